@@ -1,0 +1,132 @@
+"""Composition: feeding one graph's outputs to another's inputs."""
+
+import numpy as np
+import torch
+from numba import njit
+from torch import Tensor
+
+from checkreader.gtn.graph import EPSILON, INPUT, OUTPUT, SOURCE, TARGET, Graph, shared_semiring
+
+_FIRST_ARC, _SECOND_ARC = 4, 5
+
+
+class GraphTooLargeError(ValueError):
+    """A composition passed its limit on arcs."""
+
+
+def compose(first: Graph, second: Graph, max_arcs: int = 50_000_000) -> Graph:
+    """Has exactly one path for each pair of paths where `first` writes what `second` reads.
+
+    States that lead to no final state are dropped, so a result with no path is a lone start state.
+    A running kernel cannot be interrupted, so it gives up with GraphTooLargeError past `max_arcs`.
+    """
+    semiring = shared_semiring([first, second])
+    rows, final = _compose(
+        first.arcs, *first.outgoing, first.final, second.arcs, *second.outgoing, second.final, max_arcs
+    )
+    if len(rows) > max_arcs:
+        raise GraphTooLargeError(f"The composition has more than {max_arcs} arcs.")
+    rows, final = _trim(rows, final)
+    origins = rows[:, _FIRST_ARC:]
+    weights = semiring.times(_weights_of(first, origins[:, 0]), _weights_of(second, origins[:, 1]))
+    return Graph(rows[:, :_FIRST_ARC], weights, final, semiring, origins)
+
+
+def _weights_of(graph: Graph, arcs: np.ndarray) -> Tensor:
+    padded = torch.nn.functional.pad(graph.weights, (1, 0), value=graph.semiring.one)
+    return padded.index_select(0, torch.from_numpy(arcs + 1).to(padded.device))
+
+
+@njit(cache=True, nogil=True)
+def _compose(
+    arcs_a: np.ndarray, order_a: np.ndarray, begin_a: np.ndarray, final_a: np.ndarray,
+    arcs_b: np.ndarray, order_b: np.ndarray, begin_b: np.ndarray, final_b: np.ndarray,
+    max_arcs: int,
+) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+    """A state is a pair of states and a flag that says `b` has moved alone since the last match.
+
+    Between two matches, all of a's epsilons come before all of b's. Without that rule every way of
+    interleaving them would be a path, and the forward score would count one pair of paths many times.
+    """
+    states = [(0, 0, 0)]
+    numbers = {0: 0}
+    rows = [(0, 0, 0, 0, 0, 0)][:0]
+    moves = [(0, 0)][:0]
+    source = 0
+    while source < len(states) and len(rows) <= max_arcs:
+        a, b, b_moved = states[source]
+        moves.clear()
+        a_can_wait = final_a[a]
+        a_has_epsilon = False
+        for arc_a in order_a[begin_a[a] : begin_a[a + 1]]:
+            label = arcs_a[arc_a, OUTPUT]
+            if label == EPSILON:
+                a_has_epsilon = True
+                if not b_moved:
+                    moves.append((arc_a, -1))
+                continue
+            a_can_wait = True
+            place = _first_with_label(arcs_b, order_b, begin_b[b], begin_b[b + 1], label)
+            while place < begin_b[b + 1] and arcs_b[order_b[place], INPUT] == label:
+                moves.append((arc_a, order_b[place]))
+                place += 1
+        place = begin_b[b]
+        while a_can_wait and place < begin_b[b + 1] and arcs_b[order_b[place], INPUT] == EPSILON:
+            moves.append((-1, order_b[place]))
+            place += 1
+
+        for arc_a, arc_b in moves:
+            to_a = np.int64(arcs_a[arc_a, TARGET]) if arc_a >= 0 else a
+            to_b = np.int64(arcs_b[arc_b, TARGET]) if arc_b >= 0 else b
+            flag = 1 if arc_a < 0 and a_has_epsilon else 0
+            key = (to_a * len(final_b) + to_b) * 2 + flag
+            target = numbers.setdefault(key, len(states))
+            if target == len(states):
+                states.append((to_a, to_b, flag))
+            reads = np.int64(arcs_a[arc_a, INPUT]) if arc_a >= 0 else EPSILON
+            writes = np.int64(arcs_b[arc_b, OUTPUT]) if arc_b >= 0 else EPSILON
+            rows.append((source, target, reads, writes, arc_a, arc_b))
+        source += 1
+
+    table = np.empty((len(rows), 6), np.int32)
+    for number, row in enumerate(rows):
+        for column in range(6):
+            table[number, column] = row[column]
+    return table, np.array([final_a[state[0]] and final_b[state[1]] for state in states])
+
+
+@njit(cache=True, nogil=True)
+def _first_with_label(arcs: np.ndarray, order: np.ndarray, low: int, high: int, label: int) -> int:
+    while low < high:
+        middle = (low + high) // 2
+        if arcs[order[middle], INPUT] < label:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@njit(cache=True, nogil=True)
+def _trim(rows: np.ndarray, final: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Keeps the start, and the states from which a final state can be reached."""
+    latest_into = np.full(len(final), -1)
+    earlier = np.empty(len(rows), np.int64)
+    for arc in range(len(rows)):
+        earlier[arc] = latest_into[rows[arc, TARGET]]
+        latest_into[rows[arc, TARGET]] = arc
+    alive = final.copy()
+    waiting = [state for state in range(len(final)) if final[state]]
+    while waiting:
+        arc = latest_into[waiting.pop()]
+        while arc >= 0:
+            if not alive[rows[arc, SOURCE]]:
+                alive[rows[arc, SOURCE]] = True
+                waiting.append(np.int64(rows[arc, SOURCE]))
+            arc = earlier[arc]
+
+    kept = rows[alive[rows[:, TARGET]]]
+    alive[0] = True
+    numbers = np.cumsum(alive) - 1
+    for arc in range(len(kept)):
+        kept[arc, SOURCE], kept[arc, TARGET] = numbers[kept[arc, SOURCE]], numbers[kept[arc, TARGET]]
+    return kept, final[alive]

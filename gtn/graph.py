@@ -1,0 +1,97 @@
+"""The one graph type: a weighted transducer, of which an acceptor is the case with equal labels."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+EPSILON = 0
+SOURCE, TARGET, INPUT, OUTPUT = range(4)
+
+
+class Semiring(Enum):
+    """How weights combine along a path, and across paths. In all three, higher is better."""
+
+    LOG = 0  # added along a path, log-sum-exp across
+    TROPICAL = 1  # added along a path, maximum across
+    REAL = 2  # multiplied along a path, added across
+
+    @property
+    def one(self) -> float:
+        """The weight of an arc that changes nothing."""
+        return 1.0 if self is Semiring.REAL else 0.0
+
+    def times(self, first: Tensor, second: Tensor) -> Tensor:
+        return first * second if self is Semiring.REAL else first + second
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """State 0 is the start. Label 0 is epsilon. Gradients flow to `weights`.
+
+    `arcs` has a row of (source, target, input, output) per arc, and `final` a flag per state.
+    `origins` has a column per graph that an operation made this one from, with the arc that each
+    arc came from, or -1 for none. Whatever is attached to arcs follows by indexing with it.
+    """
+
+    arcs: np.ndarray
+    weights: Tensor
+    final: np.ndarray
+    semiring: Semiring = Semiring.LOG
+    origins: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        # The kernels do not check bounds, so nothing malformed may reach them.
+        object.__setattr__(self, "arcs", np.ascontiguousarray(self.arcs, np.int32).reshape(-1, 4))
+        object.__setattr__(self, "final", np.ascontiguousarray(self.final, np.bool_))
+        if self.weights.shape != (len(self.arcs),):
+            raise ValueError(f"{len(self.arcs)} arcs need as many weights, not {tuple(self.weights.shape)}.")
+        if not len(self.final):
+            raise ValueError("A graph needs a start state.")
+        if len(self.arcs) and (self.arcs.min() < 0 or self.arcs[:, :INPUT].max() >= len(self.final)):
+            raise ValueError(f"Labels cannot be negative, and states must be from 0 to {len(self.final) - 1}.")
+
+    @classmethod
+    def from_arcs(
+        cls,
+        arcs: Iterable[Sequence[int]],
+        final: Iterable[int],
+        weights: Tensor | Sequence[float] | None = None,
+        semiring: Semiring = Semiring.LOG,
+    ) -> "Graph":
+        """Arcs are (source, target, input, output), or (source, target, label) for an acceptor."""
+        rows = np.array([(*arc, arc[2]) if len(arc) == 3 else arc for arc in arcs], np.int32).reshape(-1, 4)
+        ends = list(final)
+        flags = np.zeros(max([rows[:, :INPUT].max(initial=0), *ends]) + 1, np.bool_)
+        flags[ends] = True
+        if not isinstance(weights, Tensor):
+            weights = torch.tensor([semiring.one] * len(rows) if weights is None else weights, dtype=torch.float32)
+        return cls(rows, weights, flags, semiring)
+
+    @property
+    def state_count(self) -> int:
+        return len(self.final)
+
+    def with_weights(self, weights: Tensor) -> "Graph":
+        return replace(self, weights=weights)
+
+    def values(self) -> np.ndarray:
+        """The weights as the kernels take them."""
+        return self.weights.detach().cpu().double().contiguous().numpy()
+
+    @cached_property
+    def outgoing(self) -> tuple[np.ndarray, np.ndarray]:
+        """Arc numbers sorted by source and then input label, and where each state's arcs begin among them."""
+        order = np.argsort(self.arcs[:, SOURCE].astype(np.int64) << 32 | self.arcs[:, INPUT], kind="stable")
+        return order, np.searchsorted(self.arcs[order, SOURCE], np.arange(self.state_count + 1))
+
+
+def shared_semiring(graphs: Iterable[Graph]) -> Semiring:
+    semirings = {graph.semiring for graph in graphs}
+    if len(semirings) != 1:
+        raise ValueError("The operation needs at least one graph, and all in the same semiring.")
+    return semirings.pop()
