@@ -76,15 +76,15 @@ def _compose(
             place += 1
 
         for arc_a, arc_b in moves:
-            to_a = np.int64(arcs_a[arc_a, TARGET]) if arc_a >= 0 else a
-            to_b = np.int64(arcs_b[arc_b, TARGET]) if arc_b >= 0 else b
+            to_a = arcs_a[arc_a, TARGET] if arc_a >= 0 else a
+            to_b = arcs_b[arc_b, TARGET] if arc_b >= 0 else b
             flag = 1 if arc_a < 0 and a_has_epsilon else 0
             key = (to_a * len(final_b) + to_b) * 2 + flag
             target = numbers.setdefault(key, len(states))
             if target == len(states):
                 states.append((to_a, to_b, flag))
-            reads = np.int64(arcs_a[arc_a, INPUT]) if arc_a >= 0 else EPSILON
-            writes = np.int64(arcs_b[arc_b, OUTPUT]) if arc_b >= 0 else EPSILON
+            reads = arcs_a[arc_a, INPUT] if arc_a >= 0 else EPSILON
+            writes = arcs_b[arc_b, OUTPUT] if arc_b >= 0 else EPSILON
             rows.append((source, target, reads, writes, arc_a, arc_b))
         source += 1
 
@@ -121,7 +121,7 @@ def _trim(rows: np.ndarray, final: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         while arc >= 0:
             if not alive[rows[arc, SOURCE]]:
                 alive[rows[arc, SOURCE]] = True
-                waiting.append(np.int64(rows[arc, SOURCE]))
+                waiting.append(rows[arc, SOURCE])
             arc = earlier[arc]
 
     kept = rows[alive[rows[:, TARGET]]]

@@ -43,7 +43,7 @@ def concatenate(*graphs: Graph) -> Graph:
     links = [
         (start + end, following)
         for graph, start, following in zip(graphs, starts, starts[1:], strict=False)
-        for end in np.flatnonzero(graph.final)
+        for end in np.flatnonzero(graph.final).tolist()
     ]
     final = np.concatenate([graph.final & (place == len(graphs)) for place, graph in enumerate(graphs, start=1)])
     return _linked(graphs, starts, links, final)
@@ -51,7 +51,7 @@ def concatenate(*graphs: Graph) -> Graph:
 
 def closure(graph: Graph) -> Graph:
     """Any number of the graph's paths, one after another, or none."""
-    links = [(0, 1), *((1 + end, 0) for end in np.flatnonzero(graph.final))]
+    links = [(0, 1), *((1 + end, 0) for end in np.flatnonzero(graph.final).tolist())]
     return _linked([graph], [1], links, np.arange(graph.state_count + 1) == 0)
 
 

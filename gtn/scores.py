@@ -72,7 +72,7 @@ class _Total(torch.autograd.Function):
         elif semiring is Semiring.LOG:
             gradient = np.exp(into + graph.values() + onwards - after[0])
         else:
-            gradient = _on_best_path(graph.arcs, graph.values(), graph.final, *graph.outgoing, after)
+            gradient = _on_best_path(graph.arcs, graph.values(), graph.final, graph.outgoing, after)
         return outer * torch.from_numpy(gradient).to(outer), None, None
 
 
@@ -84,7 +84,7 @@ def _topological(arcs: np.ndarray, order: np.ndarray, begin: np.ndarray) -> tupl
     while waiting:
         state = waiting.pop()
         for arc in order[begin[state] : begin[state + 1]]:
-            target = np.int64(arcs[arc, TARGET])
+            target = arcs[arc, TARGET]
             reachable += 1
             unseen_inputs[target] += 1
             if unseen_inputs[target] == 1 and target != 0:
@@ -97,7 +97,7 @@ def _topological(arcs: np.ndarray, order: np.ndarray, begin: np.ndarray) -> tupl
     while waiting:
         state = waiting.pop()
         for arc in order[begin[state] : begin[state + 1]]:
-            target = np.int64(arcs[arc, TARGET])
+            target = arcs[arc, TARGET]
             result[count] = arc
             count += 1
             unseen_inputs[target] -= 1
@@ -132,8 +132,9 @@ def _distances(
 
 @njit(cache=True, nogil=True)
 def _on_best_path(
-    arcs: np.ndarray, weights: np.ndarray, final: np.ndarray, order: np.ndarray, begin: np.ndarray, after: np.ndarray
+    arcs: np.ndarray, weights: np.ndarray, final: np.ndarray, outgoing: tuple[np.ndarray, np.ndarray], after: np.ndarray
 ) -> np.ndarray:
+    order, begin = outgoing
     flags = np.zeros(len(arcs))
     state = 0
     while begin[state] < begin[state + 1] and not (final[state] and after[state] == 0):

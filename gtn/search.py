@@ -35,7 +35,7 @@ def best_paths(graph: Graph, count: int, distinct: bool = False) -> list[Path]:
         return []
     scores, steps = _best_suffixes(graph.arcs, graph.values(), graph.final, sorted_arcs(graph), count, distinct)
     paths = []
-    for rank in np.flatnonzero(scores[0] > -np.inf):
+    for rank in np.flatnonzero(scores[0] > -np.inf).tolist():
         arcs = _follow(graph.arcs, steps, rank)
         inputs, outputs = (labels[labels != EPSILON].tolist() for labels in graph.arcs[arcs, INPUT:].T)
         paths.append(Path(float(scores[0, rank]), arcs.tolist(), inputs, outputs))
@@ -101,6 +101,6 @@ def _follow(arcs: np.ndarray, steps: np.ndarray, rank: int) -> np.ndarray:
     state = 0
     while steps[state, rank, 0] >= 0:
         arc, rank = steps[state, rank, 0], steps[state, rank, 1]
-        path.append(np.int64(arc))
+        path.append(arc)
         state = arcs[arc, TARGET]
     return np.array(path, np.int64)

@@ -1,5 +1,42 @@
+from pathlib import Path
+
+import pytest
 from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+from checkreader import Reader
+from checkreader.cli import cli
+from checkreader.training.labels import read_labels
+from checkreader.training.material.library import load_library
 
 # The first call of a kernel compiles it, so no example has a deadline.
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def library():
+    return load_library()
+
+
+@pytest.fixture(scope="session")
+def reader():
+    return Reader(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parents[1] / "examples"
+
+
+@pytest.fixture(scope="session")
+def check(examples):
+    """The path of an example check, and its amount."""
+    example = read_labels(examples)[0]
+    return example.path, example.values["amount"]
+
+
+@pytest.fixture
+def run():
+    """Runs a command, letting any exception that it does not handle fail the test."""
+    return lambda *arguments: CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)

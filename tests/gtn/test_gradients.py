@@ -17,7 +17,9 @@ def test_gradcheck_through_composition(semiring, data):
     first, second = (gtn.union(data.draw(graphs(semiring)), gtn.chain([1], semiring=semiring)) for _ in range(2))
     # Weights with no ties, at which the maximum has no derivative.
     chance = torch.Generator().manual_seed(0)
-    weights = [torch.randn(len(g.arcs), generator=chance, dtype=torch.float64).requires_grad_() for g in (first, second)]
+    weights = [
+        torch.randn(len(g.arcs), generator=chance, dtype=torch.float64).requires_grad_() for g in (first, second)
+    ]
 
     def score(a, b):
         return gtn.forward_score(gtn.compose(first.with_weights(a), second.with_weights(b)))

@@ -1,0 +1,1 @@
+"""The check reader: inputs, grammars, the pipeline and its records."""

@@ -1,0 +1,22 @@
+"""One family of errors, each with a stable code and a message that names the cause."""
+
+
+class CheckReaderError(Exception):
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class InputError(CheckReaderError):
+    """One input cannot be read. It becomes a failed record, and the rest of the batch goes on."""
+
+
+class UsageError(CheckReaderError):
+    """The call itself is wrong."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("bad_request", message)

@@ -1,0 +1,71 @@
+"""The three networks together, and the file that holds them."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Literal
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import nn
+
+from checkreader.app.errors import CheckReaderError, UsageError
+from checkreader.app.files import atomically
+from checkreader.recognizer.alphabet import ALPHABET
+from checkreader.recognizer.lenet import LeNet5
+from checkreader.recognizer.sweep import Sweep
+from checkreader.segmentation.locator import Locator
+
+Device = Literal["auto", "cpu", "cuda"]
+SHIPPED_MODEL = Path(__file__).with_name("model.safetensors")
+_FORMAT = "checkreader-model"
+_FORMAT_VERSION = 1
+
+
+class Model(nn.Module):
+    def __init__(self, name: str = "untrained") -> None:
+        super().__init__()
+        self.locator = Locator()
+        self.lenet = LeNet5()
+        self.sweep = Sweep()
+        self.name = name
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def save(self, path: Path, training: dict[str, object]) -> None:
+        """`training` says how the weights came about. Half precision halves the file and reads the same."""
+        tensors = {
+            key: (tensor.half() if tensor.dim() > 1 else tensor).cpu().contiguous()
+            for key, tensor in self.state_dict().items()
+        }
+        facts = {"name": self.name, "alphabet": ALPHABET[1:], "training": json.dumps(training)}
+        with atomically(path) as partial:
+            partial.write_bytes(save(tensors, {"format": _FORMAT, "format_version": str(_FORMAT_VERSION), **facts}))
+
+
+def load_model(path: Path = SHIPPED_MODEL, device: Device = "auto") -> Model:
+    target = choose_device(device)
+    try:
+        with safe_open(path, "pt") as file:
+            facts = file.metadata() or {}
+            tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+    except (OSError, SafetensorError) as error:
+        raise CheckReaderError("bad_model", f"The model {path} cannot be read: {error}") from error
+    if facts.get("format") != _FORMAT:
+        raise CheckReaderError("bad_model", f"{path} is not a checkreader model.")
+    if (version := facts.get("format_version")) != str(_FORMAT_VERSION):
+        raise CheckReaderError("bad_model", f"The model {path} has format {version}, which needs a newer checkreader.")
+    model = Model(f"{facts.get('name', path.stem)}-{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}")
+    try:
+        model.load_state_dict(tensors)
+    except RuntimeError as error:
+        raise CheckReaderError("bad_model", f"The model {path} is damaged: its tensors do not fit.") from error
+    return model.to(target).eval()
+
+
+def choose_device(device: Device) -> torch.device:
+    if device not in ("auto", "cpu", "cuda"):
+        raise UsageError(f"The device must be auto, cpu or cuda, not {device!r}.")
+    if device == "cuda" and not torch.cuda.is_available():
+        raise UsageError("The device is cuda, but torch finds no CUDA GPU. Use auto or cpu.")
+    return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")

@@ -1,0 +1,3 @@
+from checkreader.cli import cli
+
+cli(prog_name="checkreader")

@@ -1,0 +1,1 @@
+"""From pixels to scores: LeNet-5 and the replicated network."""

@@ -1,0 +1,1 @@
+"""From images to graphs: page geometry, field location and cuts."""

@@ -1,0 +1,33 @@
+"""An upright rectangle."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def corners(self) -> np.ndarray:
+        left, top, right, bottom = self
+        return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], np.float64)
+
+    @classmethod
+    def around(cls, points: np.ndarray) -> "Box":
+        x, y = points.T
+        return cls(float(x.min()), float(y.min()), float(x.max()), float(y.max()))
+
+    def grown(self, sideways: float, upwards: float) -> "Box":
+        return Box(self.left - sideways, self.top - upwards, self.right + sideways, self.bottom + upwards)

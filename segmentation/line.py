@@ -1,0 +1,38 @@
+"""Brings the crop of a field to the form that the recognizers read."""
+
+import cv2
+import numpy as np
+
+LINE_HEIGHT = 40
+MAX_LINE_WIDTH = 1600
+# Below this contrast a crop is taken for bare paper, whose grain must not be stretched into ink.
+_FAINTEST_INK = 0.12
+_WIDER_THAN_A_STROKE = np.ones((13, 13), np.uint8)
+
+
+def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
+    shrinking = height < image.shape[0]
+    return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+
+
+def darkness(grey: np.ndarray) -> np.ndarray:
+    """How much darker each pixel is than the paper around it, from 0 to 1."""
+    paper = cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _WIDER_THAN_A_STROKE), (9, 9)).astype(np.float32)
+    return np.maximum(paper - grey, 0) / np.maximum(paper, 32)
+
+
+def normalize_line(crop: np.ndarray) -> np.ndarray:
+    """A grey crop as a line of fixed height, with paper at 0 and ink near 1. Grey levels survive."""
+    width = round(crop.shape[1] * LINE_HEIGHT / crop.shape[0])
+    grey = resize(crop, min(max(width, 8), MAX_LINE_WIDTH), LINE_HEIGHT)
+    dark, middle, light = _quantiles(grey, 0.02, 0.5, 0.98)
+    if light - middle > 2.5 * (middle - dark) + 25:  # white figures on a dark panel
+        grey = 255 - grey
+    ink = darkness(grey)
+    grain, stroke = _quantiles(ink, 0.4, 0.985)
+    return np.clip((ink - grain) / max(stroke - grain, _FAINTEST_INK), 0, 1.25)
+
+
+def _quantiles(image: np.ndarray, *shares: float) -> list[float]:
+    ordered = np.sort(image, axis=None)
+    return [float(ordered[int(share * ordered.size)]) for share in shares]

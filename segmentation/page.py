@@ -1,0 +1,85 @@
+"""Page geometry: a straight view of a check, and the way back to the pixels it came from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from checkreader.segmentation.box import Box
+from checkreader.segmentation.line import darkness
+
+_PREVIEW_SIDE = 900
+_LARGEST_SKEW = 20
+_LEAST_SKEW = 0.4
+_SKEW_SAMPLES = 2500
+
+
+@dataclass(frozen=True)
+class Page:
+    """A view of part of an image. `to_image` is the affine map from the view's pixels to the image's."""
+
+    image: np.ndarray
+    to_image: np.ndarray
+    box: Box
+
+    @classmethod
+    def whole(cls, image: np.ndarray) -> "Page":
+        return cls(image, np.eye(3), Box(0, 0, image.shape[1], image.shape[0]))
+
+    def polygon(self, box: Box) -> np.ndarray:
+        return box.corners @ self.to_image[:2, :2].T + self.to_image[:2, 2]
+
+    def within(self, box: Box) -> "Page":
+        shift = np.array([[1, 0, box.left], [0, 1, box.top], [0, 0, 1]])
+        return Page(self.image, self.to_image @ shift, Box(0, 0, box.width, box.height))
+
+    def crop(self, box: Box, scale: float = 1) -> np.ndarray:
+        """The box's pixels. Whatever lies beyond the image repeats its edge."""
+        size = max(round(box.width * scale), 1), max(round(box.height * scale), 1)
+        needed = Box.around(self.polygon(box)).grown(2, 2)
+        height, width = self.image.shape
+        left, top = int(np.clip(needed.left, 0, width - 1)), int(np.clip(needed.top, 0, height - 1))
+        source = self.image[top : max(int(needed.bottom), top + 1), left : max(int(needed.right), left + 1)]
+        # Warping does not average, so most of a reduction is done first.
+        step = max(min(round(1 / scale), *source.shape), 1)
+        source = cv2.resize(source, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+        to_view = np.array([[1 / scale, 0, box.left + 0.5 / scale], [0, 1 / scale, box.top + 0.5 / scale], [0, 0, 1]])
+        to_source = np.array([[1 / step, 0, -left / step - 0.5], [0, 1 / step, -top / step - 0.5]])
+        flags = (cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(source, to_source @ self.to_image @ to_view, size, None, flags, cv2.BORDER_REPLICATE)
+
+    @cached_property
+    def preview_scale(self) -> float:
+        return min(_PREVIEW_SIDE / max(self.box.width, self.box.height), 1)
+
+    @cached_property
+    def preview(self) -> np.ndarray:
+        return self.crop(self.box, self.preview_scale)
+
+
+def straighten(page: Page) -> Page:
+    """Turns the view until the rules and lines of text are level."""
+    degrees = _skew(page.preview)
+    if abs(degrees) < _LEAST_SKEW:
+        return page
+    turn = cv2.getRotationMatrix2D((page.box.width / 2, page.box.height / 2), -degrees, 1)
+    return Page(page.image, page.to_image @ np.vstack([turn, (0, 0, 1)]), page.box)
+
+
+def _skew(preview: np.ndarray) -> float:
+    """The angle at which the ink falls into the fewest rows."""
+    ink = darkness(preview)
+    y, x = np.nonzero(ink > max(0.4 * float(np.quantile(ink[::4, ::4], 0.995)), 0.08))
+    if len(x) < 100:
+        return 0
+    chosen = np.random.default_rng(0).integers(len(x), size=_SKEW_SAMPLES)
+    y, x = y[chosen], x[chosen]
+
+    def best(angles: np.ndarray, row_height: float) -> float:
+        radians = np.radians(angles)[:, None]
+        rows = (y * np.cos(radians) - x * np.sin(radians) + preview.shape[1]) / row_height
+        return float(angles[np.argmax([np.square(np.bincount(row)).sum() for row in rows.astype(np.int64)])])
+
+    rough = best(np.arange(-_LARGEST_SKEW, _LARGEST_SKEW + 1), 6)
+    return best(rough + np.linspace(-1, 1, 17), 2)

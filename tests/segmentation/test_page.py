@@ -1,0 +1,40 @@
+import cv2
+import numpy as np
+import pytest
+import torch
+
+from checkreader.segmentation.box import Box
+from checkreader.segmentation.fields import locate_field
+from checkreader.segmentation.locator import CELL, REGIONS, VIEW_HEIGHT, VIEW_WIDTH, cell_centres
+from checkreader.segmentation.page import Page, straighten
+
+
+@pytest.mark.parametrize("degrees", [-15, -2.5, 0, 7])
+def test_straightening_levels_the_rules(degrees):
+    ruled = np.full((600, 1400), 240, np.uint8)
+    ruled[150:500:70, 200:1200] = 0
+    turned = cv2.warpAffine(ruled, cv2.getRotationMatrix2D((700, 300), degrees, 1), (1400, 600), borderValue=240)
+    (left, right, _, _) = straighten(Page.whole(turned)).polygon(Box(0, 0, 100, 10))
+    assert np.degrees(np.arctan2(left[1] - right[1], right[0] - left[0])) == pytest.approx(degrees, abs=0.3)
+
+
+def test_a_crop_has_the_pixels_of_its_polygon():
+    image = np.random.default_rng(0).integers(0, 256, (90, 120), np.uint8)
+    view = Page.whole(image).within(Box(10, 20, 110, 80))
+    assert view.polygon(Box(5, 5, 25, 15))[0].tolist() == [15, 25]
+    assert np.array_equal(view.crop(Box(5, 5, 25, 15)), image[25:35, 15:35])
+
+
+def test_a_box_that_cuts_ink_is_widened():
+    image = np.full((VIEW_HEIGHT, VIEW_WIDTH), 255, np.uint8)
+    cv2.putText(image, "18000", (200, 110), cv2.FONT_HERSHEY_SIMPLEX, 0.7, 0, 2)
+    written = Box.around(np.argwhere(image < 128)[:, ::-1])
+    clipped = written._replace(left=written.left + 18, right=written.right - 14)
+    x, y = cell_centres()
+    distances = np.stack([x - clipped.left, y - clipped.top, clipped.right - x, clipped.bottom - y]) / CELL
+    maps = torch.tensor(np.concatenate([np.where(distances.min(0) > 0, 9, -9)[None], np.arcsinh(distances)]))
+    graph = locate_field(Page.whole(image), maps.float().expand(len(REGIONS), -1, -1, -1), "courtesy_amount")
+    assert graph.candidates
+    for candidate in graph.candidates:
+        found = Box.around(candidate.polygon)
+        assert found.left < written.left and found.right > written.right

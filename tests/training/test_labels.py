@@ -1,0 +1,70 @@
+import pytest
+
+from checkreader import CheckReaderError
+from checkreader.app.records import Amount
+from checkreader.training.evaluation import score
+from checkreader.training.labels import parse_money, read_labels
+
+
+@pytest.fixture
+def labels(tmp_path):
+    for name in ("a.png", "b.png"):
+        (tmp_path / name).touch()
+
+    def read(text, encoding="utf-8"):
+        (tmp_path / "labels.csv").write_bytes(text.encode(encoding))
+        return [(example.path.name, example.values) for example in read_labels(tmp_path)]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,amount\na.png,1234.50\nb.png,\n",
+        "\ufeffFile;AMOUNT\r\na.png;1234,5\r\nb.png;\r\n",
+        'March deposits\n\n file , Amount ,note\n\na.png, "$1,234.50",x\n,,\nb.png\n',
+        "amount\tfile\r1234.5\ta.png\r\tb.png\r",
+        "sep=;\nfile;amount\na.png;1.234,50\nfile;amount\na.png;1234.50\nb.png;\n",
+    ],
+)
+def test_ways_of_saving_give_the_same_labels(labels, text):
+    assert labels(text) == [("a.png", {"amount": "1234.50"}), ("b.png", {})]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("1,234", "1234.00"), ("Rs. 1,25,000/-", "125000.00"), (".75", "0.75"), ("1\u00a0234,50 $", "1234.50")],
+)
+def test_spellings_of_money(text, value):
+    assert parse_money(text) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("file,amount\n\na.png,1.234\n", "row 3: '1.234' is not clearly an amount"),
+        ("file,amount\na.png,-5.00\n", "row 2: '-5.00'"),
+        ("file,amount\na.png,1,234.50\n", "row 2: it has more cells"),
+        ("file,amount\nc.png,5\n", "row 2: there is no image 'c.png'"),
+        ("file,amount\na.png,5\na.png,6\n", "row 3: a.png has other labels"),
+        ("file,digits\na.png,1.2E+11\n", "row 2: '1.2E.11' is not digits"),
+        ("name,amount\na.png,5\n", "column named file"),
+        ("file,amount,Amount\na.png,5,6\n", "two columns named amount"),
+    ],
+)
+def test_problems_name_their_row_and_cause(labels, text, message):
+    with pytest.raises(CheckReaderError, match=message):
+        labels(text)
+
+
+def test_another_encoding_is_named(labels):
+    with pytest.raises(CheckReaderError, match="UTF-8"):
+        labels("file,amount\na.png,5\n", "utf-16")
+
+
+def test_scores():
+    readings = [("5.00", 0.99), ("5.00", 0.98), ("5.00", 0.97), ("500.00", 0.97), ("6.00", 0.5), (None, 0)]
+    result = score([("5.00", Amount(value=value, confidence=sure, accepted=sure > 0.9)) for value, sure in readings])
+    assert (result.right, result.accepted, result.accepted_wrong, result.off_by_ten_or_hundred) == (3, 4, 1, 1)
+    assert result.read_rate["0.01"] == pytest.approx(2 / 6, abs=1e-4)

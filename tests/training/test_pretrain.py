@@ -1,0 +1,80 @@
+from dataclasses import replace
+
+import pytest
+import torch
+
+from checkreader import CheckReaderError, Reader
+from checkreader.app.figures import amount_grammar
+from checkreader.app.model import Model, load_model
+from checkreader.app.recognition import BySweep
+from checkreader.recognizer.alphabet import ALPHABET, encode
+from checkreader.training import loop, pretrain
+from checkreader.training.checkpoint import Checkpoint
+from checkreader.training.loop import Schedule, train
+from checkreader.training.optimizer import Optimizer
+from checkreader.training.pretrain import RECIPE, Run
+from checkreader.training.stages.characters import CHARACTERS_PER_STEP, characters_task
+from checkreader.training.stages.values import value_loss
+
+
+def test_the_recipe_shows_half_a_million_isolated_characters():
+    (stage,) = (stage for stage in RECIPE if stage.task is characters_task)
+    assert stage.steps * CHARACTERS_PER_STEP >= 500_000
+
+
+@pytest.mark.parametrize("stage", RECIPE, ids=lambda stage: stage.name)
+def test_each_stage_lowers_its_loss(stage, library):
+    torch.manual_seed(0)
+    model = load_model(device="cpu") if stage.name.startswith("global") else Model()
+    task = stage.task(getattr(model, stage.network), library, 0)
+    optimizer, losses = Optimizer(task.network), []
+    for _ in range(4):
+        losses.append(task.loss(0))
+        optimizer.step(losses[-1], stage.learning_rate / 4)
+    assert losses[-1] < losses[0]
+
+
+def test_a_resumed_stage_ends_exactly_like_an_unbroken_one(library, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+
+    def run(name, stop_at=None):
+        torch.manual_seed(0)
+        task = characters_task(Model().lenet, library, 0)
+
+        def loss(step):
+            if step == stop_at:
+                raise KeyboardInterrupt
+            return task.loss(step)
+
+        train(replace(task, loss=loss), Schedule(5, 0.1), tmp_path / name, seed=0)
+        return Checkpoint.load(tmp_path / name).network
+
+    with pytest.raises(KeyboardInterrupt):
+        run("broken", stop_at=3)
+    assert Checkpoint.load(tmp_path / "broken").step == 3
+    torch.testing.assert_close(run("broken"), run("unbroken"), rtol=0, atol=0)
+
+
+def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, check):
+    monkeypatch.setattr(pretrain, "RECIPE", [replace(stage, steps=1) for stage in RECIPE])
+    output = tmp_path / "mine.safetensors"
+    Run(output, only=("locator", "sweep")).finish(library)
+    assert not output.exists()
+    Run(output, only=("lenet",)).finish(library)
+    (record,) = Reader(output).read(check[0])
+    assert record.model.startswith("mine-") and record.status == "referred"
+    with pytest.raises(CheckReaderError, match="seed 0"):
+        Run(output, seed=1).finish(library)
+
+
+def test_a_value_lost_to_pruning_still_has_a_gradient():
+    scores = torch.full((3, len(ALPHABET)), -60.0)
+    scores[:, 0] = 0
+    one, seven = encode("17")
+    scores[1, 0], scores[1, one], scores[1, seven] = -60, 0, -20
+    scores.requires_grad_()
+    loss = value_loss(BySweep(scores), amount_grammar(), "7.00")
+    loss.backward()
+    assert loss.item() == pytest.approx(20, abs=0.01)
+    assert scores.grad[1, [one, seven]].tolist() == pytest.approx([1, -1], abs=0.01)
+    assert value_loss(BySweep(scores), amount_grammar(), "12345.00").isinf()

@@ -1,0 +1,1 @@
+"""Training material, the generator, the training recipe and evaluation."""

@@ -1,0 +1,1 @@
+"""Handwriting and fonts for the generator, and where they come from."""

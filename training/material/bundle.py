@@ -1,0 +1,45 @@
+"""Rebuilds the small set of glyphs inside the package: `python -m checkreader.training.material.bundle MATERIAL`."""
+
+import sys
+from pathlib import Path
+
+from checkreader.training.material import fonts
+from checkreader.training.material.glyphs import Script
+from checkreader.training.material.library import BUNDLED_GLYPHS, Library, load_material, save_library
+from checkreader.training.synth.dice import Dice
+from checkreader.training.synth.wording import number_words
+
+# Only fonts under the SIL Open Font License. NOTICE credits each.
+_HANDWRITING = ("ArchitectsDaughter", "Caveat", "DancingScript", "IndieFlower", "Kalam", "ShadowsIntoLight")
+_PRINT = (
+    "LiberationMono-Regular",
+    "LiberationSans-Bold",
+    "LiberationSans-Regular",
+    "LiberationSerif-Regular",
+    "NotoSans-Regular",
+)
+
+
+def bundle(material: Path) -> Library:
+    full, dice = load_material(material), Dice("bundle")
+
+    def thinned(script: Script, most: int) -> Script:
+        return {text: dice.sample(samples, min(most, len(samples))) for text, samples in script.items()}
+
+    numbers = {word for number in (*range(100), 1100) for word in number_words(number, "us").split()}
+    words = {word: samples for word, samples in full.any_word.items() if word.lower() in numbers | {"and", "only"}}
+    versatile = [script for script in full.pen_digits if len(script) > 85]
+    return Library(
+        pen_characters=[thinned(script, 1) for script in dice.sample(versatile, 16)],
+        pen_words=[thinned(words, 3)],
+        scanned_digits=[thinned(script, 2) for script in dice.sample(full.scanned_digits, 24)],
+        handwriting_fonts=[
+            fonts.font_script(next(material.glob(f"fonts/google/{name}[-.]*"))) for name in _HANDWRITING
+        ],
+        print_fonts=[fonts.font_script(path) for path in fonts.print_font_files() if path.stem in _PRINT],
+        micr_fonts=full.micr_fonts,
+    )
+
+
+if __name__ == "__main__":
+    save_library(bundle(Path(sys.argv[1])), BUNDLED_GLYPHS)

@@ -1,0 +1,77 @@
+"""Fonts and the E-13B bitmaps as outlines."""
+
+from collections.abc import Iterable
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from checkreader.recognizer.alphabet import PRINTABLE, RUPEE
+from checkreader.training.material.glyphs import Glyph, Script, trace_outlines
+from checkreader.training.material.unipen import is_held_out
+
+SYSTEM_FONTS = Path("/usr/share/fonts")
+# The text faces of the Debian packages that docs/training.md lists.
+_PRINT_FAMILIES = (
+    "C059", "Caladea", "Carlito", "ComicNeue", "DejaVuSans", "DejaVuSansCondensed", "DejaVuSansMono", "DejaVuSerif",
+    "DejaVuSerifCondensed", "FreeMono", "Lato", "LiberationMono", "LiberationSans", "LiberationSansNarrow",
+    "LiberationSerif", "NimbusMonoPS", "NimbusRoman", "NimbusSans", "NimbusSansNarrow", "NotoSans", "NotoSerif",
+    "OCRA", "OCRB", "OpenSans", "P052", "Roboto", "RobotoCondensed", "URWBookman", "URWGothic",
+)  # fmt: skip
+_PRINT_STYLES = ("", "Regular", "Roman", "Book", "Light", "Demi", "Bold", "Italic", "CondBold")
+TYPEWRITER_FAMILIES = ("Codystar", "CutiveMono", "Geo", "RalewayDots", "ShareTechMono", "SpecialElite", "VT323")
+_SIZE = 128
+_ORIGIN = (_SIZE, 2 * _SIZE)
+_E13B_PITCH = 0.125 / 0.117
+
+
+def family(path: Path) -> str:
+    return path.stem.partition("-")[0]
+
+
+def print_font_files() -> list[Path]:
+    files = {path.stem: path for path in sorted(SYSTEM_FONTS.rglob("*.[ot]tf"))}
+    return [
+        path for stem, path in sorted(files.items())
+        if family(path) in _PRINT_FAMILIES and stem.partition("-")[2] in _PRINT_STYLES
+    ]  # fmt: skip
+
+
+def font_scripts(files: Iterable[Path], held_out: bool) -> list[Script]:
+    return [font_script(path) for path in files if is_held_out(family(path)) == held_out]
+
+
+def font_script(path: Path) -> Script:
+    font = ImageFont.truetype(path, _SIZE, layout_engine=ImageFont.Layout.BASIC)
+    height = float(np.median([-font.getbbox(digit, anchor="ls")[1] for digit in "1234568"]))
+    glyph = cache(partial(_outline, font, height))
+    missing = bytes(font.getmask("\uffff"))
+    characters = [character for character in PRINTABLE[1:] + RUPEE if _has(font, character, missing)]
+    return {character: [partial(glyph, character)] for character in characters}
+
+
+def _has(font: ImageFont.FreeTypeFont, character: str, missing: bytes) -> bool:
+    return character.isalnum() or bytes(font.getmask(character)) not in (missing, b"")
+
+
+def _outline(font: ImageFont.FreeTypeFont, height: float, character: str) -> Glyph:
+    canvas = Image.new("L", (4 * _SIZE, 3 * _SIZE))
+    ImageDraw.Draw(canvas).text(_ORIGIN, character, fill=255, font=font, anchor="ls")
+    paths = [(path - _ORIGIN) / height for path in trace_outlines(np.asarray(canvas))]
+    return Glyph.from_paths(paths, font.getlength(character) / height, filled=True)
+
+
+def e13b_script(folder: Path) -> Script:
+    bitmaps = {chr(int(path.stem[1:], 16)): Image.open(path).convert("L") for path in sorted(folder.glob("u*.png"))}
+    height = bitmaps["0"].height
+
+    @cache
+    def glyph(character: str) -> Glyph:
+        bitmap = bitmaps[character]
+        # Glyphs are centred in height and end at the right edge of their cell.
+        corner = np.array([_E13B_PITCH * height - bitmap.width, -(height + bitmap.height) / 2])
+        paths = trace_outlines(np.pad(255 - np.asarray(bitmap), 1))
+        return Glyph.from_paths([(path + corner) / height for path in paths], _E13B_PITCH, filled=True)
+
+    return {character: [partial(glyph, character)] for character in bitmaps}

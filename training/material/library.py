@@ -1,0 +1,112 @@
+"""Everything that the generator can write with."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+
+from checkreader.app.errors import UsageError
+from checkreader.training.material import fonts
+from checkreader.training.material.glyphs import Glyph, Script
+from checkreader.training.material.mnist import mnist_scripts
+from checkreader.training.material.unipen import unipen_scripts
+
+BUNDLED_GLYPHS = Path(__file__).with_name("glyphs.npz")
+_PARTS = (
+    "mnist/writers.npz", "mnist/train-images-idx3-ubyte.gz", "mnist/train-labels-idx1-ubyte.gz",
+    "mnist/t10k-images-idx3-ubyte.gz", "mnist/t10k-labels-idx1-ubyte.gz",
+    "unipen/chars.npz", "unipen/words.npz", "fonts/google",
+)  # fmt: skip
+_STEPS_PER_UNIT = 256
+
+
+@dataclass(frozen=True)
+class Library:
+    pen_characters: list[Script]
+    pen_words: list[Script]
+    scanned_digits: list[Script]
+    handwriting_fonts: list[Script]
+    print_fonts: list[Script]
+    micr_fonts: list[Script]
+
+    @cached_property
+    def any_pen(self) -> Script:
+        """All writers together, for the characters that one writer never wrote."""
+        return _merged(self.pen_characters)
+
+    @cached_property
+    def any_font(self) -> Script:
+        return _merged(self.print_fonts)
+
+    @cached_property
+    def any_word(self) -> Script:
+        return _merged(self.pen_words)
+
+    @cached_property
+    def pen_digits(self) -> list[Script]:
+        return [script for script in self.pen_characters if sum(digit in script for digit in "0123456789") >= 8]
+
+
+def _merged(scripts: list[Script]) -> Script:
+    merged: Script = {}
+    for script in scripts:
+        for text, samples in script.items():
+            merged.setdefault(text, []).extend(samples)
+    return merged
+
+
+def load_material(folder: Path, held_out: bool = False) -> Library:
+    """The writers and fonts for training or, with `held_out`, those that training never sees."""
+    if missing := [part for part in _PARTS if not (folder / part).exists()]:
+        raise UsageError(f"{folder} is not a folder of training material: it lacks {', '.join(missing)}.")
+    google = sorted((folder / "fonts/google").glob("*.ttf"))
+    typewriters = [path for path in google if fonts.family(path) in fonts.TYPEWRITER_FAMILIES]
+    e13b = folder / "fonts/e13b"  # not downloaded, since the package has all 14 glyphs
+    library = Library(
+        pen_characters=unipen_scripts(folder / "unipen/chars.npz", held_out),
+        pen_words=unipen_scripts(folder / "unipen/words.npz", held_out),
+        scanned_digits=mnist_scripts(folder / "mnist", held_out),
+        handwriting_fonts=fonts.font_scripts([path for path in google if path not in typewriters], held_out),
+        print_fonts=fonts.font_scripts(fonts.print_font_files() + typewriters, held_out),
+        micr_fonts=[fonts.e13b_script(e13b)] if e13b.exists() else load_library().micr_fonts,
+    )
+    if empty := [part.name for part in fields(library) if not getattr(library, part.name)]:
+        raise UsageError(f"{folder} has too little material: no {', '.join(empty).replace('_', ' ')}.")
+    return library
+
+
+def save_library(library: Library, path: Path) -> None:
+    rows = [
+        (part.name, number, text, sample())
+        for part in fields(library)
+        for number, script in enumerate(getattr(library, part.name))
+        for text, samples in script.items()
+        for sample in samples
+    ]
+    parts, numbers, texts, glyphs = zip(*rows, strict=True)
+    np.savez_compressed(
+        path,
+        part=parts,
+        script=numbers,
+        text=texts,
+        advance=[glyph.advance for glyph in glyphs],
+        filled=[glyph.filled for glyph in glyphs],
+        path_count=[len(glyph.ends) for glyph in glyphs],
+        ends=np.array([end for glyph in glyphs for end in glyph.ends], np.int32),
+        point_count=[len(glyph.points) for glyph in glyphs],
+        points=np.round(np.concatenate([glyph.points for glyph in glyphs]) * _STEPS_PER_UNIT).astype(np.int16),
+    )
+
+
+def load_library(path: Path = BUNDLED_GLYPHS) -> Library:
+    """A saved library: by default the small one inside the package."""
+    saved = dict(np.load(path))
+    points = np.split(saved["points"].astype(np.float32) / _STEPS_PER_UNIT, saved["point_count"].cumsum()[:-1])
+    ends = np.split(saved["ends"], saved["path_count"].cumsum()[:-1])
+    parts: dict[str, dict[int, Script]] = {part.name: {} for part in fields(Library)}
+    for row, text in enumerate(saved["text"].tolist()):
+        shape = points[row], tuple(ends[row].tolist()), float(saved["advance"][row]), bool(saved["filled"][row])
+        script = parts[saved["part"][row]].setdefault(saved["script"][row], {})
+        script.setdefault(text, []).append(partial(Glyph, *shape))
+    return Library(**{name: list(scripts.values()) for name, scripts in parts.items()})

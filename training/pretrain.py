@@ -1,0 +1,91 @@
+"""The recipe of the shipped model."""
+
+import logging
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from checkreader.app.errors import UsageError
+from checkreader.app.model import Device, Model, choose_device
+from checkreader.training.checkpoint import Checkpoint
+from checkreader.training.loop import Schedule, Task, train
+from checkreader.training.material.library import Library
+from checkreader.training.stages import characters, locator, sweep, values
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    network: str  # the attribute of Model that it trains
+    task: Callable[[Any, Library, int], Task]
+    steps: int
+    learning_rate: float
+    minutes: float  # about how long it takes on one core: its share of a time budget
+
+
+RECIPE = (
+    Stage("locator", "locator", locator.locator_task, steps=5000, learning_rate=3e-3, minutes=30),
+    Stage("characters", "lenet", characters.characters_task, steps=2000, learning_rate=3e-3, minutes=6),
+    Stage("candidates", "lenet", characters.candidates_task, steps=9000, learning_rate=2e-3, minutes=30),
+    Stage("global-cuts", "lenet", values.cuts_task, steps=1500, learning_rate=3e-4, minutes=15),
+    Stage("sweep", "sweep", sweep.sweep_task, steps=13000, learning_rate=2e-3, minutes=100),
+    Stage("global-sweep", "sweep", values.sweep_task, steps=600, learning_rate=1e-4, minutes=10),
+)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run of the recipe. The networks learn apart, so a process for each, with `only`, may share a run."""
+
+    output: Path
+    seed: int = 0
+    minutes: float | None = None
+    device: Device = "auto"
+    only: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        choose_device(self.device)
+        if unknown := set(self.only) - {stage.network for stage in RECIPE}:
+            raise UsageError(f"There is no network {unknown.pop()!r}. The networks are locator, lenet and sweep.")
+
+    @property
+    def stages(self) -> list[Stage]:
+        return [stage for stage in RECIPE if not self.only or stage.network in self.only]
+
+    @property
+    def started(self) -> bool:
+        return self.output.exists() or any(self.checkpoint(stage).exists() for stage in self.stages)
+
+    def checkpoint(self, stage: Stage) -> Path:
+        return self.output.with_suffix(".checkpoints") / f"{stage.name}.safetensors"
+
+    def finish(self, library: Library) -> None:
+        """Runs what is left of this run's stages, and writes the model if the whole recipe is then done."""
+        torch.manual_seed(self.seed)
+        model = Model(self.output.stem).to(choose_device(self.device))
+        pace = 60 * self.minutes / sum(stage.minutes for stage in self.stages) if self.minutes else math.inf
+        for stage in self.stages:
+            task = stage.task(getattr(model, stage.network), library, self.seed)
+            train(
+                task,
+                Schedule(stage.steps, stage.learning_rate, pace * stage.minutes),
+                self.checkpoint(stage),
+                self.seed,
+            )
+
+        steps = {}
+        for stage in RECIPE:
+            path = self.checkpoint(stage)
+            if not path.exists() or not (checkpoint := Checkpoint.load(path)).finished:
+                log.info("The model is not written yet: the stage %s has not finished.", stage.name)
+                return
+            getattr(model, stage.network).load_state_dict(checkpoint.network)
+            steps[stage.name] = checkpoint.step
+        model.save(self.output, {"seed": self.seed, "steps": steps})
+        log.info("Wrote %s", self.output)

@@ -1,0 +1,1 @@
+"""What each stage of pretraining learns from, and its loss."""

@@ -1,0 +1,85 @@
+"""The locator learns from the generator's boxes."""
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from checkreader.segmentation.box import Box
+from checkreader.segmentation.locator import (
+    CELL,
+    REGIONS,
+    VIEW_HEIGHT,
+    VIEW_WIDTH,
+    Locator,
+    cell_centres,
+    edge_trust,
+)
+from checkreader.training.loop import Task
+from checkreader.training.material.library import Library
+from checkreader.training.stages.stream import Stream
+from checkreader.training.synth.checks import CheckSample, draw_check, draw_other_page
+from checkreader.training.synth.dice import Dice
+
+_BATCH = 16
+_DRAWN_WIDTH = 640
+_IMPORTANCE = torch.tensor([4.0 if region == "courtesy_amount" else 1.0 for region in REGIONS])
+
+
+def locator_task(locator: Locator, library: Library, seed: int) -> Task:
+    def draw(dice: Dice) -> CheckSample:
+        if dice.chance(0.07):
+            return draw_other_page(library, dice, _DRAWN_WIDTH)
+        return draw_check(library, dice, _DRAWN_WIDTH, blank=dice.chance(0.06), on_table=dice.chance(0.15))
+
+    stream = Stream(draw, (seed, "locator"), uses=8, memory=2500)
+
+    def loss(step: int) -> Tensor:
+        dice = Dice(seed, "locator step", step)
+        pages, boxes = zip(*(_reframed(sample, dice) for sample in stream.batch(step, _BATCH)), strict=True)
+        targets = (torch.from_numpy(np.stack(part)) for part in zip(*map(_targets, boxes), strict=True))
+        return _loss(locator.maps(pages), *targets)
+
+    return Task(locator, loss)
+
+
+def _reframed(sample: CheckSample, dice: Dice) -> tuple[np.ndarray, dict[str, Box]]:
+    """The page at the locator's size, framed and lit a little differently each time."""
+    height, width = sample.image.shape
+    frame = Box(0, 0, width, height).corners
+    frame += (frame - frame.mean(0)) * dice.uniform(-0.03, 0.08) + 0.012 * dice.noise(1, 2) * (width, height)
+    frame += 0.004 * width * dice.noise(4, 2)
+    view = cv2.getPerspectiveTransform(
+        frame.astype(np.float32), Box(0, 0, VIEW_WIDTH, VIEW_HEIGHT).corners.astype(np.float32)
+    )
+    blur = dice.uniform(0.25, 0.55)
+    image = cv2.GaussianBlur(sample.image, (0, 0), blur * width / VIEW_WIDTH, sigmaY=blur * height / VIEW_HEIGHT)
+    page = cv2.warpPerspective(
+        image, view, (VIEW_WIDTH, VIEW_HEIGHT), borderValue=dice.choice([255, dice.randrange(256)])
+    )
+    tones = 255 * dice.uniform(0.7, 1.1) * np.linspace(0, 1, 256) ** dice.log_uniform(0.6, 1.8)
+    boxes = {
+        name: Box.around(cv2.perspectiveTransform(corners[None], view)[0]) for name, corners in sample.regions.items()
+    }
+    return cv2.LUT(page, np.minimum(tones, 255).astype(np.uint8)), boxes
+
+
+def _targets(boxes: dict[str, Box]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Per region and cell: how far inside it is, its distances to the edges, and how much those count."""
+    x, y = cell_centres()
+    distances = np.full((len(REGIONS), 4, *x.shape), -9, np.float32)
+    for name, box in boxes.items():
+        distances[REGIONS.index(name)] = np.stack([x - box.left, y - box.top, box.right - x, box.bottom - y]) / CELL
+    # A low line may fall between two rows of cells, so cells just outside count too.
+    inside = np.clip(1 + 2.5 * distances.min(1), 0, 1)
+    trust = edge_trust(distances) * inside[:, None]
+    trust /= trust.sum((2, 3), keepdims=True) + 1e-6
+    return inside, np.arcsinh(distances), trust
+
+
+def _loss(maps: Tensor, inside: Tensor, distances: Tensor, trust: Tensor) -> Tensor:
+    cells = inside.sum((0, 2, 3)).clamp(min=10 * len(maps))
+    presence = binary_cross_entropy_with_logits(maps[:, :, 0], inside, reduction="none").sum((0, 2, 3)) / cells
+    edges = ((maps[:, :, 1:] - distances).abs() * trust).sum((2, 3, 4)).mean(0)
+    return ((presence + edges) * _IMPORTANCE).sum() / _IMPORTANCE.sum()

@@ -1,0 +1,25 @@
+"""An endless, repeatable stream of generated samples."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Generic, TypeVar
+
+from checkreader.training.synth.dice import Dice
+
+T = TypeVar("T")
+
+
+class Stream(Generic[T]):
+    """Generating costs as much as training, so each sample comes `uses` times on average before it is dropped."""
+
+    def __init__(self, draw: Callable[[Dice], T], seed: object, uses: int = 1, memory: int = 1) -> None:
+        self._sample = lru_cache(2 * memory)(lambda number: draw(Dice(seed, number)))
+        self._seed, self._uses, self._memory = seed, uses, memory
+
+    def batch(self, number: int, size: int) -> list[T]:
+        dice = Dice(self._seed, "batch", number)
+        samples = []
+        for position in range(number * size, (number + 1) * size):
+            newest, repeat = divmod(position, self._uses)
+            samples.append(self._sample(dice.randint(max(newest - self._memory, 0), newest) if repeat else newest))
+        return samples

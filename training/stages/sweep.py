@@ -1,0 +1,63 @@
+"""The replicated network learns from lines and their transcriptions."""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import ctc_loss
+
+from checkreader.recognizer.alphabet import encode
+from checkreader.recognizer.sweep import Sweep
+from checkreader.segmentation.line import LINE_HEIGHT, normalize_line
+from checkreader.training.loop import Task
+from checkreader.training.material.library import Library
+from checkreader.training.stages.stream import Stream
+from checkreader.training.synth.dice import Dice
+from checkreader.training.synth.fields import training_field
+
+# Lines are sorted by width within a round and cut into parts, so that little of a part is padding.
+_STEPS_PER_ROUND = 8
+_PARTS_PER_STEP = 2
+_PART = 28
+
+
+def sweep_task(sweep: Sweep, library: Library, seed: int) -> Task:
+    def draw(dice: Dice) -> tuple[np.ndarray, str]:
+        sample = training_field(library, dice)
+        return normalize_line(sample.image).astype(np.float16), sample.text
+
+    stream = Stream(draw, (seed, "sweep"), uses=2, memory=4000)
+
+    @lru_cache(1)
+    def parts(number: int) -> list[list[tuple[np.ndarray, str]]]:
+        dice = Dice(seed, "sweep round", number)
+        samples = stream.batch(number, _STEPS_PER_ROUND * _PARTS_PER_STEP * _PART)
+        samples = sorted(((_varied(line, dice), text) for line, text in samples), key=lambda pair: pair[0].shape[1])
+        cut = [samples[start : start + _PART] for start in range(0, len(samples), _PART)]
+        return dice.sample(cut, len(cut))
+
+    def loss(step: int) -> Tensor:
+        number, turn = divmod(step, _STEPS_PER_ROUND)
+        return torch.stack([_loss(sweep, part) for part in parts(number)[turn::_STEPS_PER_ROUND]]).mean()
+
+    return Task(sweep, loss)
+
+
+def _varied(line: np.ndarray, dice: Dice) -> np.ndarray:
+    """A line that comes again is stretched, slanted and inked a little differently."""
+    stretch, slant = dice.uniform(0.88, 1.12), dice.uniform(-0.12, 0.12)
+    matrix = np.array([[stretch, slant, (abs(slant) - slant) * LINE_HEIGHT / 2], [0, 1, dice.uniform(-1, 1)]])
+    width = round(line.shape[1] * stretch + abs(slant) * LINE_HEIGHT)
+    return cv2.warpAffine(line.astype(np.float32), matrix, (width, LINE_HEIGHT)) ** dice.uniform(0.8, 1.25)
+
+
+def _loss(sweep: Sweep, part: list[tuple[np.ndarray, str]]) -> Tensor:
+    scores, frames = sweep.score([line for line, _ in part])
+    # Spaces say nothing about an amount, and the cuts cannot see them.
+    targets = [encode(text.replace(" ", "")) for _, text in part]
+    labels = torch.tensor([label for target in targets for label in target], dtype=torch.long)
+    lengths = [len(target) for target in targets]
+    log_probabilities = scores.log_softmax(2).transpose(0, 1)
+    return ctc_loss(log_probabilities, labels, frames, lengths, reduction="none", zero_infinity=True).mean()  # type: ignore[arg-type]

@@ -1,0 +1,83 @@
+"""Global training: a recognizer learns through the graphs and the grammar, from values alone."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from checkreader import gtn
+from checkreader.app.decoding import Interpretation
+from checkreader.app.fields import COURTESY_AMOUNT, FIELD_KINDS
+from checkreader.app.grammar import SOMETHING_ELSE
+from checkreader.app.recognition import ByCuts, BySweep, recognize_by_cuts, recognize_by_sweep
+from checkreader.recognizer.alphabet import encode
+from checkreader.recognizer.lenet import LeNet5
+from checkreader.recognizer.sweep import Sweep
+from checkreader.segmentation.cuts import TooComplexError, segment
+from checkreader.segmentation.line import normalize_line
+from checkreader.training.loop import Task
+from checkreader.training.material.library import Library
+from checkreader.training.stages.stream import Stream
+from checkreader.training.synth.dice import Dice
+from checkreader.training.synth.fields import training_field
+
+# Past this loss a field counts less and less: it is likely illegible, or cut where no path is right.
+_TOLERATED_LOSS = 5.0
+_LINES_PER_PART = 16
+
+Recognize = Callable[[Sequence[np.ndarray]], Sequence[ByCuts | BySweep | None]]
+
+
+def value_loss(scores: ByCuts | BySweep, grammar: gtn.Graph, output: str) -> Tensor:
+    """Minus the log of the probability of the grammar's `output`. It is infinite if no path at all gives it."""
+    target = gtn.chain(encode(output))
+    interpretation = Interpretation.of(scores.graph(), grammar).graph
+    loss = gtn.crf_loss(interpretation, target)
+    if loss.isfinite():
+        return loss
+    # Pruning lost the value, so its paths are found unpruned, and added to the total that lacks them.
+    spellings = gtn.compose(grammar, target)
+    right = gtn.forward_score(gtn.compose(scores.graph(math.inf), spellings))
+    return torch.logaddexp(gtn.forward_score(interpretation), right) - right if right.isfinite() else loss
+
+
+def cuts_task(lenet: LeNet5, library: Library, seed: int) -> Task:
+    def recognize(lines: Sequence[np.ndarray]) -> list[ByCuts | None]:
+        cuts = {}
+        for number, line in enumerate(lines):
+            with suppress(TooComplexError):
+                cuts[number] = segment(line)
+        scored = recognize_by_cuts(lenet, [lines[number] for number in cuts], list(cuts.values()))
+        return list(map(dict(zip(cuts, scored, strict=True)).get, range(len(lines))))
+
+    return _task(lenet, recognize, library, (seed, "global cuts"), parts=1)
+
+
+def sweep_task(sweep: Sweep, library: Library, seed: int) -> Task:
+    return _task(sweep, lambda lines: recognize_by_sweep(sweep, lines), library, (seed, "global sweep"), parts=4)
+
+
+def _task(network: nn.Module, recognize: Recognize, library: Library, seed: object, parts: int) -> Task:
+    def draw(dice: Dice) -> tuple[np.ndarray, gtn.Graph, str]:
+        sample = training_field(library, dice)
+        kind = FIELD_KINDS.get(sample.kind)
+        line = normalize_line(sample.image)
+        return (line, kind.grammar(), sample.value) if kind else (line, COURTESY_AMOUNT.grammar(), SOMETHING_ELSE)
+
+    stream = Stream(draw, seed)
+
+    def loss(step: int) -> Tensor:
+        fields = sorted(stream.batch(step, parts * _LINES_PER_PART), key=lambda field: field[0].shape[1])
+        losses = []
+        for start in range(0, len(fields), _LINES_PER_PART):
+            lines, grammars, outputs = zip(*fields[start : start + _LINES_PER_PART], strict=True)
+            for scores, grammar, output in zip(recognize(lines), grammars, outputs, strict=True):
+                with suppress(gtn.GraphTooLargeError):
+                    losses += [value_loss(scores, grammar, output)] if scores else []
+        every = torch.stack(losses)
+        return _TOLERATED_LOSS * torch.log1p(every[every.isfinite()] / _TOLERATED_LOSS).sum() / len(fields)
+
+    return Task(network, loss, frozen_statistics=True)

@@ -1,0 +1,1 @@
+"""The generator of labelled fields and checks."""

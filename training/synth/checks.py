@@ -1,0 +1,108 @@
+"""Whole checks as a scanner or a phone returns them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from checkreader.segmentation.box import Box
+from checkreader.training.material.library import Library
+from checkreader.training.synth import layouts, wording
+from checkreader.training.synth.dice import Dice
+from checkreader.training.synth.entries import Entries
+from checkreader.training.synth.fields import scribble
+from checkreader.training.synth.form import Form
+from checkreader.training.synth.hands import any_printer, any_writer
+from checkreader.training.synth.paper import any_paper, scanned
+
+# The layout, its size in inches, and how often a printer fills it in.
+_STYLES = {
+    "personal": (layouts.personal, (6, 2.75), 0.15),
+    "business": (layouts.business, (8.4, 3.4), 0.8),
+    "indian": (layouts.indian, (8, 3.67), 0.1),
+}
+
+
+@dataclass(frozen=True)
+class CheckSample:
+    image: np.ndarray
+    labels: dict[str, str]  # the columns of labels.csv
+    regions: dict[str, np.ndarray]  # the four corners of each, in pixels
+
+
+def draw_check(
+    library: Library,
+    dice: Dice,
+    width: int = 1400,
+    style: str | None = None,
+    blank: bool = False,
+    on_table: bool = False,
+) -> CheckSample:
+    style = style or dice.weighted({"personal": 4.5, "business": 3, "indian": 2.5})
+    layout, (across, down), printed = _STYLES[style]
+    form = Form(library, dice, across * dice.uniform(0.97, 1.04), down * dice.uniform(0.93, 1.07))
+    country = "in" if style == "indian" else dice.weighted({"us": 6, "ca": 1})
+    entries = Entries(form, any_writer(library, dice, printed), country, blank)
+    layout(form, entries)
+    _overprint(form)
+    form.regions["check"] = Box(0, 0, form.width, form.height)
+    return _capture(form, width, entries.labels, on_table)
+
+
+def draw_other_page(library: Library, dice: Dice, width: int = 1400) -> CheckSample:
+    form = Form(library, dice, 8, dice.uniform(3, 7))
+    layouts.other_page(form)
+    return _capture(form, width, {}, on_table=dice.chance(0.3))
+
+
+def _overprint(form: Form) -> None:
+    """Stamps, a teller's marks and stray notes."""
+    dice = form.dice
+    for _ in range(dice.weighted({0: 7, 1: 2, 3: 1})):
+        text = dice.choice(["VOID", "PAID", "SAMPLE", wording.made_up_name(dice), dice.digits(dice.randint(1, 4))])
+        ink = any_printer(form.library, dice).write(text) if dice.chance(0.7) else scribble(dice, 3, 0.05)
+        size = dice.log_uniform(0.07, 0.6)
+        ink = ink.transformed(cv2.getRotationMatrix2D((0, 0), dice.choice([0, dice.uniform(-30, 30)]), size), size)
+        ink = ink.moved(dice.uniform(0, form.width - 1), dice.uniform(0.2, form.height))
+        box, figures = ink.bounds, form.regions.get("courtesy_amount", Box(0, 0, 0, 0))
+        over = all(np.maximum(box[:2], figures[:2]) < np.minimum(box[2:], figures[2:]))
+        form.printed += ink.shaded(dice.uniform(0.08, 0.25) if over or size > 0.25 else dice.uniform(0.3, 1))
+
+
+def _capture(form: Form, width: int, labels: dict[str, str], on_table: bool) -> CheckSample:
+    dice, dpi = form.dice, width / form.width
+    page = _sheet(form, dpi)
+    sheet = Box(0, 0, page.shape[1], page.shape[0])
+    if on_table:
+        margins = [sheet.width * dice.uniform(0.01, 0.3), sheet.height * dice.log_uniform(0.03, 1.3)]
+        frame = Box(*(-margin * dice.uniform(0.2, 1) for margin in margins), *np.add(sheet[2:], margins))
+    else:
+        frame = Box(*(edge + dpi * dice.uniform(-0.05, 0.08) * (-1, 1)[side > 1] for side, edge in enumerate(sheet)))
+    turned = cv2.getRotationMatrix2D((sheet.width / 2, sheet.height / 2), dice.gauss(0, 1.5 if on_table else 0.5), 1)
+    corners = cv2.transform(sheet.corners[None], turned)[0] + dice.noise(4, 2) * dpi * (0.07 if on_table else 0.012)
+    scale = min(1, 1.25 * width / frame.width)
+    corners = (corners - frame[:2]) * scale
+    view = cv2.getPerspectiveTransform(sheet.corners.astype(np.float32), corners.astype(np.float32))
+
+    shape = round(frame.height * scale), round(frame.width * scale)
+    table = any_paper(dice, *shape, grain=dice.log_uniform(0.5, 6)) * dice.choice([1, dice.uniform(0.1, 1)])
+    page = cv2.GaussianBlur(page, (0, 0), 0.45 / scale) if scale < 0.85 else page
+    cv2.warpPerspective(page, view, shape[::-1], dst=table, borderMode=cv2.BORDER_TRANSPARENT)
+    regions = {
+        name: cv2.perspectiveTransform(box.corners[None] * dpi, view)[0] for name, box in form.regions.items()
+    }  # fmt: skip
+    return CheckSample(scanned(table, dice, blur=min(dpi * scale / 170, 1)), labels, regions)
+
+
+def _sheet(form: Form, dpi: float) -> np.ndarray:
+    dice, width, height = form.dice, round(form.width * dpi), round(form.height * dpi)
+    page = any_paper(dice, height, width, grain=max(dpi / 200, 0.7))
+    white = min(1, 1.1 * float(page.max()))
+    for panel in form.white_panels:
+        left, top, right, bottom = (max(round(edge * dpi), 0) for edge in panel)
+        page[top:bottom, left:right] = white
+    page *= 1 - dice.uniform(0.5, 0.98) * form.printed.moved(scale=dpi).render(width, height)
+    page *= 1 - dice.uniform(0.45, 1) * form.written.moved(scale=dpi).render(width, height)
+    if form.white_ink:
+        page = np.maximum(page, form.white_ink.moved(scale=dpi).render(width, height))
+    return page

@@ -1,0 +1,51 @@
+"""Generated checks and fields as a dataset on disk."""
+
+import csv
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from checkreader.app.errors import UsageError
+from checkreader.training.material.library import Library
+from checkreader.training.synth.checks import draw_check
+from checkreader.training.synth.dice import Dice
+from checkreader.training.synth.fields import FIELD_DRAWERS
+
+_CHECK_COLUMNS = (
+    "country", "amount", "courtesy_amount", "legal_amount", "date", "micr", "check_number", "payee", "memo",
+)  # fmt: skip
+
+
+def write_dataset(
+    library: Library,
+    folder: Path,
+    count: int,
+    seed: int,
+    field: str | None = None,
+    style: str | None = None,
+    track: Callable[[range], Iterable[int]] = iter,
+) -> None:
+    """Whole checks, or with `field` crops of that kind, and their labels.csv."""
+    if field and field not in FIELD_DRAWERS:
+        raise UsageError(f"There is no field {field!r} to draw. The fields are {', '.join(FIELD_DRAWERS)}.")
+    if (folder / "labels.csv").exists():
+        raise UsageError(f"{folder} already holds a dataset. Choose another folder.")
+
+    def draw(dice: Dice) -> tuple[np.ndarray, dict[str, str]]:
+        if field:
+            crop = FIELD_DRAWERS[field](library, dice)
+            return crop.image, {field: crop.value}
+        check = draw_check(library, dice, style=style, on_table=dice.chance(0.1))
+        return check.image, check.labels
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "labels.csv").open("w", newline="", encoding="utf-8") as file:
+        labels = csv.DictWriter(file, ["file", *([field] if field else _CHECK_COLUMNS)])
+        labels.writeheader()
+        for number in track(range(1, count + 1)):
+            image, values = draw(Dice(seed, "dataset", number))
+            name = f"{field or 'check'}-{number:06d}.png"
+            Image.fromarray(image).save(folder / name)
+            labels.writerow({"file": name, **values})

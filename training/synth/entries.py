@@ -1,0 +1,117 @@
+"""What one check says, and how it is entered on a form."""
+
+from dataclasses import dataclass, field
+
+from checkreader.recognizer.alphabet import FILLER
+from checkreader.segmentation.box import Box
+from checkreader.training.synth import wording
+from checkreader.training.synth.fields import scribble
+from checkreader.training.synth.figures import any_cents, money, write_figures
+from checkreader.training.synth.form import Form
+from checkreader.training.synth.hands import Hand, Writer
+from checkreader.training.synth.ink import Ink
+
+
+@dataclass
+class Entries:
+    """One writer fills in the whole check. `labels` collects the values of what was really written."""
+
+    form: Form
+    writer: Writer
+    country: str
+    blank: bool
+    labels: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        dice = self.dice = self.form.dice
+        self.by_hand = isinstance(self.writer, Hand)
+        self.size = dice.uniform(0.11, 0.21) if self.by_hand else dice.log_uniform(0.075, 0.18)
+        self.cents = any_cents(dice, self.country)
+        self.day = wording.any_date(dice)
+        self.serial = dice.digits(6) if self.country == "in" else str(dice.randint(100, 10 ** dice.randint(3, 6)))
+        self.payer = wording.made_up_name(dice)
+        self.micr = wording.micr_text(self.serial, self.country, dice)
+        self.labels.update(country=self.country, micr=self.micr, check_number=self.serial)
+
+    def figures(self, room: Box, white: bool = False) -> None:
+        if self._skipped(0.02):
+            return
+        ink = write_figures(self.cents, self.country, self.writer)
+        size = min(self.size * self.dice.uniform(0.8, 1.25), room.height * 0.85)
+        y = room.bottom - (room.height - size) * self.dice.uniform(0.1, 0.65)
+        right = room.right + (self.dice.uniform(-0.1, 0.12) if self.by_hand else -0.04)
+        ink = self.form.fitted(ink, room.left + 0.04, min(right, self.form.width - 0.05), y, size, self._align(0.9))
+        self.form.fill("courtesy_amount", ink, white)
+        self.labels.update(amount=money(self.cents), courtesy_amount=money(self.cents))
+
+    def words(self, *rows: tuple[float, float, float]) -> None:
+        """Each row is (left, right, baseline); the words run on to the second if there is one."""
+        if self._skipped(0.04):
+            return
+        words = wording.legal_text(self.cents, self.country, self.dice).split()
+        first = self.dice.randint(5, 7) if len(rows) > 1 else len(words)
+        for (left, right, y), part in zip(rows, (words[:first], words[first:]), strict=False):
+            if part:
+                stars = "*" * self.dice.randint(2, 12) if not self.by_hand and self.dice.chance(0.25) else ""
+                self._enter(
+                    "legal_amount", self.writer.write_words(stars[:3] + " ".join(part) + stars), left, right, y, 0.3
+                )
+        end = self.form.regions["legal_amount"].right + 0.1
+        if len(rows) == 1 and end < rows[0][1] - 0.3 and self.dice.chance(0.5):
+            filler = self.writer.write(FILLER)
+            self.form.written += self.form.fitted(_stretched(filler), end, rows[0][1], rows[0][2], self.size, 0)
+        self.labels["legal_amount"] = money(self.cents)
+
+    def date(self, left: float, right: float, y: float) -> None:
+        if not self._skipped(0.03):
+            self._enter("date", self.writer.write(wording.date_text(self.day, self.country, self.dice)), left, right, y)
+            self.labels["date"] = self.day.isoformat()
+
+    def boxed_date(self, left: float, y: float, pitch: float, guide: str) -> None:
+        parts = {"DDMMYYYY": "%d%m%Y", "YYYYMMDD": "%Y%m%d", "MMDDYYYY": "%m%d%Y"}
+        skipped = self._skipped(0.03)
+        for place, (letter, digit) in enumerate(zip(guide, self.day.strftime(parts[guide]), strict=True)):
+            x = left + place * pitch
+            self.form.frame(Box(x, y - 1.15 * pitch, x + pitch, y))
+            self.form.text(letter, x + pitch / 2, y + 0.12, 0.07, align=0.5)
+            if not skipped:
+                ink = self.writer.write(digit)
+                self.form.fill("date", self.form.fitted(ink, x + 0.02, x + pitch - 0.02, y - 0.04, 0.7 * pitch, 0.5))
+                self.labels["date"] = self.day.isoformat()
+
+    def payee(self, left: float, right: float, y: float) -> None:
+        if not self._skipped(0.04):
+            name = wording.made_up_name(self.dice)
+            if self.by_hand and self.dice.chance(0.6):
+                recorded = list(self.dice.choice(self.form.library.pen_words))
+                name = " ".join(self.dice.choices(recorded, k=self.dice.randint(1, 3)))
+            self._enter("payee", self.writer.write_words(name), left, right, y, 0.5)
+            self.labels["payee"] = name
+
+    def memo(self, left: float, right: float, y: float) -> None:
+        if not self._skipped(0.4):
+            self.labels["memo"] = wording.memo_text(self.dice)
+            self._enter("memo", self.writer.write_words(self.labels["memo"]), left, right, y)
+
+    def signature(self, left: float, right: float, y: float) -> None:
+        if self._skipped(0.06):
+            return
+        dice = self.dice
+        ink = scribble(dice, dice.uniform(2, 7), dice.uniform(0.04, 0.1))
+        if dice.chance(0.5):
+            ink = (self.writer if self.by_hand else Hand(self.form.library, dice)).write(self.payer[:14])
+        self.form.fill("signature", self.form.fitted(ink, left, right, y, dice.uniform(0.14, 0.3), dice.random()))
+
+    def _skipped(self, probability: float) -> bool:
+        return self.blank or self.dice.chance(probability)
+
+    def _align(self, furthest: float) -> float:
+        return furthest * self.dice.random() ** 2
+
+    def _enter(self, region: str, ink: Ink, left: float, right: float, y: float, furthest: float = 0.7) -> None:
+        size, lift = self.size * self.dice.uniform(0.85, 1.1), self.dice.uniform(0, 0.06)
+        self.form.fill(region, self.form.fitted(ink, left + 0.04, right, y - lift, size, self._align(furthest)))
+
+
+def _stretched(ink: Ink) -> Ink:
+    return Ink(tuple(mark._replace(points=mark.points * (12, 1)) for mark in ink.marks))

@@ -1,0 +1,135 @@
+"""Amounts in figures, in every way that people and printers write them."""
+
+import re
+from typing import Literal, get_args
+
+import numpy as np
+
+from checkreader.recognizer.alphabet import CENT_DIGITS, DENOMINATOR, DIGITS, FILLER
+from checkreader.training.synth.dice import Dice
+from checkreader.training.synth.hands import Hand, Writer
+from checkreader.training.synth.ink import Ink, Mark
+
+CentsForm = Literal["point", "raised", "small", "underlined", "slanted", "stacked"]
+CENTS_FORMS: tuple[CentsForm, ...] = get_args(CentsForm)
+_AS_CENTS = str.maketrans(DIGITS, CENT_DIGITS)
+
+
+def any_cents(dice: Dice, country: str) -> int:
+    """An amount in cents or paise. Round sums are common, and runs of zeros are hard to count."""
+    indian = country == "in"
+    length = dice.weighted({3: 2, 4: 3, 5: 4, 6: 4, 7: 3, 8: 1.5, 9: 0.5} if indian else _DOLLAR_LENGTHS)
+    whole = str(dice.randint(1, 9)) + dice.digits(length - 1) if length else "0"
+    if length > 1 and dice.chance(0.6 if indian else 0.3):
+        whole = whole[: dice.randint(1, min(length - 1, 4))].ljust(length, "0")
+    has_cents = not length or dice.chance(0.08 if indian else 0.65)
+    return int(whole) * 100 + (dice.randint(1, 99) if has_cents else 0)
+
+
+_DOLLAR_LENGTHS = {0: 0.4, 1: 1.5, 2: 5, 3: 7, 4: 6, 5: 2.5, 6: 1, 7: 0.3}
+
+
+def money(cents: int) -> str:
+    return f"{cents // 100}.{cents % 100:02d}"
+
+
+def write_figures(cents: int, country: str, writer: Writer, form: CentsForm | None = None) -> Ink:
+    dice, by_hand = writer.dice, isinstance(writer, Hand)
+    whole = _grouped(cents // 100, country, dice)
+    if cents % 100 == 0 and not form and dice.chance((0.93 if by_hand else 0.4) if country == "in" else 0.2):
+        return writer.write(whole + dice.weighted(_RUPEE_ENDINGS if country == "in" else _DOLLAR_ENDINGS))
+    odds: dict[CentsForm, float] = {**dict.fromkeys(CENTS_FORMS, 1), "point": 4 if by_hand else 30, "small": 0.5}
+    form = form or dice.weighted(odds)
+    fraction = f"{cents % 100:02d}"
+    if form != "point":
+        return writer.finish(_with_small_cents(whole, fraction, form, writer))
+    text = ("" if whole == "0" and dice.chance(0.5) else whole) + "." + fraction
+    if by_hand:
+        signs = {"": 20} if country == "in" else {"": 20, "$": 1}
+        return writer.write(dice.weighted(signs) + text + dice.weighted({"": 14, FILLER: 1, "-": 0.5}))
+    stars = "*" * dice.randint(1, 6)
+    sign, code = ("₹", "INR ") if country == "in" else ("$", "CAD " if country == "ca" else "USD ")
+    before = {"": 8, sign: 3, sign + stars: 2, stars: 3, stars + sign: 1.5, code: 0.7, sign + " ": 1}
+    return writer.write(dice.weighted(before) + text + dice.weighted({"": 8, stars[:3]: 1.5, "---": 0.3}))
+
+
+_RUPEE_ENDINGS = {"/-": 9, "": 5, "/" + FILLER: 2, "/=": 1, "/": 0.4, "-": 0.3, "=00": 0.3}
+_DOLLAR_ENDINGS = {"": 4, ".": 1, ".-": 1.5, FILLER: 2, "." + FILLER: 1, "-": 1}
+
+
+def write_digits(writer: Writer) -> tuple[Ink, str]:
+    """A number with separators and a closing stroke as on Latin American checks, and its digits alone."""
+    dice = writer.dice
+    digits = str(any_cents(dice, "in") // 100)[: dice.weighted({2: 1, 3: 2, 4: 4, 5: 5, 6: 5, 7: 2, 8: 0.3})]
+    if dice.chance(0.04):
+        digits = "0" + digits
+    text = re.sub(r"(?<=\d)(?=(\d{3})+$)", dice.weighted({".": 6, "": 4, ",": 1}), digits)
+    endings = {"": 8, ".": 2, ".-": 2, "." + FILLER: 1.5, "-": 1, FILLER: 1, "=": 1.5, ".=": 1, ",": 0.4, ":": 0.2}
+    return writer.write(text + dice.weighted(endings)), digits
+
+
+def _grouped(whole: int, country: str, dice: Dice) -> str:
+    thousands, lakhs = r"(?<=\d)(?=(\d{3})+$)", r"(?<=\d)(?=(\d\d)*\d{3}$)"
+    odd_places = (r"(?<=\d)(?=\d{5}$)", r"(?<=\d)(?=(\d\d)+\d{3}$)", r"(?<=\d)(?=(\d\d)?\d{3}$)")
+    places = {lakhs: 6, thousands: 1, dice.choice(odd_places): 1} if country == "in" else {thousands: 1}
+    return re.sub(dice.weighted(places), "," if dice.chance(0.72) else "", str(whole))
+
+
+def _with_small_cents(whole: str, fraction: str, form: CentsForm, writer: Writer) -> Ink:
+    dice = writer.dice
+    dollars = writer.upright(whole + ("." if dice.chance(0.25) else ""))
+    x = dollars.bounds.right + dice.uniform(0.08, 0.5)
+    if fraction == "00" and form in ("slanted", "stacked"):
+        fraction = dice.weighted({"00": 6, "xx": 2, "XX": 0.5, "no": 1, "NO": 0.3, "0": 0.4})
+    denominator = dice.weighted({"100": 7, "xx": 2, "XX": 0.5, "00": 0.7})
+    if form == "slanted":
+        return dollars + _slanted(fraction, denominator, writer).moved(x)
+    size = dice.uniform(0.42, 0.62 if form in ("small", "stacked") else 0.75)
+    lift = {"small": dice.uniform(0, 0.1), "stacked": dice.uniform(0.5, 0.8)}.get(form, dice.uniform(0.35, 0.7))
+    cents = _small(fraction, size, writer).moved(x, -lift)
+    if form in ("raised", "small"):
+        return dollars + cents
+    above = cents.bounds
+    y = above.bottom + dice.uniform(0.04, 0.16)
+    if form == "underlined":
+        return dollars + cents + writer.line((above.left - 0.05, y), (above.right + dice.uniform(0, 0.3), y - 0.03))
+    below = _small(denominator, size * dice.uniform(0.8, 1), writer)
+    below = below.moved(x + dice.uniform(-0.1, 0.1), y + dice.uniform(0.04, 0.15) - below.bounds.top)
+    right = max(above.right, below.bounds.right) + dice.uniform(-0.1, 0.2)
+    bar = writer.line((x - 0.08, y + 0.02), (right, y - dice.uniform(0, 0.06)))
+    return dollars + cents.moved((right - above.right) * dice.uniform(0, 0.5)) + _as_denominator(bar + below, writer)
+
+
+def _slanted(fraction: str, denominator: str, writer: Writer) -> Ink:
+    dice = writer.dice
+    if len(fraction) == 2 and dice.chance(0.15 if isinstance(writer, Hand) else 0.5):
+        return writer.upright(f"{fraction}/{denominator}").moved(0.25)
+    size = dice.uniform(0.45, 0.75)
+    above = _small(fraction, size, writer).moved(0, -dice.uniform(0.35, 0.65))
+    x, run = above.bounds.right + dice.uniform(0, 0.12), dice.uniform(0.15, 0.45)
+    slash = writer.line((x + run, dice.uniform(-1.25, -0.9)), (x - run, dice.uniform(0, 0.35)), "/")
+    below = _resized(writer.upright(denominator), size).moved(x + dice.uniform(0.1, 0.3), dice.uniform(0, 0.3))
+    return above + slash + below
+
+
+def _resized(ink: Ink, size: float) -> Ink:
+    # A pen writes small figures with nearly the same width of line.
+    return ink.transformed(np.array([[size, 0, 0], [0, size, 0]]), pen_scale=size**0.5)
+
+
+def _small(text: str, size: float, writer: Writer) -> Ink:
+    ink = _resized(writer.upright(text), size * (1.5 if text.islower() else 1))
+    return Ink(tuple(mark._replace(text=mark.text.translate(_AS_CENTS)) for mark in ink.marks))
+
+
+def _as_denominator(ink: Ink, writer: Writer) -> Ink:
+    """The bar and what stands under it, as the one character that the recognizers know them as."""
+    bar, *rest = ink.marks
+    if not isinstance(writer, Hand):  # the bar becomes an outline like the type under it
+        thickness = np.array([0, bar.pen / 2], np.float32)
+        outline = np.concatenate([bar.points - thickness, bar.points[::-1] + thickness])
+        bar = Mark("", outline, (len(outline),), rest[0].pen, filled=True)
+    marks = [bar, *rest]
+    starts = np.cumsum([0] + [len(mark.points) for mark in marks])
+    ends = tuple(int(start + end) for start, mark in zip(starts, marks, strict=False) for end in mark.ends)
+    return Ink((Mark(DENOMINATOR, np.concatenate([mark.points for mark in marks]), ends, rest[0].pen, bar.filled),))

@@ -1,0 +1,108 @@
+"""A check being drawn: the printed form, what is filled in, and where each field ended up."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from checkreader.segmentation.box import Box
+from checkreader.training.material.glyphs import smooth
+from checkreader.training.material.library import Library
+from checkreader.training.synth import wording
+from checkreader.training.synth.dice import Dice
+from checkreader.training.synth.hands import Printer, any_printer
+from checkreader.training.synth.ink import Ink
+
+_E13B_HEIGHT = 0.117
+
+
+@dataclass
+class Form:
+    """All lengths are in inches from the top left corner."""
+
+    library: Library
+    dice: Dice
+    width: float
+    height: float
+    printed: Ink = field(default_factory=Ink)
+    written: Ink = field(default_factory=Ink)
+    white_ink: Ink = field(default_factory=Ink)
+    white_panels: list[Box] = field(default_factory=list)
+    regions: dict[str, Box] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.type = any_printer(self.library, self.dice)
+        self.rule_pen = self.dice.log_uniform(0.004, 0.016)
+        self.rule_shade = self.dice.uniform(0.4, 1) if self.dice.chance(0.9) else 0.08
+
+    def near(self, value: float, spread: float) -> float:
+        return value + self.dice.uniform(-spread, spread)
+
+    def text(self, text: str, x: float, y: float, size: float, align: float = 0, region: str | None = None) -> Box:
+        """Prints on baseline `y`. `align` is 0 for text that starts at `x`, 1 for text that ends there."""
+        ink = self.type.write(text)
+        ink = ink.moved(x - align * size * ink.bounds.right, y, size)
+        self.printed += ink
+        if region:
+            self.regions[region] = ink.bounds
+        return ink.bounds
+
+    def lines(self, texts: list[str], x: float, y: float, size: float, align: float = 0) -> Box:
+        boxes = [self.text(text, x, y + 1.6 * size * row, size, align) for row, text in enumerate(texts)]
+        return Box.around(np.concatenate([box.corners for box in boxes]))
+
+    def rule(self, left: float, right: float, y: float, tick: float = 0) -> None:
+        self.printed += Ink.stroke([(left, y), (right, y), (right, y - tick)], self.rule_pen).shaded(self.rule_shade)
+
+    def frame(self, box: Box) -> None:
+        self.printed += Ink.box(box, self.rule_pen).shaded(self.rule_shade)
+
+    def panel(self, box: Box, shade: float) -> None:
+        self.printed += Ink.box(box, 0, filled=True).shaded(shade)
+
+    def fitted(self, ink: Ink, left: float, right: float, y: float, size: float, align: float) -> Ink:
+        """Ink of the given size on baseline `y`, made narrower and smaller until it fits."""
+        bounds = ink.bounds
+        squeeze = min((right - left) / (size * bounds.width + 1e-6), 1)
+        across, down = size * squeeze, size * squeeze**0.6
+        x = left + align * (right - left - across * bounds.width) - across * bounds.left
+        return ink.transformed(np.array([[across, 0, x], [0, down, y]]), pen_scale=down)
+
+    def fill(self, region: str, ink: Ink, white: bool = False) -> None:
+        if white:
+            self.white_ink += ink
+        else:
+            self.written += ink
+        before = [self.regions[region].corners] if region in self.regions else []
+        self.regions[region] = Box.around(np.concatenate([*before, ink.bounds.corners]))
+
+    def micr(self, text: str, left: float) -> None:
+        # Drawn specimens often have ordinary type in place of E-13B.
+        font = self.library.micr_fonts[0]
+        printer = Printer(font if self.dice.chance(0.9) else self.type.font, font, self.dice, plain=True)
+        y = self.height - self.dice.uniform(0.15, 0.3)
+        ink = self.fitted(printer.write(text), left, self.width - 0.3, y, _E13B_HEIGHT, 0)
+        self.printed += ink
+        self.regions["micr"] = ink.bounds
+
+    def border(self) -> None:
+        dice, inset = self.dice, self.dice.uniform(0, 0.12)
+        edge = Box(0, 0, self.width, self.height).grown(-inset, -inset)
+        if dice.chance(0.3):
+            edge = edge._replace(bottom=self.height - 0.6)
+        self.printed += Ink.box(edge, dice.log_uniform(0.005, 0.07)).shaded(dice.uniform(0.25, 1))
+        if dice.chance(0.4):
+            self.frame(edge.grown(-0.05, -0.05))
+
+    def logo(self, x: float, y: float, size: float) -> None:
+        for _ in range(self.dice.randint(1, 4)):
+            points = np.clip(self.dice.noise(self.dice.randint(4, 9), 2) / 3, -0.5, 0.5) * size + (x, y)
+            shape = Ink.stroke(smooth(points, self.dice.randint(0, 2)), 0.02, filled=self.dice.chance(0.6))
+            self.printed += shape.shaded(self.dice.uniform(0.3, 1))
+
+    def party(self, name: str, x: float, y: float, size: float, align: float = 0, region: str | None = None) -> None:
+        """A name over its address, perhaps beside a logo."""
+        if not align and self.dice.chance(0.35):
+            self.logo(x + 0.2, y + 0.05, 0.45)
+            x += 0.5
+        self.text(name.upper() if self.dice.chance(0.6) else name, x, y, size, align, region)
+        self.lines(wording.address_lines(self.dice), x, y + 1.5 * size, size * self.dice.uniform(0.6, 0.9), align)
