@@ -13,7 +13,7 @@ from checkreader.recognizer.alphabet import decode, encode
 
 _MOST_ARCS = 400_000
 _VALUES_PER_GRAPH = 4
-_BEAM = 16.0
+_BEAM = 14.0
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ class Interpretation:
 class Opinion:
     """How much a recognizer's word counts, and the least probability it may give, so that it has no veto."""
 
+    name: str
     weight: float
     floor: float
 

@@ -14,7 +14,7 @@ from checkreader.app.decoding import Interpretation
 from checkreader.app.fields import FieldKind
 from checkreader.app.grammar import SOMETHING_ELSE
 from checkreader.app.model import Model
-from checkreader.app.pipeline import CandidateReading, read_images
+from checkreader.app.pipeline import OPINIONS, CandidateReading, read_images
 from checkreader.app.records import Source
 from checkreader.recognizer.alphabet import ALPHABET
 from checkreader.segmentation.cuts import Segmentation
@@ -39,7 +39,7 @@ def explain(model: Model, image: np.ndarray, source: Source, kind: FieldKind | N
     crops = reading.field.candidates
     value = getattr(record.fields, reading.field.kind.name).value or "no value"
     reasons = ", ".join(record.reasons).replace("_", " ")
-    odds = [*((f"Candidate {number}", crop.probability) for number, crop in enumerate(crops, 1))]
+    odds = [(f"Candidate {number}", crop.probability) for number, crop in enumerate(crops, 1)]
     parts = [
         f"<h1>{escape(value)}: {record.status}{f' ({reasons})' if reasons else ''}</h1>",
         f"<p>{escape(source.path or '')}, read by {escape(model.name)}</p>",
@@ -59,7 +59,7 @@ def _candidate(number: int, crop: CandidateReading) -> str:
     parts.append(f'<div class="wide"><img alt="The line" src="{_data(255 - 255 * line.clip(0, 1))}"></div>')
     if not crop.segmentation or not crop.interpretations:
         return "".join(parts) + "<p>This crop is too complex to read.</p>"
-    by_sweep, by_cuts = crop.interpretations
+    by_cuts = crop.interpretations[-1]
     parts += [
         f"<h3>Cuts</h3><p>Each piece has its own colour. Runs of pieces make {len(crop.segmentation.candidates)}"
         " character candidates. A second picture shows the tail cut as a stacked fraction.</p>",
@@ -67,9 +67,9 @@ def _candidate(number: int, crop: CandidateReading) -> str:
         "<h3>Recognition graph</h3><p>LeNet-5's classes and scores near the best path, which is in orange."
         " ε skips ink.</p>",
         f'<div class="wide">{_graph(by_cuts.recognition)}</div>',
-        "<h3>Best paths through the grammar, by cuts</h3>" + _paths(by_cuts),
-        "<h3>Best paths through the grammar, by the sweep</h3>" + _paths(by_sweep),
     ]
+    for opinion, interpretation in zip(OPINIONS, crop.interpretations, strict=True):
+        parts.append(f"<h3>Best paths through the grammar, by {opinion.name}</h3>{_paths(interpretation)}")
     return "".join(parts)
 
 

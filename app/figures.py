@@ -52,4 +52,4 @@ def _whole_units() -> Rule:
 def digits_grammar() -> Graph:
     """The digits alone: separators and filler strokes are read and dropped."""
     marks = drop(".,:;'/$" + RUPEE + _STROKES)
-    return or_something_else((keep(DIGITS + CENT_DIGITS, DIGITS * 2) | marks).repeated())
+    return or_something_else((keep(DIGITS) | keep(CENT_DIGITS, DIGITS).costing(2) | marks).repeated())

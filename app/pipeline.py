@@ -21,7 +21,11 @@ from checkreader.segmentation.fields import FieldCandidate, FieldGraph, locate_f
 from checkreader.segmentation.locator import propose, shows_check
 from checkreader.segmentation.page import Page, straighten
 
-SWEEP, CUTS = Opinion(weight=0.7, floor=1e-5), Opinion(weight=0.3, floor=1e-3)
+OPINIONS = (
+    Opinion("the sweep", weight=0.375, floor=1e-5),
+    Opinion("the sweep's second look", weight=0.375, floor=1e-5),
+    Opinion("cuts", weight=0.25, floor=1e-3),
+)
 # A check that covers less of the picture than this is located again from close up.
 _FILLS_THE_PAGE = 0.72
 
@@ -33,7 +37,7 @@ class CandidateReading:
     candidate: FieldCandidate
     probability: float  # that this crop is the field
     segmentation: Segmentation | None = None
-    interpretations: list[Interpretation] = field(default_factory=list)  # by the sweep, then by the cuts
+    interpretations: list[Interpretation] = field(default_factory=list)  # one for each of OPINIONS
     outputs: dict[str, float] = field(default_factory=dict)  # given that it is the field
 
 
@@ -105,9 +109,15 @@ def _read_fields(model: Model, graphs: Sequence[FieldGraph], kind: FieldKind) ->
             cuts.append(reading.segmentation)
 
     lines = [reading.candidate.line for reading in readings]
-    by_sweep, by_cuts = recognize_by_sweep(model.sweep, lines), recognize_by_cuts(model.lenet, lines, cuts)
-    for reading, swept, cut in zip(readings, by_sweep, by_cuts, strict=True):
+    second_looks = [reading.candidate.second_look for reading in readings]
+    recognized = zip(
+        recognize_by_sweep(model.sweep, lines),
+        recognize_by_sweep(model.sweep, second_looks),
+        recognize_by_cuts(model.lenet, lines, cuts),
+        strict=True,
+    )
+    for reading, scores in zip(readings, recognized, strict=True):
         with suppress(GraphTooLargeError):
-            reading.interpretations = [Interpretation.of(scores.graph(), kind.grammar()) for scores in (swept, cut)]
-            reading.outputs = pool(reading.interpretations, (SWEEP, CUTS))
+            reading.interpretations = [Interpretation.of(each.graph(), kind.grammar()) for each in scores]
+            reading.outputs = pool(reading.interpretations, OPINIONS)
     return fields

@@ -175,15 +175,17 @@ def _fraction_bar(ink: np.ndarray, size: float) -> tuple[int, int] | None:
     """Where a level stroke with writing above and below it starts, near the line's end: (column, top row)."""
     level = _opened(_thickened(ink), 1, max(int(0.55 * size), 9) | 1) & ink
     level[: LINE_HEIGHT // 4] = level[LINE_HEIGHT * 3 // 4 :] = False
+    ending = np.searchsorted(ink.sum(0).cumsum(), 0.85 * ink.sum())
     best, bar = 0.0, None
     for row in np.flatnonzero(level.any(1)).tolist():
         columns = np.flatnonzero(level[row - 1 : row + 2].any(0))
         for run in np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)[-2:]:
             left, right = int(run[0]), int(run[-1]) + 1
+            if left <= 4 or right + 8 < ending or right - left < 0.55 * size:
+                continue
             covered = min(ink[: row - 3, left:right].any(0).mean(), ink[row + 4 :, left:right].any(0).mean())
-            ending = ink[:, right + 8 :].sum() < 0.15 * ink.sum()
             score = covered * level[row - 1 : row + 2, left:right].sum()
-            if covered > 0.4 and ending and left > 4 and right - left >= 0.55 * size and score > best:
+            if covered > 0.4 and score > best:
                 best, bar = score, (left - 1, row - 1)
     return bar
 

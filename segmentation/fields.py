@@ -14,8 +14,7 @@ from checkreader.segmentation.page import Page
 
 _MOST_PROPOSALS = 2
 _PROPOSAL_BEAM = 4.0
-# Each proposal is cropped with these margins (sideways, upwards), in heights of its box.
-_MARGINS = ((0.3, 0.14), (0.7, 0.3))
+_STRETCH = 1.25
 _FURTHEST_WIDENING = 2.0
 _WIDEST_GAP = 11  # between the digits of one amount, in columns of a line
 
@@ -24,6 +23,7 @@ _WIDEST_GAP = 11  # between the digits of one amount, in columns of a line
 class FieldCandidate:
     polygon: np.ndarray  # in pixels of the input
     line: np.ndarray
+    second_look: np.ndarray  # the line again, stretched so that small and crowded figures stand apart
 
 
 @dataclass(frozen=True)
@@ -36,21 +36,23 @@ class FieldGraph:
 
 def locate_field(page: Page, maps: Tensor, region: str) -> FieldGraph:
     proposals = propose(maps, region, page.box, _MOST_PROPOSALS)
-    candidates, scores = [], []
-    for box, logit in proposals:
-        if logit > proposals[0].logit - _PROPOSAL_BEAM:
-            for sideways, upwards in _MARGINS:
-                crop = _clear_of_ink(page, box.grown(sideways * box.height, upwards * box.height))
-                pixels = page.crop(crop, scale=min(2 * LINE_HEIGHT / crop.height, max(LINE_HEIGHT / crop.height, 1)))
-                candidates.append(FieldCandidate(page.polygon(crop), normalize_line(pixels)))
-                scores.append(logit - np.log(len(_MARGINS)))
-    return _field_graph(candidates, torch.stack([*scores, torch.tensor(0.0)]))
+    proposals = [proposal for proposal in proposals if proposal.logit > proposals[0].logit - _PROPOSAL_BEAM]
+    scores = torch.stack([*(logit for _, logit in proposals), torch.tensor(0.0)])
+    return _field_graph([_candidate(page, box) for box, _ in proposals], scores)
 
 
 def whole_image_as_field(image: np.ndarray) -> FieldGraph:
     """For an input that is already the crop of one field."""
-    candidate = FieldCandidate(Page.whole(image).box.corners, normalize_line(image))
-    return _field_graph([candidate], torch.tensor([0, -np.inf]))
+    lines = normalize_line(image), normalize_line(image, _STRETCH)
+    return _field_graph([FieldCandidate(Page.whole(image).box.corners, *lines)], torch.tensor([0, -np.inf]))
+
+
+def _candidate(page: Page, box: Box) -> FieldCandidate:
+    tight = _clear_of_ink(page, box.grown(0.3 * box.height, 0.13 * box.height))
+    loose = tight.grown(0.3 * box.height, 0.1 * box.height)
+    scale = min(2 * LINE_HEIGHT / tight.height, max(LINE_HEIGHT / tight.height, 1))
+    lines = normalize_line(page.crop(tight, scale)), normalize_line(page.crop(loose, scale), _STRETCH)
+    return FieldCandidate(page.polygon(tight), *lines)
 
 
 def _field_graph(candidates: list[FieldCandidate], scores: Tensor) -> FieldGraph:

@@ -21,9 +21,9 @@ def darkness(grey: np.ndarray) -> np.ndarray:
     return np.maximum(paper - grey, 0) / np.maximum(paper, 32)
 
 
-def normalize_line(crop: np.ndarray) -> np.ndarray:
+def normalize_line(crop: np.ndarray, stretch: float = 1) -> np.ndarray:
     """A grey crop as a line of fixed height, with paper at 0 and ink near 1. Grey levels survive."""
-    width = round(crop.shape[1] * LINE_HEIGHT / crop.shape[0])
+    width = round(stretch * crop.shape[1] * LINE_HEIGHT / crop.shape[0])
     grey = resize(crop, min(max(width, 8), MAX_LINE_WIDTH), LINE_HEIGHT)
     dark, middle, light = _quantiles(grey, 0.02, 0.5, 0.98)
     if light - middle > 2.5 * (middle - dark) + 25:  # white figures on a dark panel

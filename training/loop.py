@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_CHECKPOINTS = 60
 _WARM_UP_STEPS = 100
-_SHARE_OF_DECAY = 0.5
+_SHARE_OF_DECAY = 0.8
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,11 @@ from checkreader.training.material import fonts
 from checkreader.training.material.glyphs import Script
 from checkreader.training.material.library import BUNDLED_GLYPHS, Library, load_material, save_library
 from checkreader.training.synth.dice import Dice
-from checkreader.training.synth.wording import number_words
+from checkreader.training.synth.wording import AMOUNT_WORDS
 
 # Only fonts under the SIL Open Font License. NOTICE credits each.
 _HANDWRITING = ("ArchitectsDaughter", "Caveat", "DancingScript", "IndieFlower", "Kalam", "ShadowsIntoLight")
-_PRINT = (
-    "LiberationMono-Regular",
-    "LiberationSans-Bold",
-    "LiberationSans-Regular",
-    "LiberationSerif-Regular",
-    "NotoSans-Regular",
-)
+_PRINT = ("Caladea-Regular", "Lato-Regular", "NotoSans-Bold", "NotoSans-Regular")
 
 
 def bundle(material: Path) -> Library:
@@ -26,8 +20,7 @@ def bundle(material: Path) -> Library:
     def thinned(script: Script, most: int) -> Script:
         return {text: dice.sample(samples, min(most, len(samples))) for text, samples in script.items()}
 
-    numbers = {word for number in (*range(100), 1100) for word in number_words(number, "us").split()}
-    words = {word: samples for word, samples in full.any_word.items() if word.lower() in numbers | {"and", "only"}}
+    words = {word: samples for word, samples in full.any_word.items() if word.lower() in AMOUNT_WORDS}
     versatile = [script for script in full.pen_digits if len(script) > 85]
     return Library(
         pen_characters=[thinned(script, 1) for script in dice.sample(versatile, 16)],

@@ -1,5 +1,6 @@
 """Everything that the generator can write with."""
 
+import logging
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,6 +12,8 @@ from checkreader.training.material import fonts
 from checkreader.training.material.glyphs import Glyph, Script
 from checkreader.training.material.mnist import mnist_scripts
 from checkreader.training.material.unipen import unipen_scripts
+
+log = logging.getLogger(__name__)
 
 BUNDLED_GLYPHS = Path(__file__).with_name("glyphs.npz")
 _PARTS = (
@@ -62,13 +65,15 @@ def load_material(folder: Path, held_out: bool = False) -> Library:
         raise UsageError(f"{folder} is not a folder of training material: it lacks {', '.join(missing)}.")
     google = sorted((folder / "fonts/google").glob("*.ttf"))
     typewriters = [path for path in google if fonts.family(path) in fonts.TYPEWRITER_FAMILIES]
+    if not (installed := fonts.print_font_files()):
+        log.warning("None of the print fonts in docs/training.md is installed, so printed checks will look alike.")
     e13b = folder / "fonts/e13b"  # not downloaded, since the package has all 14 glyphs
     library = Library(
         pen_characters=unipen_scripts(folder / "unipen/chars.npz", held_out),
         pen_words=unipen_scripts(folder / "unipen/words.npz", held_out),
         scanned_digits=mnist_scripts(folder / "mnist", held_out),
         handwriting_fonts=fonts.font_scripts([path for path in google if path not in typewriters], held_out),
-        print_fonts=fonts.font_scripts(fonts.print_font_files() + typewriters, held_out),
+        print_fonts=fonts.font_scripts(installed + typewriters, held_out),
         micr_fonts=[fonts.e13b_script(e13b)] if e13b.exists() else load_library().micr_fonts,
     )
     if empty := [part.name for part in fields(library) if not getattr(library, part.name)]:

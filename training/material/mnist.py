@@ -38,7 +38,11 @@ def _strokes(image: np.ndarray, digit: str) -> Glyph:
     large = cv2.resize(image, (_ENLARGED, _ENLARGED), interpolation=cv2.INTER_CUBIC)
     # A high threshold keeps the loops of a thick pen open; a thin pen needs a low one to stay whole.
     threshold = 190 if image.mean() > 36 else 120 if image.mean() > 22 else 70
-    skeleton = _thin(np.pad(large > threshold, 1).astype(np.uint8))
+    ink = np.pad(large > threshold, 1).astype(np.uint8)
+    skeleton = _thin(ink.copy())
+    if digit in "2689":  # a loop that the pen filled in would thin to a line, so its middle is opened first
+        depth = cv2.distanceTransform(ink, cv2.DIST_L2, 5)
+        skeleton = _thin(ink & (depth < 1.55 * np.median(depth[skeleton > 0])))
     contours, _ = cv2.findContours(skeleton, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     paths = []
     for contour in contours:

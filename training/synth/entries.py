@@ -83,8 +83,9 @@ class Entries:
         if not self._skipped(0.04):
             name = wording.made_up_name(self.dice)
             if self.by_hand and self.dice.chance(0.6):
-                recorded = list(self.dice.choice(self.form.library.pen_words))
-                name = " ".join(self.dice.choices(recorded, k=self.dice.randint(1, 3)))
+                words = self.dice.choice(self.form.library.pen_words)
+                if recorded := [word for word in words if word.lower() not in wording.AMOUNT_WORDS]:
+                    name = " ".join(self.dice.choices(recorded, k=self.dice.randint(1, 3)))
             self._enter("payee", self.writer.write_words(name), left, right, y, 0.5)
             self.labels["payee"] = name
 

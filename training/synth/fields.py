@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from checkreader.recognizer.alphabet import PRINTABLE
+from checkreader.recognizer.alphabet import CENT_DIGITS, PRINTABLE
 from checkreader.segmentation.box import Box
 from checkreader.training.material.glyphs import smooth
 from checkreader.training.material.library import Library
@@ -33,7 +33,7 @@ class FieldSample:
 
 
 def figures_field(library: Library, dice: Dice, form: CentsForm | None = None) -> FieldSample:
-    country = "us" if form else dice.weighted({"us": 6, "in": 3.5, "ca": 0.3})
+    country = "us" if form else dice.weighted({"us": 7, "in": 2.8, "ca": 0.2})
     cents = any_cents(dice, country)
     writer = any_writer(library, dice, printed=0.08 if country == "in" else 0.2)
     ink = write_figures(cents, country, writer, form)
@@ -107,7 +107,7 @@ FIELD_DRAWERS: dict[str, Callable[[Library, Dice], FieldSample]] = {
 
 
 def training_field(library: Library, dice: Dice) -> FieldSample:
-    draw = dice.weighted({figures_field: 60, digits_field: 30, decoy_field: 8, blank_field: 2})
+    draw = dice.weighted({figures_field: 70, digits_field: 23, decoy_field: 5, blank_field: 2})
     return draw(library, dice)
 
 
@@ -127,7 +127,7 @@ def _photograph(
     crop = _sloppy_crop(written, dice, tight)
     if isinstance(writer, Hand) and dice.chance(0.12):
         ink = _second_pen(ink, dice)
-    clutter = _clutter(written, crop, library, dice)
+    clutter = _clutter(written, crop, library, dice, boxed=not tight and dice.chance(0.42))
     if sign:
         sign = sign.moved(scale=dice.uniform(0.6, 1.35))
         sign = sign.moved(written.left - dice.uniform(0.05, 0.9) - sign.bounds.right, dice.uniform(-0.25, 0.15))
@@ -143,16 +143,16 @@ def _photograph(
     ink, clutter = (part.moved(-crop.left * scale, -crop.top * scale, scale) for part in (ink, clutter))
     page = _on_paper(ink.render(*shape), clutter, isinstance(writer, Printer), dice)
     # Coarse scans, down to figures some ten pixels high.
-    coarsest = min((14 if isinstance(writer, Hand) else 10) / scale * (1 if ink.text.isascii() else 1.4), 1)
+    coarsest = min((14 if isinstance(writer, Hand) else 10) / scale * (1.6 if set(ink.text) & set(CENT_DIGITS) else 1), 1)
     reduction = dice.uniform(coarsest, 1) if dice.chance(0.45) else 1
     page = cv2.resize(page, None, fx=reduction, fy=reduction, interpolation=cv2.INTER_AREA)
-    image = scanned(page, dice, blur=min(reduction * scale / 28, 1.2))
+    image = scanned(page, dice, blur=min(reduction * scale / 32, 1.2))
     return FieldSample(image, kind, value, ink.moved(scale=1 / _DRAWN_HEIGHT))
 
 
 def _sloppy_crop(written: Box, dice: Dice, tight: bool) -> Box:
-    size = max(written.height, 0.8)
-    low, high = (-0.05, 0.25) if tight else (0.02, 0.32) if dice.chance(0.85) else (0, 0.7)
+    size = min(max(written.height, 0.8), 1.35)
+    low, high = (-0.05, 0.25) if tight else (0.02, 0.32) if dice.chance(0.88) else (0, 0.7)
     top, bottom = (size * dice.uniform(low, high) for _ in range(2))
     left, right = (size * dice.uniform(0, 0.35 if tight else 0.8) for _ in range(2))
     return Box(written.left - left, written.top - top, written.right + right, written.bottom + bottom)
@@ -161,16 +161,16 @@ def _sloppy_crop(written: Box, dice: Dice, tight: bool) -> Box:
 def _second_pen(ink: Ink, dice: Dice) -> Ink:
     start = dice.randrange(len(ink.marks))
     first, second = Ink(ink.marks[:start]), Ink(ink.marks[start:])
-    shade = dice.uniform(0.4, 0.8)
+    shade = dice.uniform(0.45, 0.85)
     return first.shaded(shade) + second if dice.chance(0.5) else first + second.shaded(shade)
 
 
-def _clutter(written: Box, crop: Box, library: Library, dice: Dice) -> Ink:
+def _clutter(written: Box, crop: Box, library: Library, dice: Dice, boxed: bool) -> Ink:
     """The form around the writing, and whatever else crosses it."""
     between, pen = dice.uniform, dice.log_uniform(0.02, 0.09)
     clutter = Ink()
-    if dice.chance(0.4):
-        left, right = written.left - between(0.1, 1.3), written.right + between(-0.3, 2)
+    if boxed:
+        left, right = written.left - between(0.1, 1.3), written.right + between(-0.2, 2)
         clutter += Ink.box(Box(left, -1 - between(0.05, 0.9), right, between(0, 0.7)), pen)
         for y in np.arange(-2, 1, 0.2) if dice.chance(0.06) and right > written.right else ():  # a bar code
             clutter += Ink.box(Box(right + 0.2, y, right + 1.2, y + between(0.03, 0.14)), 0, filled=True)
@@ -207,6 +207,6 @@ def _on_paper(coverage: np.ndarray, clutter: Ink, printed: bool, dice: Dice) -> 
         return panel + (0.97 - panel) * coverage
     paper = any_paper(dice, height, width)
     # Faint ink on a strong pattern would be unreadable to a person too.
-    strength = max(strength, min(2.2 * float(np.ptp(paper) / paper.max()), 0.8))
+    strength = max(strength, min(2.5 * float(np.ptp(paper) / paper.max()), 0.85))
     page = paper * (1 - strength * coverage)
     return page * (1 - min(1.3 * strength, 0.95) * clutter.render(width, height)) if clutter else page

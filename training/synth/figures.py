@@ -22,7 +22,7 @@ def any_cents(dice: Dice, country: str) -> int:
     whole = str(dice.randint(1, 9)) + dice.digits(length - 1) if length else "0"
     if length > 1 and dice.chance(0.6 if indian else 0.3):
         whole = whole[: dice.randint(1, min(length - 1, 4))].ljust(length, "0")
-    has_cents = not length or dice.chance(0.08 if indian else 0.65)
+    has_cents = not length or dice.chance(0.08 if indian else 0.75)
     return int(whole) * 100 + (dice.randint(1, 99) if has_cents else 0)
 
 
@@ -36,9 +36,9 @@ def money(cents: int) -> str:
 def write_figures(cents: int, country: str, writer: Writer, form: CentsForm | None = None) -> Ink:
     dice, by_hand = writer.dice, isinstance(writer, Hand)
     whole = _grouped(cents // 100, country, dice)
-    if cents % 100 == 0 and not form and dice.chance((0.93 if by_hand else 0.4) if country == "in" else 0.2):
+    if cents % 100 == 0 and not form and dice.chance((0.93 if by_hand else 0.4) if country == "in" else 0.25):
         return writer.write(whole + dice.weighted(_RUPEE_ENDINGS if country == "in" else _DOLLAR_ENDINGS))
-    odds: dict[CentsForm, float] = {**dict.fromkeys(CENTS_FORMS, 1), "point": 4 if by_hand else 30, "small": 0.5}
+    odds: dict[CentsForm, float] = {**dict.fromkeys(CENTS_FORMS, 1), "point": 2.5 if by_hand else 15}
     form = form or dice.weighted(odds)
     fraction = f"{cents % 100:02d}"
     if form != "point":
@@ -64,7 +64,7 @@ def write_digits(writer: Writer) -> tuple[Ink, str]:
     if dice.chance(0.04):
         digits = "0" + digits
     text = re.sub(r"(?<=\d)(?=(\d{3})+$)", dice.weighted({".": 6, "": 4, ",": 1}), digits)
-    endings = {"": 8, ".": 2, ".-": 2, "." + FILLER: 1.5, "-": 1, FILLER: 1, "=": 1.5, ".=": 1, ",": 0.4, ":": 0.2}
+    endings = {"": 8, ".": 2, ".-": 2, "." + FILLER: 1.5, "-": 1, FILLER: 1, "=": 1.5, ".=": 1, ",": 0.4, "#": 0.2}
     return writer.write(text + dice.weighted(endings)), digits
 
 
@@ -78,14 +78,15 @@ def _grouped(whole: int, country: str, dice: Dice) -> str:
 def _with_small_cents(whole: str, fraction: str, form: CentsForm, writer: Writer) -> Ink:
     dice = writer.dice
     dollars = writer.upright(whole + ("." if dice.chance(0.25) else ""))
-    x = dollars.bounds.right + dice.uniform(0.08, 0.5)
+    # With neither a point nor a lift, only a gap tells small cents from a writer's small zeros.
+    x = dollars.bounds.right + dice.uniform(0.3 if form == "small" else 0.1, 0.6)
     if fraction == "00" and form in ("slanted", "stacked"):
         fraction = dice.weighted({"00": 6, "xx": 2, "XX": 0.5, "no": 1, "NO": 0.3, "0": 0.4})
     denominator = dice.weighted({"100": 7, "xx": 2, "XX": 0.5, "00": 0.7})
     if form == "slanted":
         return dollars + _slanted(fraction, denominator, writer).moved(x)
-    size = dice.uniform(0.42, 0.62 if form in ("small", "stacked") else 0.75)
-    lift = {"small": dice.uniform(0, 0.1), "stacked": dice.uniform(0.5, 0.8)}.get(form, dice.uniform(0.35, 0.7))
+    size = dice.uniform(0.46, {"small": 0.62, "stacked": 0.7}.get(form, 0.78))
+    lift = {"small": dice.uniform(0, 0.1), "stacked": dice.uniform(0.5, 0.8)}.get(form, dice.uniform(0.38, 0.7))
     cents = _small(fraction, size, writer).moved(x, -lift)
     if form in ("raised", "small"):
         return dollars + cents
@@ -103,8 +104,8 @@ def _with_small_cents(whole: str, fraction: str, form: CentsForm, writer: Writer
 def _slanted(fraction: str, denominator: str, writer: Writer) -> Ink:
     dice = writer.dice
     if len(fraction) == 2 and dice.chance(0.15 if isinstance(writer, Hand) else 0.5):
-        return writer.upright(f"{fraction}/{denominator}").moved(0.25)
-    size = dice.uniform(0.45, 0.75)
+        return writer.upright(f"{fraction}/{denominator}").moved(0.3)
+    size = dice.uniform(0.5, 0.8)
     above = _small(fraction, size, writer).moved(0, -dice.uniform(0.35, 0.65))
     x, run = above.bounds.right + dice.uniform(0, 0.12), dice.uniform(0.15, 0.45)
     slash = writer.line((x + run, dice.uniform(-1.25, -0.9)), (x - run, dice.uniform(0, 0.35)), "/")
@@ -113,12 +114,15 @@ def _slanted(fraction: str, denominator: str, writer: Writer) -> Ink:
 
 
 def _resized(ink: Ink, size: float) -> Ink:
-    # A pen writes small figures with nearly the same width of line.
-    return ink.transformed(np.array([[size, 0, 0], [0, size, 0]]), pen_scale=size**0.5)
+    """At this height, on the baseline. The pen stays nearly as broad, but people keep their loops open."""
+    bounds = ink.bounds
+    scale = size / max(bounds.height, 0.5)
+    pen = min(size**0.3, 0.15 * size / max(ink.marks[0].pen, 1e-3)) if not ink.marks[0].filled else size**2
+    return ink.transformed(np.array([[1.1 * scale, 0, 0], [0, scale, -scale * bounds.bottom]]), pen_scale=pen)
 
 
 def _small(text: str, size: float, writer: Writer) -> Ink:
-    ink = _resized(writer.upright(text), size * (1.5 if text.islower() else 1))
+    ink = _resized(writer.upright(text), size * (0.85 if text.islower() else 1))
     return Ink(tuple(mark._replace(text=mark.text.translate(_AS_CENTS)) for mark in ink.marks))
 
 

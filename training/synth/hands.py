@@ -73,7 +73,7 @@ class Hand(Writer):
     """One person's habits: the same forms, slant, pen and spacing, never repeated exactly."""
 
     def __init__(self, library: Library, dice: Dice) -> None:
-        super().__init__(dice, pen=dice.log_uniform(0.035, 0.17), slant=dice.gauss(0.08, 0.2))
+        super().__init__(dice, pen=dice.log_uniform(0.04, 0.165), slant=dice.gauss(0.11, 0.22))
         self.library = library
         self.script = dict(dice.choice(library.pen_digits))
         if dice.chance(0.5):
@@ -82,9 +82,11 @@ class Hand(Writer):
             if dice.chance(0.4 if digit in "1479" else 0.25):
                 self.script[digit] = [partial(drawn_digit, dice.choice(DIGIT_FORMS[digit]), digit, dice)]
         self.stretch = dice.log_uniform(0.65, 1.55)
+        self.pen *= min(self.stretch, 1)
         self.gap = dice.weighted({dice.uniform(0.1, 0.4): 5, dice.uniform(-0.04, 0.12): 4})
         self.unsteadiness = dice.uniform(0.3, 1.3)
-        self.zero_size = dice.uniform(0.55, 0.9) if dice.chance(0.4) else 1
+        self.zero_size = dice.uniform(0.6, 0.9) if dice.chance(0.35) else 1
+        self.one_size = dice.uniform(0.78, 1.15)
         self.joins_zeros = dice.chance(0.3)
         self.joins_digits = dice.chance(0.1)
         self.joins_letters = dice.chance(0.5)
@@ -140,6 +142,8 @@ class Hand(Writer):
         if character == "0":
             height *= self.zero_size
             drop -= (1 - self.zero_size) * dice.uniform(0, 0.4)
+        elif character == "1":
+            height *= self.one_size
         elif character in "479" and self.long_tails:
             height *= 1.25
             drop += 0.25
@@ -207,7 +211,10 @@ def _punctuation(character: str, dice: Dice) -> Glyph:
     else:
         y, length, rise = between(-0.95 if character == "=" else -0.7, -0.1), between(0.2, 0.75), between(-0.2, 0.05)
         rows = [y] if character == "-" else [y - between(0.1, 0.17), y + 0.1]
+        rise -= between(0.1, 0.45) if dice.chance(0.2) else 0
         paths = [[(between(0, 0.1), row), (length * between(0.8, 1.1), row + rise)] for row in rows]
+        if len(paths) == 2 and dice.chance(0.3):  # without lifting the pen
+            paths = [[*paths[0], paths[0][1], paths[1][0], *paths[1]]]
     return Glyph.from_paths([smooth(np.array(path)) for path in paths], max(x for path in paths for x, _ in path))
 
 

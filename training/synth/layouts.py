@@ -42,7 +42,7 @@ def personal(form: Form, entries: Entries) -> None:
         form.logo(unit.right + 0.14, y - 0.05, 0.16)
         form.lines(["Security", "Features", "Included"], unit.right + 0.26, y - 0.1, 0.035)
     entries.words((margin, right, y))
-    if dice.chance(0.75):
+    if dice.chance(0.75) and y < form.height - 1.05:
         form.party(wording.made_up_word(dice) + " Bank", margin, y + near(0.25, 0.06), dice.uniform(0.06, 0.11))
     _foot(form, entries, margin, small)
 

@@ -73,7 +73,7 @@ def scanned(page: np.ndarray, dice: Dice, blur: float = 1) -> np.ndarray:
     if dice.chance(0.14):  # a bank's black-and-white scanner
         sample = np.sort(page[::2, ::2], axis=None)
         ink, paper = sample[len(sample) // 100], sample[len(sample) // 2]
-        threshold = paper - max(paper - ink, 0.2) * dice.uniform(0.28, 0.55)
+        threshold = paper - max(paper - ink, 0.2) * dice.uniform(0.22, 0.45)
         return (page > threshold).astype(np.uint8) * 255
     if dice.chance(0.3):
         page = page * (dice.uniform(0.55, 1) + dice.uniform(0, 0.09) * dice.clouds(height, width, width / 2))

@@ -15,6 +15,7 @@ _MONTHS = (
 )  # fmt: skip
 _SCALES = ((10**6, "million"), (1000, "thousand"), (100, "hundred"))
 _INDIAN_SCALES = ((10**7, "crore"), (10**5, "lakh"), (1000, "thousand"), (100, "hundred"))
+AMOUNT_WORDS = {*_UNITS, *_TENS, "hundred", "thousand", "and", "only"}
 _TRADES = ("Supply", "Holdings", "Inc.", "LLC", "& Sons", "Services", "Co.", "Market", "Trust", "Ltd")
 _MEMOS = ("rent", "March rent", "groceries", "donation", "thank you", "payroll", "gift", "repairs", "deposit")
 

@@ -1,0 +1,40 @@
+import pytest
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+
+from checkreader import CheckReaderError
+from checkreader.app.model import SHIPPED_MODEL, load_model
+from checkreader.recognizer.alphabet import ALPHABET
+
+
+def test_the_shipped_model_is_small_and_knows_this_alphabet():
+    assert SHIPPED_MODEL.stat().st_size <= 25_000_000
+    with safe_open(SHIPPED_MODEL, "pt") as file:
+        assert file.metadata()["alphabet"] == ALPHABET[1:]
+
+
+def test_a_model_survives_saving(tmp_path):
+    model = load_model(device="cpu")
+    model.save(tmp_path / "copy.safetensors", {})
+    torch.testing.assert_close(load_model(tmp_path / "copy.safetensors", "cpu").state_dict(), model.state_dict())
+
+
+@pytest.mark.parametrize(
+    ("facts", "message"),
+    [
+        (None, "not a checkreader model"),
+        ({"format": "checkreader-model", "format_version": "2"}, "newer checkreader"),
+        ({"format": "checkreader-model", "format_version": "1"}, "damaged"),
+    ],
+)
+def test_foreign_newer_and_incomplete_models_are_refused(tmp_path, facts, message):
+    save_file(dict(list(load_file(SHIPPED_MODEL).items())[:3]), tmp_path / "model", facts)
+    with pytest.raises(CheckReaderError, match=message):
+        load_model(tmp_path / "model")
+
+
+def test_a_truncated_model_is_refused(tmp_path):
+    (tmp_path / "model").write_bytes(SHIPPED_MODEL.read_bytes()[:50_000])
+    with pytest.raises(CheckReaderError, match="cannot be read"):
+        load_model(tmp_path / "model")

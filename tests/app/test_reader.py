@@ -1,0 +1,183 @@
+import io
+import struct
+import zlib
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw
+
+from checkreader import CheckReaderError, Reader
+from checkreader.app import reader as reader_module
+from checkreader.training.labels import read_labels
+from checkreader.training.synth.checks import draw_check, draw_other_page
+from checkreader.training.synth.dice import Dice
+from checkreader.training.synth.fields import digits_field, figures_field
+from checkreader.training.synth.figures import CENTS_FORMS
+
+
+def saved(image, kind, **options):
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def test_the_examples_are_read_right(reader, examples):
+    labels = {str(example.path): example.values["amount"] for example in read_labels(examples)}
+    assert {record.source.path: record.amount.value for record in reader.read(examples)} == labels
+
+
+def test_a_path_bytes_and_images_give_the_same_record(reader, check):
+    path, amount = check
+    (record,) = reader.read(path)
+    assert (record.status, record.amount.value, record.reasons, record.error) == ("accepted", amount, [], None)
+    for source in (str(path), path.read_bytes(), Image.open(path), np.asarray(Image.open(path).convert("RGB"))):
+        assert [each.fields for each in reader.read(source)] == [record.fields]
+
+
+def test_a_record_does_not_depend_on_its_batch(reader, examples):
+    for together in reader.read(examples):
+        (alone,) = reader.read(together.source.path)
+        assert alone.amount.confidence == pytest.approx(together.amount.confidence, abs=1e-3)
+
+
+def test_fresh_checks_are_mostly_read_and_outlined(reader, library):
+    right = 0
+    samples = [draw_check(library, Dice("fresh", seed)) for seed in range(30)]
+    for sample in samples:
+        field = reader.read(sample.image)[0].fields.courtesy_amount
+        if field.value == sample.labels.get("amount"):
+            right += 1
+            if field.value:
+                assert np.abs(np.mean(field.polygon, 0) - sample.regions["courtesy_amount"].mean(0)).max() < 60
+    assert right >= 24
+
+
+@pytest.mark.parametrize("form", CENTS_FORMS)
+def test_cents_in_every_form(reader, library, form):
+    samples = [figures_field(library, Dice(form, seed), form) for seed in range(20)]
+    assert sum(reader.read(each.image, field="courtesy_amount")[0].amount.value == each.value for each in samples) >= 15
+
+
+def test_digits_are_read_into_their_own_field(reader, library):
+    samples = [digits_field(library, Dice(seed)) for seed in range(20)]
+    records = [reader.read(sample.image, field="digits")[0] for sample in samples]
+    assert sum(record.fields.digits.value == each.value for record, each in zip(records, samples, strict=True)) >= 16
+    assert all(record.amount.value is None and list(record.model_dump()["fields"]) == ["digits"] for record in records)
+
+
+@pytest.mark.parametrize("degrees", [-12, 4])
+def test_a_skewed_check_on_a_table(reader, check, degrees):
+    path, amount = check
+    image = Image.open(path)
+    table = Image.new("L", (2200, 1600), 60)
+    table.paste(image, (400, 500))
+    (record,) = reader.read(table.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=60))
+    assert record.amount.value == amount
+
+    mark = Image.new("L", table.size)
+    upright = reader.read(image)[0].fields.courtesy_amount.polygon
+    ImageDraw.Draw(mark).polygon([(x + 400, y + 500) for x, y in upright], fill=255)
+    expected = np.argwhere(np.asarray(mark.rotate(degrees))).mean(0)[::-1]
+    assert np.abs(np.mean(record.fields.courtesy_amount.polygon, 0) - expected).max() < 40
+
+
+def test_ways_of_saving_give_the_same_amount(reader, check):
+    path, amount = check
+    image = Image.open(path)
+    grey = np.asarray(image)
+    turned = Image.Exif()
+    turned[0x0112] = 6
+    files = [
+        *(saved(image, kind) for kind in ("JPEG", "TIFF", "BMP", "WEBP")),
+        saved(image.convert("CMYK"), "JPEG"),
+        saved(image.convert("P"), "PNG"),
+        saved(Image.fromarray(grey.astype(np.uint16) * 257), "PNG"),
+        saved(Image.fromarray(np.dstack([0 * grey, 255 - grey])), "PNG"),  # black ink on a clear ground
+        saved(image.transpose(Image.Transpose.ROTATE_90), "JPEG", exif=turned),
+        saved(image.resize((3 * image.width, 3 * image.height)), "JPEG"),
+    ]
+    assert [reader.read(file)[0].amount.value for file in files] == [amount] * len(files)
+
+
+def test_every_page_of_a_tiff_has_a_record(reader, check):
+    image = Image.open(check[0])
+    file = saved(image, "TIFF", save_all=True, append_images=[Image.new("L", image.size, 255), image])
+    records = reader.read(file)
+    assert [(each.source.page, each.amount.value) for each in records] == [(1, check[1]), (2, None), (3, check[1])]
+
+
+def test_blank_checks_have_no_amount(reader, library):
+    for seed in range(12):
+        (record,) = reader.read(draw_check(library, Dice("blank", seed), blank=True).image)
+        assert (record.status, record.amount.value, record.reasons) == ("referred", None, ["no_amount"])
+
+
+def test_other_pictures_are_not_checks(reader, library):
+    noise = np.random.default_rng(0).integers(0, 256, (500, 1100), np.uint8)
+    flat = [np.full((500, 1100), level, np.uint8) for level in (0, 255)]
+    for image in (noise, *flat, *(draw_other_page(library, Dice(seed)).image for seed in range(10))):
+        (record,) = reader.read(image)
+        assert (record.status, record.amount.value, record.flags) == ("referred", None, ["not_a_check"])
+
+
+def test_a_speckled_field_is_too_complex(reader):
+    speckles = np.full((40, 900), 255, np.uint8)
+    speckles[np.ix_(np.arange(40) % 8 < 3, np.arange(900) % 8 < 3)] = 0
+    assert reader.read(speckles, field="courtesy_amount")[0].reasons == ["too_complex"]
+
+
+@settings(max_examples=40)
+@given(
+    st.sampled_from([1, 2, 7, 60, 900]),
+    st.sampled_from([1, 3, 40, 5000, 40000]),
+    st.booleans(),
+    st.sampled_from([None, "courtesy_amount", "digits"]),
+)
+def test_noise_of_any_shape_is_referred(reader, height, width, turned, field):
+    image = np.random.default_rng(0).integers(0, 256, (height, width), np.uint8)
+    assert reader.read(image.T if turned else image, field=field)[0].status == "referred"
+
+
+def huge_png():
+    header = b"IHDR" + struct.pack(">IIBBBBB", 12000, 11000, 8, 0, 0, 0, 0)
+    small = saved(Image.new("L", (1, 1)), "PNG")
+    return small[:12] + header + struct.pack(">I", zlib.crc32(header)) + small[33:]
+
+
+def test_bad_files_fail_with_their_cause_and_the_rest_is_read(reader, check, tmp_path):
+    good = check[0].read_bytes()
+    files = {"a.png": b"", "b.png": good[:2000], "c.pdf": b"%PDF-1.7", "d.png": huge_png(), "e": good, "F.PNG": good}
+    for name, content in {**files, "notes.txt": b"x", ".hidden": b"x"}.items():
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "g.png").symlink_to("gone.png")
+    (tmp_path / "loop").symlink_to(tmp_path)
+    outcomes = [record.error.code if record.error else record.amount.value for record in reader.read(tmp_path)]
+    assert outcomes == [check[1], "empty_file", "damaged_image", "unsupported_format", "too_large", check[1], "not_found"]
+
+
+def test_a_fault_on_one_image_costs_only_that_image(reader, check, tmp_path, monkeypatch):
+    def fragile(model, images, kind, read_images=reader_module.read_images):
+        if any(image.shape == (9, 9) for image in images):
+            raise MemoryError
+        return read_images(model, images, kind)
+
+    monkeypatch.setattr(reader_module, "read_images", fragile)
+    for name in "abd":
+        (tmp_path / f"{name}.png").write_bytes(check[0].read_bytes())
+    Image.new("L", (9, 9)).save(tmp_path / "c.png")
+    assert [record.status for record in reader.read(tmp_path)] == ["accepted", "accepted", "failed", "accepted"]
+
+
+def test_an_unknown_field_is_an_error(reader, check):
+    with pytest.raises(CheckReaderError, match="courtesy_amount and digits"):
+        reader.read(check[0], field="colour")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_the_gpu_reads_what_the_cpu_reads(reader, examples):
+    for ours, theirs in zip(Reader(device="cuda").read(examples), reader.read(examples), strict=True):
+        assert ours.amount.value == theirs.amount.value
+        assert ours.amount.confidence == pytest.approx(theirs.amount.confidence, abs=0.02)

@@ -1,0 +1,102 @@
+import csv
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from checkreader.training.synth.fields import FIELD_DRAWERS
+
+
+def test_the_installed_command_reads_beside_a_users_own_app(check, tmp_path):
+    (tmp_path / "app.py").write_text("raise SystemExit('shadowed')")
+    command = [sys.executable, "-m", "checkreader", "read", check[0], "--format", "jsonl"]
+    record = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)
+    assert record["amount"]["value"] == check[1]
+    assert list(record) == [
+        "schema_version", "source", "status", "reasons", "flags", "country", "amount", "fields", "model", "error",
+    ]  # fmt: skip
+    keys = {"value", "text", "confidence", "accepted", "polygon", "alternatives"}
+    assert set(record["fields"]["courtesy_amount"]) == keys
+
+
+def test_a_failed_file_gives_status_1_and_the_run_goes_on(run, check):
+    result = run("read", "missing.png", check[0])
+    assert result.exit_code == 1
+    assert "no such file" in result.stdout and check[1] in result.stdout
+    assert result.stderr == "1 accepted, 0 referred, 1 failed\n"
+
+
+def test_csv_keeps_a_file_name_as_text(run, check, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(check[0], "=1+1.png")
+    assert run("read", "=1+1.png", "-o", "out.CSV").exit_code == 0
+    (row,) = csv.DictReader((tmp_path / "out.CSV").read_text().splitlines())
+    assert (row["file"], row["value"]) == ("'=1+1.png", check[1])
+
+
+def test_results_are_not_overwritten_unasked(run, check, tmp_path):
+    output = tmp_path / "results.jsonl"
+    output.write_text("earlier")
+    assert (run("read", check[0], "-o", output).exit_code, output.read_text()) == (2, "earlier")
+    run("read", check[0], "-o", output, "--overwrite")
+    assert json.loads(output.read_text())["amount"]["value"] == check[1]
+
+
+@pytest.mark.parametrize("options", [("--field", "colour"), ("--model", "missing"), ("--device", "abacus")])
+def test_a_wrong_call_gives_status_2(run, check, options):
+    result = run("read", check[0], *options)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert options[1] in result.stderr
+
+
+def test_cuda_without_a_gpu_is_an_error(run, check, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    result = run("read", check[0], "--device", "cuda")
+    assert result.exit_code == 2 and "no CUDA GPU" in result.stderr
+
+
+def test_explain_is_one_page_with_every_stage(run, check, tmp_path):
+    image = shutil.copy(check[0], tmp_path / "<b>.png")
+    assert run("explain", image, "-o", tmp_path / "why.html").exit_code == 0
+    page = (tmp_path / "why.html").read_text("utf-8")
+    for part in (check[1], "Field candidates", "<polygon", "Cuts", "Recognition graph", "<circle", "Best paths"):
+        assert part in page
+    assert "<b>" not in page
+    assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
+
+
+def test_evaluate_counts_a_wrong_label_and_a_bad_image(run, check, tmp_path):
+    for name in "ab":
+        shutil.copy(check[0], tmp_path / f"{name}.png")
+    (tmp_path / "c.png").touch()
+    (tmp_path / "labels.csv").write_text(f"file,amount,country\na.png,{check[1]},us\nb.png,0.01,us\nc.png,5,in\n")
+    result = run("evaluate", tmp_path, "--format", "json")
+    report = json.loads(result.stdout)
+    assert result.exit_code == 1 and "c.png" in result.stderr
+    assert [report["fields"]["amount"][key] for key in ("labelled", "right", "accepted_wrong")] == [3, 1, 1]
+    assert report["countries"]["us"]["amount"]["accuracy"] == 0.5
+    assert "33.3%" in run("evaluate", tmp_path).stdout
+
+
+@pytest.mark.parametrize("options", [("--style", "indian"), *(("--field", field) for field in FIELD_DRAWERS)])
+def test_synth_is_repeatable_and_labelled(run, tmp_path, options):
+    def written(name, seed):
+        assert run("synth", "-o", tmp_path / name, "--count", 3, "--seed", seed, *options).exit_code == 0
+        return {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
+
+    files = written("first", 1)
+    assert files == written("again", 1) != written("other", 2)
+    rows = list(csv.DictReader(files.pop("labels.csv").decode().splitlines()))
+    assert {row["file"] for row in rows} == set(files)
+    assert all(row[options[1] if options[0] == "--field" else "micr"] for row in rows)
+    assert run("synth", "-o", tmp_path / "first").exit_code == 2
+
+
+def test_pretrain_does_not_replace_a_model(run, tmp_path):
+    (tmp_path / "mine.safetensors").touch()
+    result = run("pretrain", "-o", tmp_path / "mine.safetensors", "--material", tmp_path)
+    assert result.exit_code == 2 and "--resume" in result.stderr
