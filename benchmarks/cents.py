@@ -1,6 +1,7 @@
 """Accuracy on generated amounts with cents in every form, by writers and fonts that training never saw."""
 
 import argparse
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -39,10 +40,12 @@ def main() -> None:
             form: [(each.value, reader.read(picture(each), field="courtesy_amount")[0].amount) for each in fields]
             for form, fields in samples.items()
         }
-        for form, pairs in {**results, "all": [pair for pairs in results.values() for pair in pairs]}.items():
+        for form, pairs in {**results, "all": list(chain.from_iterable(results.values()))}.items():
             found = score(pairs)
             right, off, accepted = np.array([found.right, found.off_by_ten_or_hundred, found.accepted]) / len(pairs)
-            print(f"{scan}  {form:<11} {len(pairs):6} {right:7.1%} {off:17.2%} {accepted:9.1%} {found.accepted_wrong:15}")
+            print(
+                f"{scan}  {form:<11} {len(pairs):6} {right:7.1%} {off:17.2%} {accepted:9.1%} {found.accepted_wrong:15}"
+            )
 
 
 if __name__ == "__main__":

@@ -7,52 +7,65 @@ from torch import Tensor, nn
 
 _SMALLEST_MATRIX_ROW = 128
 _LARGEST_GRADIENT = 5.0
+_MOMENTUM = 0.95
+_WEIGHT_DECAY = 0.05
+# An orthogonal update is scaled to this root mean square, AdamW's usual one, so both share a learning rate.
+_UPDATE_SIZE = 0.2
+# Jordan et al., 2024: five rounds of this odd polynomial bring every singular value near 1.
+_POLYNOMIAL = (3.4445, -4.7750, 2.0315)
 
 
-def _as_matrix(weight: Tensor) -> Tensor:
-    """A view of a channels-last kernel with one row per filter: Muon takes matrices only."""
-    return weight.permute(0, 2, 3, 1).view(len(weight), -1) if weight.dim() == 4 else weight
+def orthogonalized(matrix: Tensor) -> Tensor:
+    """In single precision: torch's own Muon insists on bfloat16, which is 13 times slower on a CPU that lacks it."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalized(matrix.T).T
+    linear, cubic, quintic = _POLYNOMIAL
+    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    for _ in range(5):
+        square = matrix @ matrix.T
+        matrix = linear * matrix + (cubic * square + quintic * square @ square) @ matrix
+    return matrix
 
 
 class Optimizer:
     def __init__(self, network: nn.Module) -> None:
-        network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.network = network
-        self.matrices: dict[Tensor, Tensor] = {}
+        self.momenta: dict[str, Tensor] = {}
         others = []
         for name, weight in network.named_parameters():
             if weight.dim() > 1 and weight[0].numel() >= _SMALLEST_MATRIX_ROW and "classes." not in name:
-                self.matrices[weight] = _as_matrix(weight.detach())
+                self.momenta[name] = torch.zeros_like(weight)
             else:
                 others.append(weight)
-        self.parts: list[torch.optim.Optimizer] = [
-            torch.optim.Muon(self.matrices.values(), weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0),
-        ]
+        self.adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0)
 
     def step(self, loss: Tensor, learning_rate: float) -> None:
         self.network.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), _LARGEST_GRADIENT, error_if_nonfinite=True)
-        for weight, matrix in self.matrices.items():
-            gradient = weight.grad
-            if gradient is not None and gradient.dim() == 4:
-                gradient = gradient.permute(0, 2, 3, 1).reshape(matrix.shape)
-            matrix.grad = gradient
-        for part in self.parts:
-            part.param_groups[0]["lr"] = learning_rate
-            part.step()
+        self.adam.param_groups[0]["lr"] = learning_rate
+        self.adam.step()
+        for name, momentum in self.momenta.items():
+            weight = self.network.get_parameter(name)
+            if weight.grad is not None:
+                momentum.lerp_(weight.grad, 1 - _MOMENTUM)
+                update = orthogonalized(weight.grad.lerp(momentum, _MOMENTUM).flatten(1))
+                size = learning_rate * _UPDATE_SIZE * max(update.shape) ** 0.5
+                weight.detach().mul_(1 - learning_rate * _WEIGHT_DECAY).sub_(update.reshape(weight.shape), alpha=size)
 
     def state(self) -> Iterator[tuple[str, Tensor]]:
-        for number, part in enumerate(self.parts):
-            for index, values in part.state_dict()["state"].items():
-                for name, value in values.items():
-                    yield f"{number}.{index}.{name}", value
+        for name, momentum in self.momenta.items():
+            yield f"muon.{name}", momentum
+        for index, values in self.adam.state_dict()["state"].items():
+            for name, value in values.items():
+                yield f"{index}.{name}", value
 
     def restore(self, tensors: Mapping[str, Tensor]) -> None:
-        states = [part.state_dict() for part in self.parts]
+        adam = self.adam.state_dict()
         for key, value in tensors.items():
-            number, index, name = key.split(".")
-            states[int(number)]["state"].setdefault(int(index), {})[name] = value
-        for part, state in zip(self.parts, states, strict=True):
-            part.load_state_dict(state)
+            owner, name = key.split(".", 1)
+            if owner == "muon":
+                self.momenta[name].copy_(value)
+            else:
+                adam["state"].setdefault(int(owner), {})[name] = value
+        self.adam.load_state_dict(adam)

@@ -30,11 +30,11 @@ class Stage:
 
 
 RECIPE = (
-    Stage("locator", "locator", locator.locator_task, steps=5000, learning_rate=3e-3, minutes=30),
-    Stage("characters", "lenet", characters.characters_task, steps=2000, learning_rate=3e-3, minutes=8),
-    Stage("candidates", "lenet", characters.candidates_task, steps=8000, learning_rate=2e-3, minutes=38),
-    Stage("global-cuts", "lenet", values.cuts_task, steps=1200, learning_rate=3e-4, minutes=15),
-    Stage("sweep", "sweep", sweep.sweep_task, steps=15000, learning_rate=2e-3, minutes=115),
+    Stage("locator", "locator", locator.locator_task, steps=7500, learning_rate=3e-3, minutes=70),
+    Stage("characters", "lenet", characters.characters_task, steps=2000, learning_rate=3e-3, minutes=15),
+    Stage("candidates", "lenet", characters.candidates_task, steps=7000, learning_rate=2e-3, minutes=75),
+    Stage("global-cuts", "lenet", values.cuts_task, steps=800, learning_rate=3e-4, minutes=15),
+    Stage("sweep", "sweep", sweep.sweep_task, steps=15000, learning_rate=2e-3, minutes=210),
     Stage("global-sweep", "sweep", values.sweep_task, steps=400, learning_rate=1e-4, minutes=10),
 )
 

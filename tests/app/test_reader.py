@@ -155,7 +155,15 @@ def test_bad_files_fail_with_their_cause_and_the_rest_is_read(reader, check, tmp
     (tmp_path / "g.png").symlink_to("gone.png")
     (tmp_path / "loop").symlink_to(tmp_path)
     outcomes = [record.error.code if record.error else record.amount.value for record in reader.read(tmp_path)]
-    assert outcomes == [check[1], "empty_file", "damaged_image", "unsupported_format", "too_large", check[1], "not_found"]
+    assert outcomes == [
+        check[1],
+        "empty_file",
+        "damaged_image",
+        "unsupported_format",
+        "too_large",
+        check[1],
+        "not_found",
+    ]
 
 
 def test_a_fault_on_one_image_costs_only_that_image(reader, check, tmp_path, monkeypatch):

@@ -29,9 +29,12 @@ _IMPORTANCE = torch.tensor([4.0 if region == "courtesy_amount" else 1.0 for regi
 
 def locator_task(locator: Locator, library: Library, seed: int) -> Task:
     def draw(dice: Dice) -> CheckSample:
-        if dice.chance(0.07):
+        if dice.chance(0.08):
             return draw_other_page(library, dice, _DRAWN_WIDTH)
-        return draw_check(library, dice, _DRAWN_WIDTH, blank=dice.chance(0.06), on_table=dice.chance(0.15))
+        if dice.chance(0.04):
+            return draw_check(library, dice, _DRAWN_WIDTH, style="business", with_stubs=True)
+        check = draw_check(library, dice, _DRAWN_WIDTH, blank=dice.chance(0.06), on_table=dice.chance(0.15))
+        return _upside_down(check) if dice.chance(0.03) else check
 
     stream = Stream(draw, (seed, "locator"), uses=8, memory=2500)
 
@@ -42,6 +45,12 @@ def locator_task(locator: Locator, library: Library, seed: int) -> Task:
         return _loss(locator.maps(pages), *targets)
 
     return Task(locator, loss)
+
+
+def _upside_down(sample: CheckSample) -> CheckSample:
+    """Still a check, but with no field to propose: turned figures such as 9 and 6 would read as another amount."""
+    corners = sample.image.shape[::-1] - sample.regions["check"]
+    return CheckSample(cv2.rotate(sample.image, cv2.ROTATE_180), {}, {"check": corners})
 
 
 def _reframed(sample: CheckSample, dice: Dice) -> tuple[np.ndarray, dict[str, Box]]:

@@ -1,5 +1,6 @@
 """Whole checks as a scanner or a phone returns them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 
 from checkreader.segmentation.box import Box
 from checkreader.training.material.library import Library
-from checkreader.training.synth import layouts, wording
+from checkreader.training.synth import documents, layouts, wording
 from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.entries import Entries
 from checkreader.training.synth.fields import scribble
@@ -15,11 +16,11 @@ from checkreader.training.synth.form import Form
 from checkreader.training.synth.hands import any_printer, any_writer
 from checkreader.training.synth.paper import any_paper, scanned
 
-# The layout, its size in inches, and how often a printer fills it in.
-_STYLES = {
-    "personal": (layouts.personal, (6, 2.75), 0.15),
-    "business": (layouts.business, (8.4, 3.4), 0.8),
-    "indian": (layouts.indian, (8, 3.67), 0.1),
+# The layouts and how usual each is, their size in inches, and how often a printer fills them in.
+_STYLES: dict[str, tuple[dict[Callable[[Form, Entries], None], float], tuple[float, float], float]] = {
+    "personal": ({layouts.personal: 1}, (6, 2.75), 0.15),
+    "business": ({layouts.business: 2, layouts.draft: 1}, (8.4, 3.4), 0.8),
+    "indian": ({layouts.indian: 1}, (8, 3.67), 0.1),
 }
 
 
@@ -37,22 +38,33 @@ def draw_check(
     style: str | None = None,
     blank: bool = False,
     on_table: bool = False,
+    with_stubs: bool = False,
 ) -> CheckSample:
-    style = style or dice.weighted({"personal": 4.5, "business": 3, "indian": 2.5})
-    layout, (across, down), printed = _STYLES[style]
+    style = style or dice.weighted({"personal": 4.2, "business": 3.6, "indian": 2.5})
+    odds, (across, down), printed = _STYLES[style]
     form = Form(library, dice, across * dice.uniform(0.97, 1.04), down * dice.uniform(0.93, 1.07))
     country = "in" if style == "indian" else dice.weighted({"us": 6, "ca": 1})
     entries = Entries(form, any_writer(library, dice, printed), country, blank)
-    layout(form, entries)
+    dice.weighted(odds)(form, entries)
     _overprint(form)
     form.regions["check"] = Box(0, 0, form.width, form.height)
+    if with_stubs:
+        _add_stubs(form)
     return _capture(form, width, entries.labels, on_table)
 
 
 def draw_other_page(library: Library, dice: Dice, width: int = 1400) -> CheckSample:
-    form = Form(library, dice, 8, dice.uniform(3, 7))
-    layouts.other_page(form)
+    form = Form(library, dice, 8, dice.log_uniform(3, 11))
+    documents.other_page(form)
     return _capture(form, width, {}, on_table=dice.chance(0.3))
+
+
+def _add_stubs(form: Form) -> None:
+    """Makes the check one third of a letter page."""
+    third, place = form.height, form.dice.weighted({0: 3, 1: 1, 2: 2})
+    form.extend(place * third, (2 - place) * third)
+    for other in {0, 1, 2} - {place}:
+        documents.stub(form, other * third, (other + 1) * third)
 
 
 def _overprint(form: Form) -> None:

@@ -143,7 +143,9 @@ def _photograph(
     ink, clutter = (part.moved(-crop.left * scale, -crop.top * scale, scale) for part in (ink, clutter))
     page = _on_paper(ink.render(*shape), clutter, isinstance(writer, Printer), dice)
     # Coarse scans, down to figures some ten pixels high.
-    coarsest = min((14 if isinstance(writer, Hand) else 10) / scale * (1.6 if set(ink.text) & set(CENT_DIGITS) else 1), 1)
+    coarsest = min(
+        (14 if isinstance(writer, Hand) else 10) / scale * (1.6 if set(ink.text) & set(CENT_DIGITS) else 1), 1
+    )
     reduction = dice.uniform(coarsest, 1) if dice.chance(0.45) else 1
     page = cv2.resize(page, None, fx=reduction, fy=reduction, interpolation=cv2.INTER_AREA)
     image = scanned(page, dice, blur=min(reduction * scale / 32, 1.2))

@@ -1,6 +1,7 @@
 """A check being drawn: the printed form, what is filled in, and where each field ended up."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from checkreader.training.material.library import Library
 from checkreader.training.synth import wording
 from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.hands import Printer, any_printer
-from checkreader.training.synth.ink import Ink
+from checkreader.training.synth.ink import Ink, Mark
 
 _E13B_HEIGHT = 0.117
 
@@ -33,6 +34,20 @@ class Form:
         self.type = any_printer(self.library, self.dice)
         self.rule_pen = self.dice.log_uniform(0.004, 0.016)
         self.rule_shade = self.dice.uniform(0.4, 1) if self.dice.chance(0.9) else 0.08
+        self.dashed_frames = self.dice.chance(0.06)
+
+    def extend(self, above: float, below: float) -> None:
+        """Adds paper. What is drawn stays where it is on the paper, and so moves away from the origin."""
+        self.height += above + below
+        self.printed, self.written, self.white_ink = (
+            ink.moved(y=above) for ink in (self.printed, self.written, self.white_ink)
+        )
+
+        def lowered(box: Box) -> Box:
+            return box._replace(top=box.top + above, bottom=box.bottom + above)
+
+        self.white_panels = list(map(lowered, self.white_panels))
+        self.regions = {name: lowered(box) for name, box in self.regions.items()}
 
     def near(self, value: float, spread: float) -> float:
         return value + self.dice.uniform(-spread, spread)
@@ -54,7 +69,12 @@ class Form:
         self.printed += Ink.stroke([(left, y), (right, y), (right, y - tick)], self.rule_pen).shaded(self.rule_shade)
 
     def frame(self, box: Box) -> None:
-        self.printed += Ink.box(box, self.rule_pen).shaded(self.rule_shade)
+        ink = Ink.box(box, self.rule_pen)
+        if self.dashed_frames:
+            sides = pairwise(ink.marks[0].points)
+            points = np.concatenate([np.linspace(a, b, 2 + 2 * int(np.hypot(*(b - a)) / 0.08)) for a, b in sides])
+            ink = Ink((Mark("", points, tuple(range(2, len(points) + 1, 2)), self.rule_pen),))
+        self.printed += ink.shaded(self.rule_shade)
 
     def panel(self, box: Box, shade: float) -> None:
         self.printed += Ink.box(box, 0, filled=True).shaded(shade)

@@ -1,9 +1,8 @@
-"""Random layouts of personal, business and Indian checks, and of pages that are no check."""
+"""Random layouts of personal, business and Indian checks."""
 
 from checkreader.segmentation.box import Box
 from checkreader.training.synth import wording
 from checkreader.training.synth.entries import Entries
-from checkreader.training.synth.figures import any_cents
 from checkreader.training.synth.form import Form
 
 
@@ -42,8 +41,8 @@ def personal(form: Form, entries: Entries) -> None:
         form.logo(unit.right + 0.14, y - 0.05, 0.16)
         form.lines(["Security", "Features", "Included"], unit.right + 0.26, y - 0.1, 0.035)
     entries.words((margin, right, y))
-    if dice.chance(0.75) and y < form.height - 1.05:
-        form.party(wording.made_up_word(dice) + " Bank", margin, y + near(0.25, 0.06), dice.uniform(0.06, 0.11))
+    if dice.chance(0.75) and y < form.height - 1.2:
+        form.party(wording.made_up_word(dice) + " Bank", margin, y + near(0.25, 0.06), dice.uniform(0.055, 0.09))
     _foot(form, entries, margin, small)
 
 
@@ -93,10 +92,46 @@ def business(form: Form, entries: Entries) -> None:
     _foot(form, entries, margin, small)
 
 
+def draft(form: Form, entries: Entries) -> None:
+    """Cashier's and treasury checks, money orders and checks from software, whose fields stand anywhere."""
+    dice, near, width = form.dice, form.near, form.width
+    margin, small = near(0.35, 0.18), dice.uniform(0.055, 0.1)
+    _heading(form, entries, margin)
+    title = dice.choice(["MONEY ORDER", "CASHIER'S CHECK", "OFFICIAL CHECK", "Treasurer", wording.made_up_word(dice)])
+    form.text(title, near(0.58, 0.05) * width, near(0.35, 0.1), near(0.12, 0.04), align=0.5)
+
+    top, pitch = near(0.36, 0.04) * form.height, near(0.15, 0.02) * form.height
+    rows = [top + pitch * row for row in dice.sample(range(3), 3)]
+    cell, right, stacked = near(1.5, 0.25), width - margin, dice.chance(0.5)
+    if stacked:  # the number, the date and the amount in a column at the right
+        right -= cell
+        top, pitch = near(0.3, 0.08) * form.height, near(0.33, 0.06)
+        places = [(right, top + pitch * row) for row in dice.choice([(0, 1, 2), (0, 1, 2), (1, 0, 2), (2, 0, 1)])]
+    else:
+        places = [(margin + (right - margin - cell) * place / 2, rows[2]) for place in dice.sample(range(3), 3)]
+    number, date, amount = (Box(x, y - 0.22, x + cell, y + 0.05) for x, y in places)
+    framed = dice.chance(0.55)
+    for box, heading in ((number, dice.choice(["No.", "Ref", "Office"])), (date, "Date")):
+        form.text(heading, box.left - 0.04, box.bottom - 0.07, 0.8 * small, align=1)
+        if framed:
+            form.frame(box)
+    form.text(dice.digits(dice.randint(4, 10)), number.left + 0.08, number.bottom - 0.07, min(entries.size, 0.12))
+    entries.date(date.left, date.right - 0.05, date.bottom - 0.06)
+    _amount_box(form, entries, amount._replace(bottom=amount.bottom + dice.uniform(0, 0.12)), dice.choice(["$", ""]))
+
+    right -= 0.5 * stacked
+    left = form.text(dice.choice(["Pay to", "PAY TO THE ORDER OF", "TO"]), margin, rows[0], small).right + 0.1
+    entries.payee(left, right, rows[0])
+    entries.words((form.text(dice.choice(["PAY", "Pay exactly"]), margin, rows[1], small).right + 0.1, right, rows[1]))
+    for y in rows[:2] if entries.by_hand or dice.chance(0.3) else ():
+        form.rule(left, right, y + 0.02)
+    _foot(form, entries, margin, small)
+
+
 def indian(form: Form, entries: Entries) -> None:
     dice, near, width, height = form.dice, form.near, form.width, form.height
     margin, small = near(0.35, 0.12), dice.uniform(0.07, 0.11)
-    form.party(wording.made_up_word(dice) + " Bank", margin, near(0.28, 0.07), dice.uniform(0.1, 0.19))
+    form.party(wording.made_up_word(dice) + " Bank", margin, near(0.25, 0.05), dice.uniform(0.08, 0.14))
     form.lines([*wording.address_lines(dice), f"IFSC {dice.digits(7)}"], near(3.2, 0.6), near(0.2, 0.08), 0.06)
     pitch = near(0.205, 0.02)
     date_left = width - near(0.28, 0.12) - 8 * pitch
@@ -138,23 +173,6 @@ def indian(form: Form, entries: Entries) -> None:
     entries.signature(width - 2, width - 0.2, height - near(1.05, 0.15))
     form.white_panels.append(Box(0, height - 0.6, width, height))
     form.micr(entries.micr, near(1.9, 0.3))
-
-
-def other_page(form: Form) -> None:
-    """A letter, an invoice, a drawing or nothing much: text and sums, but no check."""
-    dice = form.dice
-    size, y = dice.log_uniform(0.05, 0.25), dice.uniform(0.1, 0.6)
-    writer = dice.weighted({"prose": 2, "invoice": 2, "picture": 2})
-    while y < form.height and writer != "picture":
-        words = " ".join(wording.made_up_name(dice) for _ in range(4 if writer == "prose" else 1))
-        form.text(words[: int(form.width / size)], 0.3, y, size)
-        if writer == "invoice":
-            form.text(f"{dice.choice(['$', ''])}{any_cents(dice, 'us') / 100:,.2f}", form.width - 0.4, y, size, align=1)
-            if dice.chance(0.5):
-                form.rule(0.2, form.width - 0.2, y + size / 2)
-        y += max(size * dice.uniform(1.6, 4), 0.2)
-    for _ in range(dice.randint(0, 12 if writer == "picture" else 1)):
-        form.logo(dice.uniform(0, form.width), dice.uniform(0, form.height), dice.log_uniform(0.3, 6))
 
 
 def _cased(form: Form, texts: list[str]) -> list[str]:
