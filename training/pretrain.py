@@ -34,7 +34,7 @@ RECIPE = (
     Stage("characters", "lenet", characters.characters_task, steps=2000, learning_rate=3e-3, minutes=15),
     Stage("candidates", "lenet", characters.candidates_task, steps=7000, learning_rate=2e-3, minutes=75),
     Stage("global-cuts", "lenet", values.cuts_task, steps=800, learning_rate=3e-4, minutes=15),
-    Stage("sweep", "sweep", sweep.sweep_task, steps=15000, learning_rate=2e-3, minutes=210),
+    Stage("sweep", "sweep", sweep.sweep_task, steps=17000, learning_rate=2e-3, minutes=210),
     Stage("global-sweep", "sweep", values.sweep_task, steps=400, learning_rate=1e-4, minutes=10),
 )
 

@@ -102,12 +102,15 @@ class Hand(Writer):
                 x += self.dice.uniform(0.4, 0.9)
                 continue
             x += self.dice.uniform(0, 0.3) if character == "," and self.dice.chance(0.4) else 0
+            # A point that sinks into its neighbours would teach the networks to make points up.
+            clearance = self.pen + 0.03 if character == "." and self.dice.chance(0.85) else 0
+            x += clearance
             mark, advance = self._place(character, x, size)
             if marks and self._joins(marks[-1].text, character):
                 marks[-1] = self._joined(marks[-1], mark)
             marks.append(mark)
             gap = self.gap * (0.5 if character.islower() else 1) + self.dice.gauss(0, 0.05) * self.unsteadiness
-            x += advance + max(gap + self.pen / 2, 0.1 if character in "1.," else -0.1)
+            x += advance + clearance + max(gap + self.pen / 2, 0.1 if character in "1.," else -0.1)
             x += self.dice.uniform(0, 0.35) if character == "," or self.dice.chance(0.04) else 0
             x -= advance * self.dice.uniform(0.3, 0.9) if character == "/" and self.dice.chance(0.3) else 0
             size = max(size * self.shrinking, 0.7) if character.isdigit() else size
