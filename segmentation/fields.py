@@ -1,5 +1,6 @@
 """From the locator's proposals to a field graph, whose paths are the crops that may hold a field."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,8 @@ _PROPOSAL_BEAM = 4.0
 _STRETCH = 1.25
 _FURTHEST_WIDENING = 2.0
 _WIDEST_GAP = 11  # between the digits of one amount, in columns of a line
+# Heights of writing, in rows of a line.
+_LOWEST_WRITING, _LOOSELY_CROPPED = 5, 24
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,25 @@ def locate_field(page: Page, maps: Tensor, region: str) -> FieldGraph:
 
 def whole_image_as_field(image: np.ndarray) -> FieldGraph:
     """For an input that is already the crop of one field."""
-    lines = normalize_line(image), normalize_line(image, _STRETCH)
-    return _field_graph([FieldCandidate(Page.whole(image).box.corners, *lines)], torch.tensor([0, -np.inf]))
+    top, bottom = _rows_with_writing(image)
+    lines = normalize_line(image[top:bottom]), normalize_line(image[top:bottom], _STRETCH)
+    candidate = FieldCandidate(Box(0, top, image.shape[1], bottom).corners, *lines)
+    return _field_graph([candidate], torch.tensor([0, -np.inf]))
+
+
+def _rows_with_writing(crop: np.ndarray) -> tuple[int, int]:
+    """All rows, unless wide margins would make the writing too small. Columns stay: a clipped amount still parses."""
+    inked = normalize_line(crop) > 0.4
+    rules = np.flatnonzero(inked.mean(1) > 0.7)
+    if len(rules) and np.ptp(rules) > LINE_HEIGHT / 2:  # a box, whose sides are no writing either
+        inked[:, inked[rules[0] : rules[-1]].mean(0) > 0.9] = False
+    inked[rules] = False
+    if inked.any():
+        top, bottom = np.quantile(np.nonzero(inked)[0], [0.005, 0.995]) + np.array([0, 1])
+        if _LOWEST_WRITING <= bottom - top < _LOOSELY_CROPPED:
+            margin, scale = 0.22 * (bottom - top), len(crop) / LINE_HEIGHT
+            return max(math.floor((top - margin) * scale), 0), min(math.ceil((bottom + margin) * scale), len(crop))
+    return 0, len(crop)
 
 
 def _candidate(page: Page, box: Box) -> FieldCandidate:

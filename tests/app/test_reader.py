@@ -7,7 +7,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from checkreader import CheckReaderError, Reader
 from checkreader.app import reader as reader_module
@@ -66,6 +66,38 @@ def test_digits_are_read_into_their_own_field(reader, library):
     records = [reader.read(sample.image, field="digits")[0] for sample in samples]
     assert sum(record.fields.digits.value == each.value for record, each in zip(records, samples, strict=True)) >= 16
     assert all(record.amount.value is None and list(record.model_dump()["fields"]) == ["digits"] for record in records)
+
+
+@pytest.mark.parametrize("margin", [0, 90])
+@pytest.mark.parametrize("boxed", [False, True])
+def test_the_margins_of_a_crop_do_not_matter(reader, margin, boxed):
+    crop = Image.new("L", (260 + 2 * margin, 60 + 2 * margin), 245)
+    pen = ImageDraw.Draw(crop)
+    pen.text((crop.width / 2, crop.height / 2), "1,274.56", 20, ImageFont.load_default(44), anchor="mm")
+    if boxed:
+        pen.rectangle((1, 1, crop.width - 2, crop.height - 2), outline=20, width=3)
+    assert reader.read(crop, field="courtesy_amount")[0].amount.value == "1274.56"
+
+
+def test_a_crop_keeps_its_raised_cents(reader):
+    crop = Image.new("L", (150, 72), 245)
+    pen = ImageDraw.Draw(crop)
+    pen.text((10, 66), "11", 20, ImageFont.load_default(60), anchor="ls")
+    pen.text((88, 34), "50", 20, ImageFont.load_default(36), anchor="ls")
+    assert reader.read(crop, field="courtesy_amount")[0].amount.value == "11.50"
+
+
+def test_the_amounts_on_stubs_are_passed_over(reader, library):
+    pages = [draw_check(library, Dice("stubs", seed), style="business", with_stubs=True) for seed in range(10)]
+    pairs = [(page.labels["amount"], reader.read(page.image)[0].amount) for page in pages]
+    assert sum(amount.value == label for label, amount in pairs) >= 8
+    assert all(amount.value == label for label, amount in pairs if amount.accepted)
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_turned_check_is_referred(reader, examples, degrees):
+    for example in read_labels(examples):
+        assert reader.read(Image.open(example.path).rotate(degrees, expand=True))[0].status == "referred"
 
 
 @pytest.mark.parametrize("degrees", [-12, 4])
