@@ -1,5 +1,6 @@
 """Weighted graphs with gradients, and the graph transformers that work on them."""
 
+from checkreader.gtn.beam import beam_compose
 from checkreader.gtn.composition import GraphTooLargeError, compose
 from checkreader.gtn.drawing import draw
 from checkreader.gtn.graph import EPSILON, Graph, Semiring
@@ -13,6 +14,7 @@ __all__ = [
     "GraphTooLargeError",
     "Path",
     "Semiring",
+    "beam_compose",
     "best_paths",
     "chain",
     "closure",

@@ -5,7 +5,7 @@ import torch
 from numba import njit
 from torch import Tensor
 
-from checkreader.gtn.graph import EPSILON, INPUT, OUTPUT, SOURCE, TARGET, Graph, shared_semiring
+from checkreader.gtn.graph import EPSILON, INPUT, OUTPUT, SOURCE, TARGET, Graph, Semiring, shared_semiring
 
 _FIRST_ARC, _SECOND_ARC = 4, 5
 
@@ -26,14 +26,19 @@ def compose(first: Graph, second: Graph, max_arcs: int = 50_000_000) -> Graph:
     )
     if len(rows) > max_arcs:
         raise GraphTooLargeError(f"The composition has more than {max_arcs} arcs.")
+    return from_rows(rows, final, first.weights, second.weights, semiring)
+
+
+def from_rows(rows: np.ndarray, final: np.ndarray, first: Tensor, second: Tensor, semiring: Semiring) -> Graph:
+    """A kernel's arcs, each followed by its places in the two tensors of weights, without their dead ends."""
     rows, final = _trim(rows, final)
     origins = rows[:, _FIRST_ARC:]
-    weights = semiring.times(_weights_of(first, origins[:, 0]), _weights_of(second, origins[:, 1]))
+    weights = semiring.times(_picked(first, origins[:, 0], semiring), _picked(second, origins[:, 1], semiring))
     return Graph(rows[:, :_FIRST_ARC], weights, final, semiring, origins)
 
 
-def _weights_of(graph: Graph, arcs: np.ndarray) -> Tensor:
-    padded = torch.nn.functional.pad(graph.weights, (1, 0), value=graph.semiring.one)
+def _picked(weights: Tensor, arcs: np.ndarray, semiring: Semiring) -> Tensor:
+    padded = torch.nn.functional.pad(weights, (1, 0), value=semiring.one)
     return padded.index_select(0, torch.from_numpy(arcs + 1).to(padded.device))
 
 
@@ -88,11 +93,16 @@ def _compose(
             rows.append((source, target, reads, writes, arc_a, arc_b))
         source += 1
 
+    return as_table(rows), np.array([final_a[state[0]] and final_b[state[1]] for state in states])
+
+
+@njit(cache=True, nogil=True)
+def as_table(rows: list[tuple[int, int, int, int, int, int]]) -> np.ndarray:
     table = np.empty((len(rows), 6), np.int32)
     for number, row in enumerate(rows):
         for column in range(6):
             table[number, column] = row[column]
-    return table, np.array([final_a[state[0]] and final_b[state[1]] for state in states])
+    return table
 
 
 @njit(cache=True, nogil=True)
