@@ -1,6 +1,7 @@
 """From interpretation graphs to the probabilities of values."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from checkreader import gtn
-from checkreader.app.grammar import SOMETHING_ELSE
 from checkreader.recognizer.alphabet import decode, encode
 
 _MOST_ARCS = 400_000
@@ -17,15 +17,14 @@ _BEAM = 14.0
 
 
 @dataclass(frozen=True)
-class Interpretation:
-    """A recognition graph composed with a grammar: each path is one way to read the line as one value."""
+class Interpretation(ABC):
+    """A recognizer's scores composed with a grammar: each path is one way to read the line as one value."""
 
-    recognition: gtn.Graph
     graph: gtn.Graph
 
-    @classmethod
-    def of(cls, recognition: gtn.Graph, grammar: gtn.Graph) -> "Interpretation":
-        return cls(recognition, gtn.compose(recognition, grammar, _MOST_ARCS))
+    @abstractmethod
+    def text(self, path: gtn.Path) -> str:
+        """The characters as they stand on the check."""
 
     @cached_property
     def best(self) -> dict[str, gtn.Path]:
@@ -43,14 +42,23 @@ class Interpretation:
         share = gtn.forward_score(gtn.compose(graph, gtn.chain(encode(output)))).item()
         return math.exp(share - total) if share > -math.inf else 0
 
-    def recognition_arcs(self, path: gtn.Path) -> np.ndarray:
+    def sources(self, path: gtn.Path) -> np.ndarray:
+        """The recognizer's arcs that a path runs along."""
         assert self.graph.origins is not None
         arcs = self.graph.origins[path.arcs, 0]
-        return self.recognition.arcs[arcs[arcs >= 0]]
+        return arcs[arcs >= 0]
+
+
+@dataclass(frozen=True)
+class FiguresInterpretation(Interpretation):
+    recognition: gtn.Graph
+
+    @classmethod
+    def of(cls, recognition: gtn.Graph, grammar: gtn.Graph) -> "FiguresInterpretation":
+        return cls(gtn.compose(recognition, grammar, _MOST_ARCS), recognition)
 
     def text(self, path: gtn.Path) -> str:
-        """The characters as they stand on the check."""
-        return decode([label for label in self.recognition_arcs(path)[:, 3].tolist() if label != gtn.EPSILON])
+        return decode([label for label in self.recognition.arcs[self.sources(path), 3].tolist() if label])
 
 
 @dataclass(frozen=True)
@@ -62,13 +70,9 @@ class Opinion:
     floor: float
 
 
-def pool(interpretations: Sequence[Interpretation], opinions: Sequence[Opinion]) -> dict[str, float]:
-    """Each recognizer scores the others' best values too. What they disagree on is lost to every value."""
-    outputs = dict.fromkeys([SOMETHING_ELSE, *(output for reading in interpretations for output in reading.best)])
-    return {
-        output: math.prod(
-            max(reading.probability(output), opinion.floor) ** opinion.weight
-            for reading, opinion in zip(interpretations, opinions, strict=True)
-        )
-        for output in outputs
-    }
+def pooled(interpretations: Sequence[Interpretation], opinions: Sequence[Opinion], output: str) -> float:
+    """A weighted geometric mean that is not renormalized: what the opinions disagree on is lost to every value."""
+    return math.prod(
+        max(reading.probability(output), opinion.floor) ** opinion.weight
+        for reading, opinion in zip(interpretations, opinions, strict=True)
+    )

@@ -10,77 +10,91 @@ import torch
 
 from checkreader import gtn
 from checkreader.app.decision import decide
-from checkreader.app.decoding import Interpretation
+from checkreader.app.decoding import FiguresInterpretation, Interpretation
 from checkreader.app.fields import FieldKind
 from checkreader.app.grammar import SOMETHING_ELSE
 from checkreader.app.model import Model
-from checkreader.app.pipeline import OPINIONS, CandidateReading, read_images
-from checkreader.app.records import Source
+from checkreader.app.options import Options
+from checkreader.app.pipeline import read_images
+from checkreader.app.readings import EMPTY, CandidateReading, FieldReading
+from checkreader.app.records import Source, fields_read
 from checkreader.recognizer.alphabet import ALPHABET
 from checkreader.segmentation.cuts import Segmentation
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1e293b; max-width: 1150px; margin: 2em auto; padding: 0 1em }
-h2 { margin-top: 1.8em; border-bottom: 1px solid #cbd5e1 } h3 { margin-bottom: .3em } p { margin: .4em 0 }
+h2 { margin-top: 1.8em; border-bottom: 1px solid #cbd5e1 } h3, h4 { margin-bottom: .3em } p { margin: .4em 0 }
 table { border-collapse: collapse; margin: .5em 0 } td, th { padding: .1em 1.5em .1em 0; text-align: left }
-.wide { overflow-x: auto } .wide img { height: 120px; image-rendering: pixelated; display: block; margin: 4px 0 }
+.wide { overflow-x: auto } .wide img { height: 80px; image-rendering: pixelated; display: block; margin: 4px 0 }
 .page { width: 100%; max-height: 70vh } polygon { fill: none; stroke-width: 2; vector-effect: non-scaling-stroke }
 """
-_COLOURS = ("#c2410c", "#1d4ed8", "#15803d", "#a21caf")
+_COLOURS = ("#c2410c", "#1d4ed8", "#15803d", "#a21caf", "#0e7490", "#a16207", "#be123c", "#4338ca", "#4d7c0f")
 _PIECE_COLOURS = np.array([(12, 65, 194), (216, 78, 29), (61, 128, 21), (175, 28, 162), (20, 160, 200)])
 _WIDEST_PICTURE = 1400
 _DRAWN_BEAM = 9.0
 
 
 @torch.no_grad()
-def explain(model: Model, image: np.ndarray, source: Source, kind: FieldKind | None) -> str:
-    (reading,) = read_images(model, [image], kind)
-    record = decide(reading, source, model.name)
-    crops = reading.field.candidates
-    value = getattr(record.fields, reading.field.kind.name).value or "no value"
-    reasons = ", ".join(record.reasons).replace("_", " ")
-    odds = [(f"Candidate {number}", crop.probability) for number, crop in enumerate(crops, 1)]
+def explain(model: Model, image: np.ndarray, source: Source, options: Options) -> str:
+    (check,) = read_images(model, [image], options.kind)
+    record = decide(check, source, model.name, model.calibration, options)
+    results = fields_read(record.fields)
+    decided = results[options.kind.name] if options.kind else record.amount
+    rows = [(name, str(each.value or "-"), each.confidence, each.text or "") for name, each in results.items()]
     parts = [
-        f"<h1>{escape(value)}: {record.status}{f' ({reasons})' if reasons else ''}</h1>",
-        f"<p>{escape(source.path or '')}, read by {escape(model.name)}</p>",
-        _table(("Value", "Confidence"), ((_named(output), odds) for output, odds in reading.field.ranking()[:5])),
+        f"<h1>{escape(decided.value or 'No value')}: {record.status}</h1>",
+        *(f"<p><strong>{escape(message)}</strong></p>" for message in record.messages),
+        f"<p>{escape(source.path or '')}, read by {escape(model.name)} with confidence {decided.confidence}."
+        f" Flags: {', '.join(record.flags) or 'none'}.</p>",
+        _table(("Field", "Value", "Confidence", "As written"), rows),
         "<h2>Field candidates</h2>",
-        _page(image, crops),
-        _table(("Crop", "Probability"), [*odds, ("No such field", reading.field.absent)]),
-        *(_candidate(number, crop) for number, crop in enumerate(crops)),
+        _page(image, list(check.fields.values())),
+        *(_field(field, _COLOURS[number]) for number, field in enumerate(check.fields.values())),
     ]
     head = '<!doctype html><html lang="en"><meta charset="utf-8"><title>checkreader explain</title>'
     return "\n".join([head, f"<style>{_STYLE}</style>", *parts, "</html>"])
 
 
-def _candidate(number: int, crop: CandidateReading) -> str:
-    line = crop.candidate.line
-    parts = [f'<h2 style="color:{_COLOURS[number % len(_COLOURS)]}">Candidate {number + 1}</h2>']
-    parts.append(f'<div class="wide"><img alt="The line" src="{_data(255 - 255 * line.clip(0, 1))}"></div>')
-    if not crop.segmentation or not crop.interpretations:
-        return "".join(parts) + "<p>This crop is too complex to read.</p>"
-    by_cuts = crop.interpretations[-1]
-    parts += [
-        f"<h3>Cuts</h3><p>Each piece has its own colour. Runs of pieces make {len(crop.segmentation.candidates)}"
-        " character candidates. A second picture shows the tail cut as a stacked fraction.</p>",
-        f'<div class="wide">{_cuts(line, crop.segmentation)}</div>',
-        "<h3>Recognition graph</h3><p>LeNet-5's classes and scores near the best path, which is in orange."
-        " ε skips ink.</p>",
-        f'<div class="wide">{_graph(by_cuts.recognition)}</div>',
+def _field(field: FieldReading, colour: str) -> str:
+    outputs = sorted([*field.values, EMPTY, SOMETHING_ELSE], key=field.probability, reverse=True)
+    parts = [
+        f'<h2 style="color:{colour}">{field.kind.name}</h2>',
+        _table(("Value", "Probability"), ((_named(output), field.probability(output)) for output in outputs[:4])),
     ]
-    for opinion, interpretation in zip(OPINIONS, crop.interpretations, strict=True):
-        parts.append(f"<h3>Best paths through the grammar, by {opinion.name}</h3>{_paths(interpretation)}")
+    for number, crop in enumerate(field.candidates, 1):
+        parts.append(f"<h3>Candidate {number}, which is this field with probability {crop.probability:.3f}</h3>")
+        parts.append(_candidate(crop, field.kind))
     return "".join(parts)
 
 
-def _page(image: np.ndarray, crops: Sequence[CandidateReading]) -> str:
+def _candidate(crop: CandidateReading, kind: FieldKind) -> str:
+    line = crop.candidate.line
+    parts = [f'<div class="wide"><img alt="The line" src="{_data(255 - 255 * line.clip(0, 1))}"></div>']
+    if not crop.interpretations:
+        return "".join(parts) + "<p>This crop is too complex to read.</p>"
+    if crop.segmentation and isinstance(by_cuts := crop.interpretations[-1], FiguresInterpretation):
+        parts += [
+            f"<h4>Cuts</h4><p>Each piece has its own colour. Runs of pieces make {len(crop.segmentation.candidates)}"
+            " character candidates. A second picture shows the tail cut as a stacked fraction.</p>",
+            f'<div class="wide">{_cuts(line, crop.segmentation)}</div>',
+            "<h4>Recognition graph</h4><p>LeNet-5's classes and scores near the best path, which is in orange."
+            " ε skips ink.</p>",
+            f'<div class="wide">{_graph(by_cuts.recognition)}</div>',
+        ]
+    for opinion, interpretation in zip(kind.opinions, crop.interpretations, strict=True):
+        parts.append(f"<h4>Best paths through the grammar, by {opinion.name}</h4>{_paths(interpretation)}")
+    return "".join(parts)
+
+
+def _page(image: np.ndarray, fields: Sequence[FieldReading]) -> str:
     height, width = image.shape
     scale = min(_WIDEST_PICTURE / max(image.shape), 1)
     small = cv2.resize(image, (max(round(width * scale), 1), max(round(height * scale), 1)), None, 0, 0, cv2.INTER_AREA)
     outlines = "".join(
-        f'<polygon stroke="{_COLOURS[number % len(_COLOURS)]}"'
+        f'<polygon stroke="{_COLOURS[number]}" opacity="{0.3 + 0.7 * crop.probability:.2f}"'
         f' points="{" ".join(f"{x:.0f},{y:.0f}" for x, y in crop.candidate.polygon)}"/>'
-        for number, crop in enumerate(crops)
+        for number, field in enumerate(fields)
+        for crop in field.candidates
     )
     picture = f'<image href="{_data(small, "jpeg")}" width="{width}" height="{height}"/>'
     return f'<svg class="page" viewBox="0 0 {width} {height}">{picture}{outlines}</svg>'
@@ -110,7 +124,7 @@ def _paths(reading: Interpretation) -> str:
 
 
 def _named(output: str) -> str:
-    return {"": "empty", SOMETHING_ELSE: "something else"}.get(output, output)
+    return {EMPTY: "empty", SOMETHING_ELSE: "something else"}.get(output, output)
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str | float]]) -> str:

@@ -3,27 +3,76 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from checkreader.app.dates import date_grammar, guide_grammar
+from checkreader.app.decoding import Opinion
 from checkreader.app.errors import UsageError
 from checkreader.app.figures import amount_grammar, digits_grammar
-from checkreader.app.grammar import SOMETHING_ELSE
+from checkreader.app.lines import LineGrammar
+from checkreader.app.micr import micr_grammar
+from checkreader.app.text import number_grammar, text_grammar
+from checkreader.app.words import words_grammar
 from checkreader.gtn import Graph
+from checkreader.segmentation.fields import Framing
+from checkreader.segmentation.line import MICR_STRETCH
+
+_FIGURES = Framing(stretches=(1, 1.25), proposals=2)
+_ONE_ROW = Framing(in_words=True)
 
 
 @dataclass(frozen=True)
-class FieldKind:
+class FiguresKind:
+    """Read by the cuts, and by the sweep once for each look."""
+
     name: str
     grammar: Callable[[], Graph]
+    framing: Framing = _FIGURES
 
-    def value(self, output: str) -> str | None:
-        """What an output of the grammar means: None for an empty field, and for other writing."""
-        return None if output in ("", SOMETHING_ELSE) else output
+    @property
+    def opinions(self) -> tuple[Opinion, ...]:
+        return (
+            Opinion("the sweep", weight=0.375, floor=1e-5),
+            Opinion("the sweep's second look", weight=0.375, floor=1e-5),
+            Opinion("cuts", weight=0.25, floor=1e-3),
+        )
 
 
-COURTESY_AMOUNT = FieldKind("courtesy_amount", amount_grammar)
-FIELD_KINDS: dict[str, FieldKind] = {kind.name: kind for kind in (COURTESY_AMOUNT, FieldKind("digits", digits_grammar))}
+@dataclass(frozen=True)
+class LineKind:
+    """Read by the text network once for each look."""
+
+    name: str
+    grammar: Callable[[], LineGrammar]
+    framing: Framing = _ONE_ROW
+
+    @property
+    def opinions(self) -> tuple[Opinion, ...]:
+        names = ("the sweep", "the sweep's second look")[: len(self.framing.stretches)]
+        return tuple(Opinion(name, weight=1 / len(names), floor=1e-6) for name in names)
+
+
+FieldKind = FiguresKind | LineKind
+
+COURTESY_AMOUNT = FiguresKind("courtesy_amount", amount_grammar)
+DIGITS = FiguresKind("digits", digits_grammar)
+LEGAL_AMOUNT = LineKind("legal_amount", words_grammar, Framing((1, 1.2), 2, in_words=True, continued_in="second_row"))
+DATE = LineKind("date", date_grammar, Framing((1, 1.2), 2, in_words=True))
+MICR = LineKind("micr", micr_grammar, Framing((MICR_STRETCH,), in_words=True, whole_width=True))
+TEXT = LineKind("text", text_grammar)
+
+ON_A_CHECK: tuple[FieldKind, ...] = (
+    COURTESY_AMOUNT,
+    LEGAL_AMOUNT,
+    DATE,
+    LineKind("date_guide", guide_grammar),
+    MICR,
+    LineKind("check_number", number_grammar, Framing(proposals=2)),
+    *(LineKind(name, text_grammar) for name in ("payee", "payer", "memo")),
+)
+FIELD_KINDS = {kind.name: kind for kind in (COURTESY_AMOUNT, LEGAL_AMOUNT, DATE, MICR, DIGITS, TEXT)}
 
 
 def field_kind(name: str | None) -> FieldKind | None:
+    """The kind of field that a user's crops show."""
     if name is not None and name not in FIELD_KINDS:
-        raise UsageError(f"The field {name!r} cannot be read. The fields are {' and '.join(FIELD_KINDS)}.")
+        raise UsageError(f"The field {name!r} cannot be read. The fields are {', '.join(FIELD_KINDS)}.")
     return FIELD_KINDS[name] if name else None

@@ -1,6 +1,6 @@
 """A small notation for grammars: transducers from the characters read to one string per value."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from checkreader import gtn
@@ -21,6 +21,10 @@ class Rule:
 
     def __or__(self, other: "Rule") -> "Rule":
         return Rule(gtn.union(self.graph, other.graph))
+
+    def then(self, other: "Rule") -> "Rule":
+        """What this rule writes is read by the other."""
+        return Rule(gtn.compose(self.graph, other.graph))
 
     def costing(self, cost: float) -> "Rule":
         return Rule(gtn.chain([], weight=-cost)) + self
@@ -54,6 +58,25 @@ def drop(characters: str | Mapping[str, float]) -> Rule:
 def word(text: str) -> Rule:
     """These characters in a row, leaving no trace in the value."""
     return Rule(gtn.chain(encode(text), []))
+
+
+def any_of(spellings: Iterable[tuple[str, Sequence[int]]]) -> Rule:
+    """Any one of the spellings, writing the labels paired with it. Spellings that start alike share their states."""
+    end, states = 1, 2
+    following: dict[tuple[int, int], int] = {}
+    arcs = []
+    for spelling, labels in spellings:
+        state = 0
+        for label in encode(spelling):
+            if (state, label) not in following:
+                arcs.append((state, states, label, gtn.EPSILON))
+                following[state, label], states = states, states + 1
+            state = following[state, label]
+        for label in labels[:-1]:
+            arcs.append((state, states, gtn.EPSILON, label))
+            state, states = states, states + 1
+        arcs.append((state, end, gtn.EPSILON, labels[-1] if labels else gtn.EPSILON))
+    return Rule(gtn.Graph.from_arcs(arcs, [end]))
 
 
 def write(text: str) -> Rule:

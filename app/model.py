@@ -1,4 +1,4 @@
-"""The three networks together, and the file that holds them."""
+"""The four networks together, and the file that holds them."""
 
 import hashlib
 import json
@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import nn
 
+from checkreader.app.calibration import Calibration
 from checkreader.app.errors import CheckReaderError, UsageError
 from checkreader.app.files import atomically
 from checkreader.recognizer.alphabet import ALPHABET
@@ -24,21 +25,30 @@ _FORMAT_VERSION = 1
 
 
 class Model(nn.Module):
-    def __init__(self, name: str = "untrained") -> None:
+    def __init__(self, title: str = "untrained", file_hash: str = "") -> None:
         super().__init__()
         self.locator = Locator()
         self.lenet = LeNet5()
         self.sweep = Sweep()
-        self.name = name
+        self.text = Sweep()
+        self.title = title
+        self.name = f"{title}-{file_hash}" if file_hash else title
+        self.calibration = Calibration()
+        self.history: dict[str, object] = {}  # how the weights came about
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def save(self, path: Path, training: dict[str, object]) -> None:
-        """`training` says how the weights came about. Half precision halves the file and reads the same."""
+    def save(self, path: Path) -> None:
+        """Half precision halves the file and reads the same."""
         tensors = {
             key: (tensor.half() if tensor.dim() > 1 else tensor).cpu().contiguous()
             for key, tensor in self.state_dict().items()
         }
-        facts = {"name": self.name, "alphabet": ALPHABET[1:], "training": json.dumps(training)}
+        facts = {
+            "name": self.title,
+            "alphabet": ALPHABET[1:],
+            "training": json.dumps(self.history),
+            "calibration": self.calibration.model_dump_json(),
+        }
         with atomically(path) as partial:
             partial.write_bytes(save(tensors, {"format": _FORMAT, "format_version": str(_FORMAT_VERSION), **facts}))
 
@@ -55,11 +65,13 @@ def load_model(path: Path = SHIPPED_MODEL, device: Device = "auto") -> Model:
         raise CheckReaderError("bad_model", f"{path} is not a checkreader model.")
     if (version := facts.get("format_version")) != str(_FORMAT_VERSION):
         raise CheckReaderError("bad_model", f"The model {path} has format {version}, which needs a newer checkreader.")
-    model = Model(f"{facts.get('name', path.stem)}-{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}")
+    model = Model(facts.get("name", path.stem), hashlib.sha256(path.read_bytes()).hexdigest()[:12])
     try:
         model.load_state_dict(tensors)
-    except RuntimeError as error:
-        raise CheckReaderError("bad_model", f"The model {path} is damaged: its tensors do not fit.") from error
+        model.history = json.loads(facts.get("training", "{}"))
+        model.calibration = Calibration.model_validate_json(facts.get("calibration", "{}"))
+    except (RuntimeError, ValueError) as error:
+        raise CheckReaderError("bad_model", f"The model {path} is damaged: its parts do not fit.") from error
     return model.to(target).eval()
 
 

@@ -6,64 +6,23 @@ page -> straighten -> locate -> field graph -> segment -> segmentation graph -> 
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 import numpy as np
 from torch import Tensor
 
-from checkreader.app.decoding import Interpretation, Opinion, pool
-from checkreader.app.fields import COURTESY_AMOUNT, FieldKind
+from checkreader.app.decoding import FiguresInterpretation
+from checkreader.app.fields import ON_A_CHECK, FieldKind, FiguresKind, LineKind
 from checkreader.app.model import Model
+from checkreader.app.readings import CandidateReading, CheckReading, FieldReading
 from checkreader.app.recognition import recognize_by_cuts, recognize_by_sweep
 from checkreader.gtn import GraphTooLargeError
-from checkreader.segmentation.cuts import Segmentation, TooComplexError, segment
-from checkreader.segmentation.fields import FieldCandidate, FieldGraph, locate_field, whole_image_as_field
+from checkreader.segmentation.cuts import TooComplexError, segment
+from checkreader.segmentation.fields import locate_field, whole_image_as_field
 from checkreader.segmentation.locator import propose, shows_check
 from checkreader.segmentation.page import Page, straighten
 
-OPINIONS = (
-    Opinion("the sweep", weight=0.375, floor=1e-5),
-    Opinion("the sweep's second look", weight=0.375, floor=1e-5),
-    Opinion("cuts", weight=0.25, floor=1e-3),
-)
 # A check that covers less of the picture than this is located again from close up.
 _FILLS_THE_PAGE = 0.72
-
-
-@dataclass
-class CandidateReading:
-    """One crop that may hold the field. It has no interpretations if it proved too complex."""
-
-    candidate: FieldCandidate
-    probability: float  # that this crop is the field
-    segmentation: Segmentation | None = None
-    interpretations: list[Interpretation] = field(default_factory=list)  # one for each of OPINIONS
-    outputs: dict[str, float] = field(default_factory=dict)  # given that it is the field
-
-
-@dataclass(frozen=True)
-class FieldReading:
-    kind: FieldKind
-    candidates: list[CandidateReading]
-    absent: float
-
-    def ranking(self) -> list[tuple[str, float]]:
-        """Outputs of the grammar, likeliest first: the sum over crops of P(crop) P(output | crop)."""
-        totals: dict[str, float] = {"": self.absent}
-        for reading in self.candidates:
-            for output, probability in reading.outputs.items():
-                totals[output] = totals.get(output, 0) + reading.probability * probability
-        return sorted(totals.items(), key=lambda pair: -pair[1])
-
-    @property
-    def too_complex(self) -> bool:
-        return sum(reading.probability for reading in self.candidates if not reading.interpretations) > 0.5
-
-
-@dataclass(frozen=True)
-class CheckReading:
-    is_check: bool
-    field: FieldReading
 
 
 def read_images(model: Model, images: Sequence[np.ndarray], kind: FieldKind | None = None) -> list[CheckReading]:
@@ -71,15 +30,22 @@ def read_images(model: Model, images: Sequence[np.ndarray], kind: FieldKind | No
     if not images:
         return []
     if kind:
-        fields = _read_fields(model, [whole_image_as_field(image) for image in images], kind)
-        return [CheckReading(True, reading) for reading in fields]
+        graphs = (whole_image_as_field(image, kind.framing) for image in images)
+        checks = [CheckReading({kind.name: FieldReading.of(kind, graph)}, crop_of=kind) for graph in graphs]
+    else:
+        checks = [_fields_of(page, maps) for page, maps in _locate_closely(model, images)]
+    crops = [(field.kind, crop) for check in checks for field in check.fields.values() for crop in field.candidates]
+    _read_figures(model, [(kind, crop) for kind, crop in crops if isinstance(kind, FiguresKind)])
+    _read_lines(model, [(kind, crop) for kind, crop in crops if isinstance(kind, LineKind)])
+    return checks
+
+
+def _locate_closely(model: Model, images: Sequence[np.ndarray]) -> list[tuple[Page, Tensor]]:
     located = _locate(model, [Page.whole(image) for image in images])
     if close_ups := {number: view for number, pair in enumerate(located) if (view := _close_up(*pair))}:
         for number, pair in zip(close_ups, _locate(model, list(close_ups.values())), strict=True):
             located[number] = pair
-    graphs = [locate_field(page, maps, COURTESY_AMOUNT.name) for page, maps in located]
-    fields = _read_fields(model, graphs, COURTESY_AMOUNT)
-    return [CheckReading(shows_check(maps), reading) for (_, maps), reading in zip(located, fields, strict=True)]
+    return located
 
 
 def _locate(model: Model, pages: Sequence[Page]) -> list[tuple[Page, Tensor]]:
@@ -94,30 +60,31 @@ def _close_up(page: Page, maps: Tensor) -> Page | None:
     return None
 
 
-def _read_fields(model: Model, graphs: Sequence[FieldGraph], kind: FieldKind) -> list[FieldReading]:
-    fields = []
-    for graph in graphs:
-        *probabilities, absent = graph.graph.weights.exp().tolist()
-        readings = [CandidateReading(*pair) for pair in zip(graph.candidates, probabilities, strict=True)]
-        fields.append(FieldReading(kind, readings, absent))
+def _fields_of(page: Page, maps: Tensor) -> CheckReading:
+    if not shows_check(maps):
+        return CheckReading({})
+    fields = {
+        kind.name: FieldReading.of(kind, locate_field(page, maps, kind.name, kind.framing)) for kind in ON_A_CHECK
+    }
+    for box, logit in propose(maps, "signature", page.box, most=1):
+        return CheckReading(fields, signed=logit.sigmoid().item(), signature=page.polygon(box))
+    return CheckReading(fields)
 
-    readings, cuts = [], []
-    for reading in (reading for each in fields for reading in each.candidates):
+
+def _read_figures(model: Model, crops: Sequence[tuple[FiguresKind, CandidateReading]]) -> None:
+    for _, crop in crops:
         with suppress(TooComplexError):
-            reading.segmentation = segment(reading.candidate.line)
-            readings.append(reading)
-            cuts.append(reading.segmentation)
-
-    lines = [reading.candidate.line for reading in readings]
-    second_looks = [reading.candidate.second_look for reading in readings]
-    recognized = zip(
-        recognize_by_sweep(model.sweep, lines),
-        recognize_by_sweep(model.sweep, second_looks),
-        recognize_by_cuts(model.lenet, lines, cuts),
-        strict=True,
-    )
-    for reading, scores in zip(readings, recognized, strict=True):
+            crop.segmentation = segment(crop.candidate.line)
+    cut = [(kind, crop, crop.segmentation) for kind, crop in crops if crop.segmentation]
+    swept = iter(recognize_by_sweep(model.sweep, [look for _, crop, _ in cut for look in crop.candidate.looks]))
+    scored = recognize_by_cuts(model.lenet, [crop.candidate.line for _, crop, _ in cut], [cuts for *_, cuts in cut])
+    for (kind, crop, _), by_cuts in zip(cut, scored, strict=True):
+        graphs = [*(next(swept).graph() for _ in crop.candidate.looks), by_cuts.graph()]
         with suppress(GraphTooLargeError):
-            reading.interpretations = [Interpretation.of(each.graph(), kind.grammar()) for each in scores]
-            reading.outputs = pool(reading.interpretations, OPINIONS)
-    return fields
+            crop.interpretations = [FiguresInterpretation.of(graph, kind.grammar()) for graph in graphs]
+
+
+def _read_lines(model: Model, crops: Sequence[tuple[LineKind, CandidateReading]]) -> None:
+    swept = iter(recognize_by_sweep(model.text, [look for _, crop in crops for look in crop.candidate.looks]))
+    for kind, crop in crops:
+        crop.interpretations = [kind.grammar().interpret(next(swept).scores) for _ in crop.candidate.looks]

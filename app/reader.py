@@ -1,7 +1,9 @@
 """The reader: load it once, and give it anything."""
 
+import datetime
 import logging
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,11 +12,13 @@ import torch
 
 from checkreader.app.decision import decide
 from checkreader.app.errors import InputError
-from checkreader.app.fields import FieldKind, field_kind
 from checkreader.app.inputs import Item, Readable, items
 from checkreader.app.model import SHIPPED_MODEL, Device, Model, load_model
+from checkreader.app.ocr import read_pages
+from checkreader.app.options import Options
 from checkreader.app.pipeline import read_images
-from checkreader.app.records import Failure, Record
+from checkreader.app.records import Failure, Record, TextPage
+from checkreader.app.text import lexicon_of
 
 log = logging.getLogger(__name__)
 
@@ -28,18 +32,44 @@ class Reader:
     def __init__(self, model: str | os.PathLike[str] | None = None, device: Device = "auto") -> None:
         self._model = load_model(Path(model or SHIPPED_MODEL), device)
 
-    def read(self, source: Readable, *, field: str | None = None) -> list[Record]:
+    def read(
+        self,
+        source: Readable,
+        *,
+        field: str | None = None,
+        country: str = "auto",
+        max_error: float | None = None,
+        require: Iterable[str] = (),
+        refer_on: Iterable[str] = (),
+        allow: Iterable[str] = (),
+        business_date: datetime.date | str | None = None,
+        payees: Iterable[str] | Path | None = None,
+        payers: Iterable[str] | Path | None = None,
+    ) -> list[Record]:
         """A record per page of a file, a folder, a file's bytes, a Pillow image or a grey or RGB array.
 
-        With `field`, each image is the crop of one field of that kind. Unreadable input gives a failed record.
+        The arguments mean what the command's options do. Unreadable input gives a failed record.
         """
-        return list(read_items(self._model, items(source), field_kind(field)))
+        options = Options.of(field, country, max_error, require, refer_on, allow, business_date, payees, payers)
+        if warning := rate_warning(self._model, options):
+            warnings.warn(warning, stacklevel=2)
+        return list(read_items(self._model, items(source), options))
+
+    def ocr(self, source: Readable, *, lexicon: Iterable[str] | Path | None = None) -> list[TextPage]:
+        """The lines of text on each page. `lexicon` has words to expect."""
+        return list(read_pages(self._model, items(source), lexicon_of(lexicon)))
 
 
-def read_items(model: Model, stream: Iterable[Item], kind: FieldKind | None) -> Iterator[Record]:
+def rate_warning(model: Model, options: Options) -> str | None:
+    if options.max_error is None:
+        return None
+    return model.calibration.warning(options.max_error, options.kind.name if options.kind else "amount")
+
+
+def read_items(model: Model, stream: Iterable[Item], options: Options) -> Iterator[Record]:
     """Records in the order of the items, as they are ready."""
     for batch in _batches(stream):
-        yield from _read_batch(model, batch, kind)
+        yield from _read_batch(model, batch, options)
 
 
 def _batches(stream: Iterable[Item]) -> Iterator[list[Item]]:
@@ -55,20 +85,20 @@ def _batches(stream: Iterable[Item]) -> Iterator[list[Item]]:
         yield batch
 
 
-def _read_batch(model: Model, batch: list[Item], kind: FieldKind | None) -> list[Record]:
+def _read_batch(model: Model, batch: list[Item], options: Options) -> list[Record]:
     try:
         with torch.no_grad():
             images = [item.content for item in batch if isinstance(item.content, np.ndarray)]
-            readings = iter(read_images(model, images, kind))
+            readings = iter(read_images(model, images, options.kind))
             return [
                 _failed(item, item.content, model)
                 if isinstance(item.content, InputError)
-                else decide(next(readings), item.source, model.name)
+                else decide(next(readings), item.source, model.name, model.calibration, options)
                 for item in batch
             ]
     except Exception as error:  # a fault that one image sets off must cost only that image
         if len(batch) > 1:
-            return [record for item in batch for record in _read_batch(model, [item], kind)]
+            return [record for item in batch for record in _read_batch(model, [item], options)]
         log.exception("Reading an image failed")
         return [_failed(batch[0], InputError("internal_error", f"Reading failed with {type(error).__name__}."), model)]
 

@@ -1,5 +1,6 @@
-"""The two ways from a line to a recognition graph. Each network sees all the lines in one batch."""
+"""The two ways from a line to a recognition graph. Each network sees many lines at once."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from checkreader.segmentation.cuts import Segmentation
 from checkreader.segmentation.windows import windows
 
 BEAM = 10.0
+_LIKE_WIDTH, _FEW_COLUMNS = 0.85, 32
+_MOST_COLUMNS = 8000
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,15 @@ def recognize_by_cuts(lenet: LeNet5, lines: Sequence[np.ndarray], cuts: Sequence
 
 
 def recognize_by_sweep(sweep: Sweep, lines: Sequence[np.ndarray]) -> list[BySweep]:
-    if not lines:
-        return []
-    scores, frames = sweep.score(lines)
-    return [BySweep(line[:count]) for line, count in zip(scores, frames, strict=True)]
+    """Lines of like width go together, so that little of a batch is padding."""
+    batches: list[list[int]] = []
+    for number in sorted(range(len(lines)), key=lambda number: -lines[number].shape[1]):
+        widest = lines[batches[-1][0]].shape[1] if batches else math.inf
+        if lines[number].shape[1] < _LIKE_WIDTH * widest - _FEW_COLUMNS or widest * len(batches[-1]) > _MOST_COLUMNS:
+            batches.append([])
+        batches[-1].append(number)
+    swept: dict[int, BySweep] = {}
+    for batch in batches:
+        scores, frames = sweep.score([lines[number] for number in batch])
+        swept |= {number: BySweep(line[:count]) for number, line, count in zip(batch, scores, frames, strict=True)}
+    return [swept[number] for number in range(len(lines))]

@@ -28,14 +28,44 @@ class FieldResult(Amount):
     polygon: list[tuple[int, int]] | None = None
 
 
-_IfRead = Annotated[FieldResult | None, Field(exclude_if=lambda field: field is None)]
+class MicrResult(FieldResult):
+    routing: str | None = None
+    account: str | None = None
+    serial: str | None = None
+    amount: str | None = None
+    checksum_ok: bool | None = None
+    repaired: bool = False
+
+
+class NameResult(FieldResult):
+    listed: bool | None = None
+
+
+class SignatureResult(FieldResult):
+    value: bool | None = None  # type: ignore[assignment]
+
+
+_IF_READ = Field(exclude_if=lambda field: field is None)
 
 
 class Fields(BaseModel):
     """A field that was not looked for is left out. One that is absent or blank has no value."""
 
-    courtesy_amount: _IfRead = None
-    digits: _IfRead = None
+    courtesy_amount: Annotated[FieldResult | None, _IF_READ] = None
+    legal_amount: Annotated[FieldResult | None, _IF_READ] = None
+    date: Annotated[FieldResult | None, _IF_READ] = None
+    micr: Annotated[MicrResult | None, _IF_READ] = None
+    check_number: Annotated[FieldResult | None, _IF_READ] = None
+    payee: Annotated[NameResult | None, _IF_READ] = None
+    payer: Annotated[NameResult | None, _IF_READ] = None
+    memo: Annotated[FieldResult | None, _IF_READ] = None
+    signature: Annotated[SignatureResult | None, _IF_READ] = None
+    digits: Annotated[FieldResult | None, _IF_READ] = None
+    text: Annotated[NameResult | None, _IF_READ] = None
+
+
+def fields_read(fields: Fields) -> dict[str, FieldResult]:
+    return {name: result for name, result in fields if result is not None}
 
 
 class Failure(BaseModel):
@@ -48,9 +78,26 @@ class Record(BaseModel):
     source: Source
     status: Literal["accepted", "referred", "failed"]
     reasons: list[str] = []
+    messages: list[str] = []
     flags: list[str] = []
     country: str | None = None
     amount: Amount = Amount()
     fields: Fields = Fields()
+    model: str
+    error: Failure | None = None
+
+
+class TextLine(BaseModel):
+    text: str
+    confidence: float
+    polygon: list[tuple[int, int]]
+
+
+class TextPage(BaseModel):
+    """The lines of one page, in reading order."""
+
+    schema_version: int = 1
+    source: Source
+    lines: list[TextLine] = []
     model: str
     error: Failure | None = None

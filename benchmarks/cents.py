@@ -10,8 +10,9 @@ from checkreader import Reader
 from checkreader.training.evaluation import score
 from checkreader.training.material.download import fetch_material
 from checkreader.training.material.library import load_material
+from checkreader.training.synth.crops import FieldSample
 from checkreader.training.synth.dice import Dice
-from checkreader.training.synth.fields import FieldSample, figures_field
+from checkreader.training.synth.fields import figures_field
 from checkreader.training.synth.figures import CENTS_FORMS
 
 

@@ -2,6 +2,6 @@
 
 from checkreader.app.errors import CheckReaderError
 from checkreader.app.reader import Reader
-from checkreader.app.records import Record
+from checkreader.app.records import Record, TextPage
 
-__all__ = ["CheckReaderError", "Reader", "Record"]
+__all__ = ["CheckReaderError", "Reader", "Record", "TextPage"]

@@ -1,6 +1,6 @@
 """From either network's scores to a recognition graph, whose paths spell what the line may say."""
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -28,13 +28,13 @@ def cuts_graph(segmentation: Graph, scores: Tensor, skippable: np.ndarray, beam:
 def sweep_graph(scores: Tensor, beam: float) -> Graph:
     """An arc per frame and likely class. A character that spans several frames is written once."""
     shifted = torch.nn.functional.pad(scores, (1, 0), value=-np.inf)
-    return compose(trellis(shifted, _likeliest(shifted, beam) & shifted.isfinite().numpy()), _merger())
+    return compose(trellis(shifted, _likeliest(shifted, beam) & shifted.isfinite().numpy()), merger())
 
 
-@cache
-def _merger() -> Graph:
+@lru_cache(32)
+def merger(classes: tuple[int, ...] = tuple(range(len(ALPHABET)))) -> Graph:
     """Its state is the class last read. It reads class + 1, as "nothing" must be read and epsilon is not."""
-    last, now = np.indices((len(ALPHABET), len(ALPHABET))).reshape(2, -1)
+    last, now = (grid.ravel() for grid in np.meshgrid(classes, classes, indexing="ij"))
     arcs = np.stack([last, now, now + 1, np.where(last == now, EPSILON, now)], axis=1)
     return Graph(arcs, torch.zeros(len(arcs)), np.ones(len(ALPHABET), np.bool_))
 

@@ -29,5 +29,8 @@ class Box(NamedTuple):
         x, y = points.T
         return cls(float(x.min()), float(y.min()), float(x.max()), float(y.max()))
 
+    def scaled(self, factor: float) -> "Box":
+        return Box(*(edge * factor for edge in self))
+
     def grown(self, sideways: float, upwards: float) -> "Box":
         return Box(self.left - sideways, self.top - upwards, self.right + sideways, self.bottom + upwards)

@@ -10,23 +10,38 @@ from torch import Tensor
 from checkreader.gtn import Graph
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.line import LINE_HEIGHT, darkness, normalize_line
-from checkreader.segmentation.locator import propose
+from checkreader.segmentation.locator import Proposal, propose
 from checkreader.segmentation.page import Page
 
-_MOST_PROPOSALS = 2
 _PROPOSAL_BEAM = 4.0
-_STRETCH = 1.25
+_MOST_PARTS_OF_A_ROW = 5
+_LEAST_LOGIT_OF_A_PART = -1.0
 _FURTHEST_WIDENING = 2.0
-_WIDEST_GAP = 11  # between the digits of one amount, in columns of a line
+_WIDEST_GAP = 11  # between the digits of one amount or the letters of one word, in columns of a line
 # Heights of writing, in rows of a line.
 _LOWEST_WRITING, _LOOSELY_CROPPED = 5, 24
 
 
 @dataclass(frozen=True)
+class Framing:
+    """How a kind of field is cut out of the page."""
+
+    # One for each look at a crop. A later look has wider margins, and its stretch sets crowded characters apart.
+    stretches: tuple[float, ...] = (1,)
+    proposals: int = 1
+    in_words: bool = False  # it has gaps, so the proposals on one row are parts of it
+    whole_width: bool = False
+    continued_in: str | None = None  # the region of its second row
+
+
+@dataclass(frozen=True)
 class FieldCandidate:
     polygon: np.ndarray  # in pixels of the input
-    line: np.ndarray
-    second_look: np.ndarray  # the line again, stretched so that small and crowded figures stand apart
+    looks: list[np.ndarray]
+
+    @property
+    def line(self) -> np.ndarray:
+        return self.looks[0]
 
 
 @dataclass(frozen=True)
@@ -37,19 +52,42 @@ class FieldGraph:
     candidates: list[FieldCandidate]
 
 
-def locate_field(page: Page, maps: Tensor, region: str) -> FieldGraph:
-    proposals = propose(maps, region, page.box, _MOST_PROPOSALS)
+def locate_field(page: Page, maps: Tensor, region: str, framing: Framing) -> FieldGraph:
+    proposals = _proposals(page, maps, region, framing)
     proposals = [proposal for proposal in proposals if proposal.logit > proposals[0].logit - _PROPOSAL_BEAM]
-    scores = torch.stack([*(logit for _, logit in proposals), torch.tensor(0.0)])
-    return _field_graph([_candidate(page, box) for box, _ in proposals], scores)
+    more = _proposals(page, maps, framing.continued_in, framing)[:1] if framing.continued_in else []
+    candidates = []
+    for box, _ in proposals:
+        below = [row for row, logit in more if logit > 0 and 0.5 < (row.top - box.top) / box.height < 4]
+        candidates.append(_candidate(page, [box, *below], framing))
+    return _field_graph(candidates, torch.stack([*(logit for _, logit in proposals), torch.tensor(0.0)]))
 
 
-def whole_image_as_field(image: np.ndarray) -> FieldGraph:
+def whole_image_as_field(image: np.ndarray, framing: Framing) -> FieldGraph:
     """For an input that is already the crop of one field."""
     top, bottom = _rows_with_writing(image)
-    lines = normalize_line(image[top:bottom]), normalize_line(image[top:bottom], _STRETCH)
-    candidate = FieldCandidate(Box(0, top, image.shape[1], bottom).corners, *lines)
+    looks = [normalize_line(image[top:bottom], stretch) for stretch in framing.stretches]
+    candidate = FieldCandidate(Box(0, top, image.shape[1], bottom).corners, looks)
     return _field_graph([candidate], torch.tensor([0, -np.inf]))
+
+
+def _proposals(page: Page, maps: Tensor, region: str, framing: Framing) -> list[Proposal]:
+    if not framing.in_words:
+        return propose(maps, region, page.box, framing.proposals)
+    rows: list[Proposal] = []
+    for part in propose(maps, region, page.box, _MOST_PARTS_OF_A_ROW):
+        number = next((number for number, row in enumerate(rows) if _on_one_row(row.box, part.box)), None)
+        if number is None:
+            rows.append(part)
+        elif part.logit > _LEAST_LOGIT_OF_A_PART:
+            row = rows[number].box
+            box = row._replace(left=min(row.left, part.box.left), right=max(row.right, part.box.right))
+            rows[number] = rows[number]._replace(box=box)
+    return rows[: framing.proposals]
+
+
+def _on_one_row(first: Box, second: Box) -> bool:
+    return min(first.bottom, second.bottom) - max(first.top, second.top) > 0.5 * min(first.height, second.height)
 
 
 def _rows_with_writing(crop: np.ndarray) -> tuple[int, int]:
@@ -67,12 +105,21 @@ def _rows_with_writing(crop: np.ndarray) -> tuple[int, int]:
     return 0, len(crop)
 
 
-def _candidate(page: Page, box: Box) -> FieldCandidate:
-    tight = _clear_of_ink(page, box.grown(0.3 * box.height, 0.13 * box.height))
-    loose = tight.grown(0.3 * box.height, 0.1 * box.height)
-    scale = min(2 * LINE_HEIGHT / tight.height, max(LINE_HEIGHT / tight.height, 1))
-    lines = normalize_line(page.crop(tight, scale)), normalize_line(page.crop(loose, scale), _STRETCH)
-    return FieldCandidate(page.polygon(tight), *lines)
+def _candidate(page: Page, rows: list[Box], framing: Framing) -> FieldCandidate:
+    """Rows are put side by side, as one line."""
+    rows = [row.grown(0.3 * row.height, (0.25 if framing.whole_width else 0.13) * row.height) for row in rows]
+    rows = [
+        row._replace(left=page.box.left, right=page.box.right) if framing.whole_width else _clear_of_ink(page, row)
+        for row in rows
+    ]
+
+    def look(row: Box, number: int) -> np.ndarray:
+        scale = min(2 * LINE_HEIGHT / row.height, max(LINE_HEIGHT / row.height, 1))
+        framed = row.grown(0.24 * number * row.height, 0.08 * number * row.height)
+        return normalize_line(page.crop(framed, scale), framing.stretches[number])
+
+    looks = [np.hstack([look(row, number) for row in rows]) for number in range(len(framing.stretches))]
+    return FieldCandidate(page.polygon(Box.around(np.concatenate([row.corners for row in rows]))), looks)
 
 
 def _field_graph(candidates: list[FieldCandidate], scores: Tensor) -> FieldGraph:

@@ -5,6 +5,7 @@ import numpy as np
 
 LINE_HEIGHT = 40
 MAX_LINE_WIDTH = 1600
+MICR_STRETCH = 0.65  # E-13B is so wide that it reads as well narrowed, and sooner
 # Below this contrast a crop is taken for bare paper, whose grain must not be stretched into ink.
 _FAINTEST_INK = 0.12
 _WIDER_THAN_A_STROKE = np.ones((13, 13), np.uint8)
@@ -21,10 +22,10 @@ def darkness(grey: np.ndarray) -> np.ndarray:
     return np.maximum(paper - grey, 0) / np.maximum(paper, 32)
 
 
-def normalize_line(crop: np.ndarray, stretch: float = 1) -> np.ndarray:
+def normalize_line(crop: np.ndarray, stretch: float = 1, widest: int = MAX_LINE_WIDTH) -> np.ndarray:
     """A grey crop as a line of fixed height, with paper at 0 and ink near 1. Grey levels survive."""
     width = round(stretch * crop.shape[1] * LINE_HEIGHT / crop.shape[0])
-    grey = resize(crop, min(max(width, 8), MAX_LINE_WIDTH), LINE_HEIGHT)
+    grey = resize(crop, min(max(width, 8), widest), LINE_HEIGHT)
     dark, middle, light = _quantiles(grey, 0.02, 0.5, 0.98)
     if light - middle > 2.5 * (middle - dark) + 25:  # white figures on a dark panel
         grey = 255 - grey

@@ -14,6 +14,7 @@ from checkreader.segmentation.line import darkness
 
 REGIONS = (
     "check", "courtesy_amount", "legal_amount", "date", "micr", "payee", "payer", "memo", "check_number", "signature",
+    "second_row", "date_guide",
 )  # fmt: skip
 VIEW_WIDTH, VIEW_HEIGHT = 448, 208
 CELL = 8

@@ -58,10 +58,10 @@ class Page:
         return self.crop(self.box, self.preview_scale)
 
 
-def straighten(page: Page) -> Page:
-    """Turns the view until the rules and lines of text are level."""
+def straighten(page: Page, least: float = _LEAST_SKEW) -> Page:
+    """Turns the view until the rules and lines of text are level, unless that is less than `least` degrees."""
     degrees = _skew(page.preview)
-    if abs(degrees) < _LEAST_SKEW:
+    if abs(degrees) < least:
         return page
     turn = cv2.getRotationMatrix2D((page.box.width / 2, page.box.height / 2), -degrees, 1)
     return Page(page.image, page.to_image @ np.vstack([turn, (0, 0, 1)]), page.box)

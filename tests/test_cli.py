@@ -8,7 +8,7 @@ import sys
 import pytest
 import torch
 
-from checkreader.training.synth.fields import FIELD_DRAWERS
+from checkreader.training.synth.dataset import FIELD_DRAWERS
 
 
 def test_the_installed_command_reads_beside_a_users_own_app(check, tmp_path):
@@ -17,10 +17,11 @@ def test_the_installed_command_reads_beside_a_users_own_app(check, tmp_path):
     record = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)
     assert record["amount"]["value"] == check[1]
     assert list(record) == [
-        "schema_version", "source", "status", "reasons", "flags", "country", "amount", "fields", "model", "error",
+        "schema_version", "source", "status", "reasons", "messages", "flags", "country", "amount", "fields", "model",
+        "error",
     ]  # fmt: skip
     keys = {"value", "text", "confidence", "accepted", "polygon", "alternatives"}
-    assert set(record["fields"]["courtesy_amount"]) == keys
+    assert len(record["fields"]) == 9 and all(set(field) >= keys for field in record["fields"].values())
 
 
 def test_a_failed_file_gives_status_1_and_the_run_goes_on(run, check):
@@ -46,11 +47,29 @@ def test_results_are_not_overwritten_unasked(run, check, tmp_path):
     assert json.loads(output.read_text())["amount"]["value"] == check[1]
 
 
-@pytest.mark.parametrize("options", [("--field", "colour"), ("--model", "missing"), ("--device", "abacus")])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--field", "colour"),
+        ("--model", "missing"),
+        ("--device", "abacus"),
+        ("--allow", "nothing"),
+        ("--payees", "missing.txt"),
+    ],
+)
 def test_a_wrong_call_gives_status_2(run, check, options):
     result = run("read", check[0], *options)
     assert (result.exit_code, result.stdout) == (2, "")
     assert options[1] in result.stderr
+
+
+def test_the_options_of_the_decision(run, check, tmp_path):
+    (tmp_path / "payees.txt").write_text("Somebody Else\n")
+    options = ("--payees", tmp_path / "payees.txt", "--business-date", "1990-01-01", "--refer-on", "post_dated")
+    result = run("read", check[0], *options, "--max-error", 0.00001, "--format", "jsonl")
+    assert json.loads(result.stdout)["reasons"] == ["unexpected_payee", "post_dated", "low_confidence"]
+    assert "Warning" in result.stderr
+    assert "Warning" not in run("read", check[0], "--max-error", 0.01).stderr
 
 
 def test_cuda_without_a_gpu_is_an_error(run, check, monkeypatch):
@@ -63,7 +82,7 @@ def test_explain_is_one_page_with_every_stage(run, check, tmp_path):
     image = shutil.copy(check[0], tmp_path / "<b>.png")
     assert run("explain", image, "-o", tmp_path / "why.html").exit_code == 0
     page = (tmp_path / "why.html").read_text("utf-8")
-    for part in (check[1], "Field candidates", "<polygon", "Cuts", "Recognition graph", "<circle", "Best paths"):
+    for part in (check[1], "Field candidates", "<polygon", "Cuts", "Recognition graph", "<circle", "legal_amount"):
         assert part in page
     assert "<b>" not in page
     assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}

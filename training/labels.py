@@ -7,19 +7,27 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from checkreader.app.errors import UsageError
+from checkreader.app.micr import split_micr
+from checkreader.training.label_values import PARSERS
 
 _DELIMITERS = ",;\t|"
 _MOST_PROBLEMS_SHOWN = 10
-_CURRENCY = re.compile(r"^(?:[$₹]|US\$|USD|CAD|INR|Rs\.?)\s*|\s*(?:[$₹]|USD|CAD|INR|/-)$", re.IGNORECASE)
-# Three digits after a lone point could be thousands or a slip, so 1.234 matches neither.
-_WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(?:[,\s']\d{2,3})*[,\s']\d{3})(?:\.(\d{0,2}))?", re.ASCII)
-_WITH_COMMA = re.compile(r"(\d+|[1-9]\d{0,2}(?:[.\s']\d{3})+),(\d{1,2})", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Example:
+    dataset: Path
     path: Path
     values: dict[str, str]  # only those that are known, in the form that records have
+
+    @property
+    def mismatched(self) -> bool:
+        return len({self.values[name] for name in ("courtesy_amount", "legal_amount") if name in self.values}) > 1
+
+    @property
+    def form(self) -> str:
+        """Checks of one form look alike, so they say little about each other. One bank's are taken for one form."""
+        return self.values.get("form") or split_micr(self.values.get("micr", "")).routing or str(self.path)
 
 
 def read_labels(folder: Path) -> list[Example]:
@@ -47,21 +55,6 @@ def read_labels(folder: Path) -> list[Example]:
     return list(examples.values())
 
 
-def parse_money(text: str) -> str:
-    bare = re.sub(r"\s", " ", _CURRENCY.sub("", text))
-    match = _WITH_POINT.fullmatch(bare) or _WITH_COMMA.fullmatch(bare)
-    if not match or not re.search(r"\d", bare):
-        raise ValueError(f"{text!r} is not clearly an amount; write it like 1234.50")
-    return f"{int(re.sub('[^0-9]', '', match[1]) or 0)}.{(match[2] or '').ljust(2, '0')}"
-
-
-def _parse_digits(text: str) -> str:
-    if not re.fullmatch("[0-9]+", text):
-        raise ValueError(f"{text!r} is not digits alone")
-    return text
-
-
-_PARSERS = {"amount": parse_money, "courtesy_amount": parse_money, "digits": _parse_digits, "country": str.lower}
 # In a row with more cells than the header, an unquoted 1,234.50 has shifted the rest.
 _SURPLUS = "\0"
 
@@ -77,7 +70,7 @@ def _rows(text: str, path: Path) -> list[tuple[int, dict[str, str]]]:
         for start, row in enumerate(rows):
             header = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in row]
             if "file" in header and len(header) > 1:
-                if doubled := [name for name in ("file", *_PARSERS) if header.count(name) > 1]:
+                if doubled := [name for name in ("file", *PARSERS) if header.count(name) > 1]:
                     raise UsageError(f"{path} has two columns named {doubled[0]}.")
                 return [
                     (number, dict(zip(header, cells, strict=False)) | {_SURPLUS: "".join(cells[len(header) :])})
@@ -93,4 +86,5 @@ def _example(folder: Path, row: dict[str, str]) -> Example:
     path = folder / row.get("file", "").replace("\\", "/")
     if not path.is_file():
         raise ValueError(f"there is no image {row.get('file', '')!r}")
-    return Example(path, {name: parse(row[name]) for name, parse in _PARSERS.items() if row.get(name)})
+    values = {name: parse(row[name]) for name, parse in PARSERS.items() if row.get(name)}
+    return Example(folder, path, {"signature" if name == "signed" else name: value for name, value in values.items()})

@@ -27,15 +27,17 @@ class Stage:
     steps: int
     learning_rate: float
     minutes: float  # about how long it takes on one core: its share of a time budget
+    starts_from: str | None = None  # a stage of another network, whose weights it takes over
 
 
 RECIPE = (
-    Stage("locator", "locator", locator.locator_task, steps=7500, learning_rate=3e-3, minutes=70),
-    Stage("characters", "lenet", characters.characters_task, steps=2000, learning_rate=3e-3, minutes=15),
-    Stage("candidates", "lenet", characters.candidates_task, steps=7000, learning_rate=2e-3, minutes=75),
-    Stage("global-cuts", "lenet", values.cuts_task, steps=800, learning_rate=3e-4, minutes=15),
-    Stage("sweep", "sweep", sweep.sweep_task, steps=17000, learning_rate=2e-3, minutes=210),
-    Stage("global-sweep", "sweep", values.sweep_task, steps=400, learning_rate=1e-4, minutes=10),
+    Stage("locator", "locator", locator.locator_task, steps=12000, learning_rate=3e-3, minutes=50),
+    Stage("characters", "lenet", characters.characters_task, steps=2000, learning_rate=3e-3, minutes=8),
+    Stage("candidates", "lenet", characters.candidates_task, steps=7000, learning_rate=2e-3, minutes=30),
+    Stage("global-cuts", "lenet", values.cuts_task, steps=800, learning_rate=3e-4, minutes=8),
+    Stage("sweep", "sweep", sweep.sweep_task, steps=17000, learning_rate=2e-3, minutes=80),
+    Stage("global-sweep", "sweep", values.sweep_task, steps=400, learning_rate=1e-4, minutes=5),
+    Stage("text", "text", sweep.text_task, steps=19000, learning_rate=2e-3, minutes=100, starts_from="sweep"),
 )
 
 
@@ -52,7 +54,7 @@ class Run:
     def __post_init__(self) -> None:
         choose_device(self.device)
         if unknown := set(self.only) - {stage.network for stage in RECIPE}:
-            raise UsageError(f"There is no network {unknown.pop()!r}. The networks are locator, lenet and sweep.")
+            raise UsageError(f"There is no network {unknown.pop()!r}. The networks are locator, lenet, sweep and text.")
 
     @property
     def stages(self) -> list[Stage]:
@@ -65,12 +67,20 @@ class Run:
     def checkpoint(self, stage: Stage) -> Path:
         return self.output.with_suffix(".checkpoints") / f"{stage.name}.safetensors"
 
+    def _weights_after(self, name: str) -> dict[str, torch.Tensor]:
+        path = self.checkpoint(next(stage for stage in RECIPE if stage.name == name))
+        if not path.exists() or not (checkpoint := Checkpoint.load(path)).finished:
+            raise UsageError(f"The stage {name} has to finish first. Add --only {name}.")
+        return checkpoint.network
+
     def finish(self, library: Library) -> None:
         """Runs what is left of this run's stages, and writes the model if the whole recipe is then done."""
         torch.manual_seed(self.seed)
         model = Model(self.output.stem).to(choose_device(self.device))
         pace = 60 * self.minutes / sum(stage.minutes for stage in self.stages) if self.minutes else math.inf
         for stage in self.stages:
+            if stage.starts_from:
+                getattr(model, stage.network).load_state_dict(self._weights_after(stage.starts_from))
             task = stage.task(getattr(model, stage.network), library, self.seed)
             train(
                 task,
@@ -87,5 +97,6 @@ class Run:
                 return
             getattr(model, stage.network).load_state_dict(checkpoint.network)
             steps[stage.name] = checkpoint.step
-        model.save(self.output, {"seed": self.seed, "steps": steps})
+        model.history = {"seed": self.seed, "steps": steps}
+        model.save(self.output)
         log.info("Wrote %s", self.output)

@@ -16,8 +16,10 @@ def test_the_shipped_model_is_small_and_knows_this_alphabet():
 
 def test_a_model_survives_saving(tmp_path):
     model = load_model(device="cpu")
-    model.save(tmp_path / "copy.safetensors", {})
-    torch.testing.assert_close(load_model(tmp_path / "copy.safetensors", "cpu").state_dict(), model.state_dict())
+    model.save(tmp_path / "copy.safetensors")
+    copy = load_model(tmp_path / "copy.safetensors", "cpu")
+    torch.testing.assert_close(copy.state_dict(), model.state_dict())
+    assert (copy.title, copy.history, copy.calibration) == (model.title, model.history, model.calibration)
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def test_fresh_checks_are_mostly_read_and_outlined(reader, library):
     samples = [draw_check(library, Dice("fresh", seed)) for seed in range(30)]
     for sample in samples:
         field = reader.read(sample.image)[0].fields.courtesy_amount
-        if field.value == sample.labels.get("amount"):
+        if field.value == sample.labels.get("courtesy_amount"):
             right += 1
             if field.value:
                 assert np.abs(np.mean(field.polygon, 0) - sample.regions["courtesy_amount"].mean(0)).max() < 60
@@ -144,7 +144,8 @@ def test_every_page_of_a_tiff_has_a_record(reader, check):
 def test_blank_checks_have_no_amount(reader, library):
     for seed in range(12):
         (record,) = reader.read(draw_check(library, Dice("blank", seed), blank=True).image)
-        assert (record.status, record.amount.value, record.reasons) == ("referred", None, ["no_amount"])
+        assert (record.status, record.amount.value, record.reasons[-1]) == ("referred", None, "no_amount")
+        assert record.fields.legal_amount.value is record.fields.date.value is None
 
 
 def test_other_pictures_are_not_checks(reader, library):
@@ -158,7 +159,7 @@ def test_other_pictures_are_not_checks(reader, library):
 def test_a_speckled_field_is_too_complex(reader):
     speckles = np.full((40, 900), 255, np.uint8)
     speckles[np.ix_(np.arange(40) % 8 < 3, np.arange(900) % 8 < 3)] = 0
-    assert reader.read(speckles, field="courtesy_amount")[0].reasons == ["too_complex"]
+    assert reader.read(speckles, field="courtesy_amount")[0].reasons == ["too_complex", "no_amount"]
 
 
 @settings(max_examples=40)
@@ -166,7 +167,7 @@ def test_a_speckled_field_is_too_complex(reader):
     st.sampled_from([1, 2, 7, 60, 900]),
     st.sampled_from([1, 3, 40, 5000, 40000]),
     st.booleans(),
-    st.sampled_from([None, "courtesy_amount", "digits"]),
+    st.sampled_from([None, "courtesy_amount", "digits", "legal_amount", "date", "micr"]),
 )
 def test_noise_of_any_shape_is_referred(reader, height, width, turned, field):
     image = np.random.default_rng(0).integers(0, 256, (height, width), np.uint8)
@@ -212,7 +213,7 @@ def test_a_fault_on_one_image_costs_only_that_image(reader, check, tmp_path, mon
 
 
 def test_an_unknown_field_is_an_error(reader, check):
-    with pytest.raises(CheckReaderError, match="courtesy_amount and digits"):
+    with pytest.raises(CheckReaderError, match="courtesy_amount, legal_amount"):
         reader.read(check[0], field="colour")
 
 

@@ -6,8 +6,9 @@ from checkreader.recognizer.alphabet import ALPHABET
 from checkreader.segmentation.cuts import segment
 from checkreader.segmentation.line import normalize_line
 from checkreader.training.stages.characters import NO_CHARACTER, candidate_classes
+from checkreader.training.synth.crops import FieldSample
 from checkreader.training.synth.dice import Dice
-from checkreader.training.synth.fields import FieldSample, training_field
+from checkreader.training.synth.fields import training_field
 from checkreader.training.synth.figures import write_figures
 from checkreader.training.synth.hands import Printer
 

@@ -27,7 +27,7 @@ def test_health(client):
 def test_a_body_gives_the_librarys_record(client, reader, check):
     content = check[0].read_bytes()
     answer = client.post("/v1/checks", content=content).json()
-    assert answer == {"checks": [record.model_dump(mode="json") for record in reader.read(content)]}
+    assert answer == {"checks": [record.model_dump(mode="json") for record in reader.read(content)], "warnings": []}
 
 
 def test_several_files_with_a_bad_one_among_them(client, check):
@@ -41,6 +41,16 @@ def test_several_files_with_a_bad_one_among_them(client, check):
 def test_the_field_comes_from_the_query_or_the_form(client, check, place):
     response = client.post("/v1/checks", files={"file": check[0].read_bytes()}, **{place: {"field": "digits"}})
     assert list(response.json()["checks"][0]["fields"]) == ["digits"]
+
+
+@pytest.mark.parametrize("place", ["params", "data"])
+def test_the_options_of_the_decision(client, check, place):
+    asked = {"payees": ["Somebody Else", "Another"], "business_date": "1990-01-01", "refer_on": "post_dated"}
+    answer = client.post("/v1/checks", files={"file": check[0].read_bytes()}, **{place: asked | {"max_error": 1e-5}})
+    assert answer.json()["checks"][0]["reasons"] == ["unexpected_payee", "post_dated", "low_confidence"]
+    assert "cannot back" in answer.json()["warnings"][0]
+    for wrong in ({"max_error": "low"}, {"country": "fr"}):
+        assert_problem(client.post("/v1/checks", files={"file": b"x"}, **{place: wrong}), 400, "bad_request")
 
 
 def test_wrong_calls_are_problem_details(client):

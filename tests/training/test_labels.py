@@ -3,7 +3,8 @@ import pytest
 from checkreader import CheckReaderError
 from checkreader.app.records import Amount
 from checkreader.training.evaluation import score
-from checkreader.training.labels import parse_money, read_labels
+from checkreader.training.label_values import parse_date, parse_money
+from checkreader.training.labels import read_labels
 
 
 @pytest.fixture
@@ -68,3 +69,16 @@ def test_scores():
     result = score([("5.00", Amount(value=value, confidence=sure, accepted=sure > 0.9)) for value, sure in readings])
     assert (result.right, result.accepted, result.accepted_wrong, result.off_by_ten_or_hundred) == (3, 4, 1, 1)
     assert result.read_rate["0.01"] == pytest.approx(2 / 6, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "text", ["2026-03-14", "2026/3/14", "3/14/26", "14.03.2026", "14-Mar-26", "March 14, 2026", "2026-03-14 00:00:00"]
+)
+def test_spellings_of_dates(text):
+    assert parse_date(text) == "2026-03-14"
+
+
+@pytest.mark.parametrize(("text", "message"), [("3/4/26", "could be"), ("46095", "not a date"), ("2/30/26", "not a")])
+def test_an_ambiguous_date_is_refused(text, message):
+    with pytest.raises(ValueError, match=message):
+        parse_date(text)

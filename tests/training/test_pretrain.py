@@ -58,7 +58,9 @@ def test_a_resumed_stage_ends_exactly_like_an_unbroken_one(library, tmp_path, mo
 def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, check):
     monkeypatch.setattr(pretrain, "RECIPE", [replace(stage, steps=1) for stage in RECIPE])
     output = tmp_path / "mine.safetensors"
-    Run(output, only=("locator", "sweep")).finish(library)
+    with pytest.raises(CheckReaderError, match="--only sweep"):
+        Run(output, only=("text",)).finish(library)
+    Run(output, only=("locator", "sweep", "text")).finish(library)
     assert not output.exists()
     Run(output, only=("lenet",)).finish(library)
     (record,) = Reader(output).read(check[0])

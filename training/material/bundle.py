@@ -31,6 +31,7 @@ def bundle(material: Path) -> Library:
         ],
         print_fonts=[fonts.font_script(path) for path in fonts.print_font_files() if path.stem in _PRINT],
         micr_fonts=full.micr_fonts,
+        micr_lines=[],
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from checkreader.app.errors import UsageError
 from checkreader.training.material import fonts
 from checkreader.training.material.glyphs import Glyph, Script
+from checkreader.training.material.micr import scanned_lines
 from checkreader.training.material.mnist import mnist_scripts
 from checkreader.training.material.unipen import unipen_scripts
 
@@ -32,6 +33,7 @@ class Library:
     handwriting_fonts: list[Script]
     print_fonts: list[Script]
     micr_fonts: list[Script]
+    micr_lines: list[Script]  # real scans, which are optional
 
     @cached_property
     def any_pen(self) -> Script:
@@ -45,6 +47,20 @@ class Library:
     @cached_property
     def any_word(self) -> Script:
         return _merged(self.pen_words)
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        return sorted(self.any_word)
+
+    @cached_property
+    def words_by_part(self) -> dict[str, list[str]]:
+        """The recorded words that start with a few letters, under `ab-`, and that end with them, under `-ab`."""
+        words: dict[str, list[str]] = {}
+        for word in self.vocabulary:
+            for length in range(2, len(word) + 1):
+                words.setdefault(f"{word[:length]}-", []).append(word)
+                words.setdefault(f"-{word[-length:]}", []).append(word)
+        return words
 
     @cached_property
     def pen_digits(self) -> list[Script]:
@@ -75,8 +91,9 @@ def load_material(folder: Path, held_out: bool = False) -> Library:
         handwriting_fonts=fonts.font_scripts([path for path in google if path not in typewriters], held_out),
         print_fonts=fonts.font_scripts(installed + typewriters, held_out),
         micr_fonts=[fonts.e13b_script(e13b)] if e13b.exists() else load_library().micr_fonts,
+        micr_lines=[] if held_out else scanned_lines(folder / "micr/train"),
     )
-    if empty := [part.name for part in fields(library) if not getattr(library, part.name)]:
+    if empty := [part.name for part in fields(library)[:-1] if not getattr(library, part.name)]:
         raise UsageError(f"{folder} has too little material: no {', '.join(empty).replace('_', ' ')}.")
     return library
 

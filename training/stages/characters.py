@@ -26,8 +26,9 @@ from checkreader.segmentation.windows import windows
 from checkreader.training.loop import Task
 from checkreader.training.material.library import Library
 from checkreader.training.stages.stream import Stream
+from checkreader.training.synth.crops import FieldSample
 from checkreader.training.synth.dice import Dice
-from checkreader.training.synth.fields import FieldSample, training_field
+from checkreader.training.synth.fields import training_field
 from checkreader.training.synth.hands import Printer, any_writer
 from checkreader.training.synth.ink import Ink
 

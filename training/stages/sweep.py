@@ -1,4 +1,4 @@
-"""The replicated network learns from lines and their transcriptions."""
+"""The replicated networks learn from lines and their transcriptions."""
 
 from functools import lru_cache
 
@@ -10,32 +10,45 @@ from torch.nn.functional import ctc_loss
 
 from checkreader.recognizer.alphabet import encode
 from checkreader.recognizer.sweep import Sweep
-from checkreader.segmentation.line import LINE_HEIGHT, normalize_line
+from checkreader.segmentation.line import LINE_HEIGHT, MICR_STRETCH, normalize_line
 from checkreader.training.loop import Task
 from checkreader.training.material.library import Library
 from checkreader.training.stages.stream import Stream
 from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.fields import training_field
+from checkreader.training.synth.lines import training_line
 
 # Lines are sorted by width within a round and cut into parts, so that little of a part is padding.
 _STEPS_PER_ROUND = 8
 _PARTS_PER_STEP = 2
-_PART = 28
 
 
 def sweep_task(sweep: Sweep, library: Library, seed: int) -> Task:
     def draw(dice: Dice) -> tuple[np.ndarray, str]:
         sample = training_field(library, dice)
-        return normalize_line(sample.image).astype(np.float16), sample.text
+        # Spaces say nothing about an amount, and the cuts cannot see them.
+        return normalize_line(sample.image).astype(np.float16), sample.text.replace(" ", "")
 
-    stream = Stream(draw, (seed, "sweep"), uses=2, memory=4000)
+    return _task(sweep, Stream(draw, (seed, "sweep"), uses=2, memory=4000), seed, part_size=28)
 
+
+def text_task(sweep: Sweep, library: Library, seed: int) -> Task:
+    def draw(dice: Dice) -> tuple[np.ndarray, str]:
+        sample = training_line(library, dice)
+        if sample.kind == "micr":  # its gaps are measured, not read
+            return normalize_line(sample.image, MICR_STRETCH).astype(np.float16), sample.text.replace(" ", "")
+        return normalize_line(sample.image).astype(np.float16), " ".join(sample.text.split())
+
+    return _task(sweep, Stream(draw, (seed, "text"), uses=2, memory=4000), seed, part_size=16)
+
+
+def _task(sweep: Sweep, stream: Stream[tuple[np.ndarray, str]], seed: int, part_size: int) -> Task:
     @lru_cache(1)
     def parts(number: int) -> list[list[tuple[np.ndarray, str]]]:
         dice = Dice(seed, "sweep round", number)
-        samples = stream.batch(number, _STEPS_PER_ROUND * _PARTS_PER_STEP * _PART)
+        samples = stream.batch(number, _STEPS_PER_ROUND * _PARTS_PER_STEP * part_size)
         samples = sorted(((_varied(line, dice), text) for line, text in samples), key=lambda pair: pair[0].shape[1])
-        cut = [samples[start : start + _PART] for start in range(0, len(samples), _PART)]
+        cut = [samples[start : start + part_size] for start in range(0, len(samples), part_size)]
         return dice.sample(cut, len(cut))
 
     def loss(step: int) -> Tensor:
@@ -55,8 +68,7 @@ def _varied(line: np.ndarray, dice: Dice) -> np.ndarray:
 
 def _loss(sweep: Sweep, part: list[tuple[np.ndarray, str]]) -> Tensor:
     scores, frames = sweep.score([line for line, _ in part])
-    # Spaces say nothing about an amount, and the cuts cannot see them.
-    targets = [encode(text.replace(" ", "")) for _, text in part]
+    targets = [encode(text) for _, text in part]
     labels = torch.tensor([label for target in targets for label in target], dtype=torch.long)
     lengths = [len(target) for target in targets]
     log_probabilities = scores.log_softmax(2).transpose(0, 1)

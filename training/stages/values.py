@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from checkreader import gtn
-from checkreader.app.decoding import Interpretation
-from checkreader.app.fields import COURTESY_AMOUNT, FIELD_KINDS
+from checkreader.app.decoding import FiguresInterpretation
+from checkreader.app.fields import COURTESY_AMOUNT, DIGITS
 from checkreader.app.grammar import SOMETHING_ELSE
 from checkreader.app.recognition import ByCuts, BySweep, recognize_by_cuts, recognize_by_sweep
 from checkreader.recognizer.alphabet import encode
@@ -34,7 +34,7 @@ Recognize = Callable[[Sequence[np.ndarray]], Sequence[ByCuts | BySweep | None]]
 def value_loss(scores: ByCuts | BySweep, grammar: gtn.Graph, output: str) -> Tensor:
     """Minus the log of the probability of the grammar's `output`. It is infinite if no path at all gives it."""
     target = gtn.chain(encode(output))
-    interpretation = Interpretation.of(scores.graph(), grammar).graph
+    interpretation = FiguresInterpretation.of(scores.graph(), grammar).graph
     loss = gtn.crf_loss(interpretation, target)
     if loss.isfinite():
         return loss
@@ -63,7 +63,7 @@ def sweep_task(sweep: Sweep, library: Library, seed: int) -> Task:
 def _task(network: nn.Module, recognize: Recognize, library: Library, seed: object, parts: int) -> Task:
     def draw(dice: Dice) -> tuple[np.ndarray, gtn.Graph, str]:
         sample = training_field(library, dice)
-        kind = FIELD_KINDS.get(sample.kind)
+        kind = {kind.name: kind for kind in (COURTESY_AMOUNT, DIGITS)}.get(sample.kind)
         line = normalize_line(sample.image)
         return (line, kind.grammar(), sample.value) if kind else (line, COURTESY_AMOUNT.grammar(), SOMETHING_ELSE)
 

@@ -9,9 +9,9 @@ import numpy as np
 from checkreader.segmentation.box import Box
 from checkreader.training.material.library import Library
 from checkreader.training.synth import documents, layouts, wording
+from checkreader.training.synth.crops import scribble
 from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.entries import Entries
-from checkreader.training.synth.fields import scribble
 from checkreader.training.synth.form import Form
 from checkreader.training.synth.hands import any_printer, any_writer
 from checkreader.training.synth.paper import any_paper, scanned
@@ -39,12 +39,14 @@ def draw_check(
     blank: bool = False,
     on_table: bool = False,
     with_stubs: bool = False,
+    altered: bool = False,
 ) -> CheckSample:
+    """On an `altered` check the figures have one digit more than the words say, or another one."""
     style = style or dice.weighted({"personal": 4.2, "business": 3.6, "indian": 2.5})
     odds, (across, down), printed = _STYLES[style]
     form = Form(library, dice, across * dice.uniform(0.97, 1.04), down * dice.uniform(0.93, 1.07))
     country = "in" if style == "indian" else dice.weighted({"us": 6, "ca": 1})
-    entries = Entries(form, any_writer(library, dice, printed), country, blank)
+    entries = Entries(form, any_writer(library, dice, printed), country, blank, altered)
     dice.weighted(odds)(form, entries)
     _overprint(form)
     form.regions["check"] = Box(0, 0, form.width, form.height)

@@ -9,12 +9,22 @@ from PIL import Image
 
 from checkreader.app.errors import UsageError
 from checkreader.training.material.library import Library
+from checkreader.training.synth import fields, lines
 from checkreader.training.synth.checks import draw_check
+from checkreader.training.synth.crops import FieldSample
 from checkreader.training.synth.dice import Dice
-from checkreader.training.synth.fields import FIELD_DRAWERS
 
+FIELD_DRAWERS: dict[str, Callable[[Library, Dice], FieldSample]] = {
+    "courtesy_amount": fields.figures_field,
+    "legal_amount": lines.words_field,
+    "date": lines.date_field,
+    "micr": lines.micr_field,
+    "digits": fields.digits_field,
+    "text": lines.name_field,
+}
 _CHECK_COLUMNS = (
-    "country", "amount", "courtesy_amount", "legal_amount", "date", "micr", "check_number", "payee", "memo",
+    "country", "amount", "courtesy_amount", "legal_amount", "date", "micr", "check_number", "payee", "payer", "memo",
+    "signed",
 )  # fmt: skip
 
 
@@ -25,9 +35,10 @@ def write_dataset(
     seed: int,
     field: str | None = None,
     style: str | None = None,
+    altered: float = 0,
     track: Callable[[range], Iterable[int]] = iter,
 ) -> None:
-    """Whole checks, or with `field` crops of that kind, and their labels.csv."""
+    """Whole checks, or with `field` crops of that kind, and their labels.csv. `altered` is a share of the checks."""
     if field and field not in FIELD_DRAWERS:
         raise UsageError(f"There is no field {field!r} to draw. The fields are {', '.join(FIELD_DRAWERS)}.")
     if (folder / "labels.csv").exists():
@@ -37,7 +48,7 @@ def write_dataset(
         if field:
             crop = FIELD_DRAWERS[field](library, dice)
             return crop.image, {field: crop.value}
-        check = draw_check(library, dice, style=style, on_table=dice.chance(0.1))
+        check = draw_check(library, dice, style=style, on_table=dice.chance(0.1), altered=dice.chance(altered))
         return check.image, check.labels
 
     folder.mkdir(parents=True, exist_ok=True)

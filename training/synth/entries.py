@@ -5,11 +5,16 @@ from dataclasses import dataclass, field
 from checkreader.recognizer.alphabet import FILLER
 from checkreader.segmentation.box import Box
 from checkreader.training.synth import wording
-from checkreader.training.synth.fields import scribble
+from checkreader.training.synth.crops import scribble
+from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.figures import any_cents, money, write_figures
 from checkreader.training.synth.form import Form
-from checkreader.training.synth.hands import Hand, Writer
+from checkreader.training.synth.hands import Hand, Writer, any_writer
 from checkreader.training.synth.ink import Ink
+from checkreader.training.synth.lines import GUIDES
+from checkreader.training.synth.phrases import write_phrase
+
+_WORD_ROWS = ("legal_amount", "second_row")
 
 
 @dataclass
@@ -20,6 +25,7 @@ class Entries:
     writer: Writer
     country: str
     blank: bool
+    altered: bool = False
     labels: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -31,49 +37,53 @@ class Entries:
         self.serial = dice.digits(6) if self.country == "in" else str(dice.randint(100, 10 ** dice.randint(3, 6)))
         self.payer = wording.made_up_name(dice)
         self.micr = wording.micr_text(self.serial, self.country, dice)
-        self.labels.update(country=self.country, micr=self.micr, check_number=self.serial)
+        self.labels.update(country=self.country, micr=self.micr, check_number=self.serial, signed="no")
 
     def figures(self, room: Box, white: bool = False) -> None:
-        if self._skipped(0.02):
+        if not self.altered and self._skipped(0.02):
             return
-        ink = write_figures(self.cents, self.country, self.writer)
+        cents = _altered(self.cents, self.dice) if self.altered else self.cents
+        ink = write_figures(cents, self.country, self.writer)
         size = min(self.size * self.dice.uniform(0.8, 1.25), room.height * 0.85)
         y = room.bottom - (room.height - size) * self.dice.uniform(0.1, 0.65)
         right = room.right + (self.dice.uniform(-0.1, 0.12) if self.by_hand else -0.04)
         ink = self.form.fitted(ink, room.left + 0.04, min(right, self.form.width - 0.05), y, size, self._align(0.9))
         self.form.fill("courtesy_amount", ink, white)
-        self.labels.update(amount=money(self.cents), courtesy_amount=money(self.cents))
+        self.labels.update(amount="" if self.altered else money(cents), courtesy_amount=money(cents))
 
     def words(self, *rows: tuple[float, float, float]) -> None:
         """Each row is (left, right, baseline); the words run on to the second if there is one."""
-        if self._skipped(0.04):
+        if not self.altered and self._skipped(0.04):
             return
-        words = wording.legal_text(self.cents, self.country, self.dice).split()
-        first = self.dice.randint(5, 7) if len(rows) > 1 else len(words)
-        for (left, right, y), part in zip(rows, (words[:first], words[first:]), strict=False):
+        dice = self.dice
+        words = wording.legal_text(self.cents, self.country, dice).split()
+        first = dice.randint(4, 8) if len(rows) > 1 else len(words)
+        gap = dice.weighted({1.1: 3, 2.2: 2, 3.5: 1})
+        for region, (left, right, y), part in zip(_WORD_ROWS, rows, (words[:first], words[first:]), strict=False):
             if part:
-                stars = "*" * self.dice.randint(2, 12) if not self.by_hand and self.dice.chance(0.25) else ""
+                stars = "*" * dice.randint(2, 12) if not self.by_hand and dice.chance(0.25) else ""
                 self._enter(
-                    "legal_amount", self.writer.write_words(stars[:3] + " ".join(part) + stars), left, right, y, 0.3
+                    region, write_phrase(self.writer, stars[:3] + " ".join(part) + stars, gap), left, right, y, 0.4
                 )
         end = self.form.regions["legal_amount"].right + 0.1
-        if len(rows) == 1 and end < rows[0][1] - 0.3 and self.dice.chance(0.5):
+        if len(rows) == 1 and end < rows[0][1] - 0.3 and dice.chance(0.5):
             filler = self.writer.write(FILLER)
             self.form.written += self.form.fitted(_stretched(filler), end, rows[0][1], rows[0][2], self.size, 0)
         self.labels["legal_amount"] = money(self.cents)
 
     def date(self, left: float, right: float, y: float) -> None:
         if not self._skipped(0.03):
-            self._enter("date", self.writer.write(wording.date_text(self.day, self.country, self.dice)), left, right, y)
+            text = wording.date_text(self.day, self.country, self.dice)
+            self._enter("date", write_phrase(self.writer, text, self.dice.choice([1.1, 2.5])), left, right, y)
             self.labels["date"] = self.day.isoformat()
 
     def boxed_date(self, left: float, y: float, pitch: float, guide: str) -> None:
-        parts = {"DDMMYYYY": "%d%m%Y", "YYYYMMDD": "%Y%m%d", "MMDDYYYY": "%m%d%Y"}
-        skipped = self._skipped(0.03)
-        for place, (letter, digit) in enumerate(zip(guide, self.day.strftime(parts[guide]), strict=True)):
+        skipped, framed = self._skipped(0.03), self.country == "in" or self.dice.chance(0.6)
+        for place, (letter, digit) in enumerate(zip(guide, self.day.strftime(GUIDES[guide]), strict=True)):
             x = left + place * pitch
-            self.form.frame(Box(x, y - 1.15 * pitch, x + pitch, y))
-            self.form.text(letter, x + pitch / 2, y + 0.12, 0.07, align=0.5)
+            if framed:
+                self.form.frame(Box(x, y - 1.15 * pitch, x + pitch, y))
+            self.form.text(letter, x + pitch / 2, y + 0.12, 0.07, align=0.5, region="date_guide")
             if not skipped:
                 ink = self.writer.write(digit)
                 self.form.fill("date", self.form.fitted(ink, x + 0.02, x + pitch - 0.02, y - 0.04, 0.7 * pitch, 0.5))
@@ -86,22 +96,22 @@ class Entries:
                 words = self.dice.choice(self.form.library.pen_words)
                 if recorded := [word for word in words if word.lower() not in wording.AMOUNT_WORDS]:
                     name = " ".join(self.dice.choices(recorded, k=self.dice.randint(1, 3)))
-            self._enter("payee", self.writer.write_words(name), left, right, y, 0.5)
+            self._enter("payee", write_phrase(self.writer, name, self.dice.choice([1.1, 2.2, 3])), left, right, y, 0.5)
             self.labels["payee"] = name
 
     def memo(self, left: float, right: float, y: float) -> None:
         if not self._skipped(0.4):
             self.labels["memo"] = wording.memo_text(self.dice)
-            self._enter("memo", self.writer.write_words(self.labels["memo"]), left, right, y)
+            self._enter("memo", write_phrase(self.writer, self.labels["memo"]), left, right, y)
 
     def signature(self, left: float, right: float, y: float) -> None:
         if self._skipped(0.06):
             return
-        dice = self.dice
+        dice, self.labels["signed"] = self.dice, "yes"
         ink = scribble(dice, dice.uniform(2, 7), dice.uniform(0.04, 0.1))
         if dice.chance(0.5):
-            ink = (self.writer if self.by_hand else Hand(self.form.library, dice)).write(self.payer[:14])
-        self.form.fill("signature", self.form.fitted(ink, left, right, y, dice.uniform(0.14, 0.3), dice.random()))
+            ink = write_phrase(any_writer(self.form.library, dice, printed=0.1), self.payer[: dice.randint(2, 16)])
+        self.form.fill("signature", self.form.fitted(ink, left, right, y, dice.uniform(0.1, 0.3), dice.random()))
 
     def _skipped(self, probability: float) -> bool:
         return self.blank or self.dice.chance(probability)
@@ -112,6 +122,18 @@ class Entries:
     def _enter(self, region: str, ink: Ink, left: float, right: float, y: float, furthest: float = 0.7) -> None:
         size, lift = self.size * self.dice.uniform(0.85, 1.1), self.dice.uniform(0, 0.06)
         self.form.fill(region, self.form.fitted(ink, left + 0.04, right, y - lift, size, self._align(furthest)))
+
+
+def _altered(cents: int, dice: Dice) -> int:
+    digits = f"{cents:03d}"
+    if dice.chance(0.5):
+        place = dice.randint(0, len(digits) - 2)
+        return int(
+            digits[:place] + dice.choice("123456789" if cents < 100 or not place else "0001789") + digits[place:]
+        )
+    place = dice.randrange(len(digits))
+    others = [digit for digit in "0123456789"[place == 0 :] if digit != digits[place]]
+    return int(digits[:place] + dice.choice(others) + digits[place + 1 :])
 
 
 def _stretched(ink: Ink) -> Ink:

@@ -80,25 +80,31 @@ def _with_small_cents(whole: str, fraction: str, form: CentsForm, writer: Writer
     dollars = writer.upright(whole + ("." if dice.chance(0.25) else ""))
     # With neither a point nor a lift, only a gap tells small cents from a writer's small zeros.
     x = dollars.bounds.right + dice.uniform(0.3 if form == "small" else 0.1, 0.6)
+    return dollars + small_cents(fraction, form, writer).moved(x)
+
+
+def small_cents(fraction: str, form: CentsForm, writer: Writer) -> Ink:
+    """Two digits in any form but after a point, before they are slanted."""
+    dice = writer.dice
     if fraction == "00" and form in ("slanted", "stacked"):
         fraction = dice.weighted({"00": 6, "xx": 2, "XX": 0.5, "no": 1, "NO": 0.3, "0": 0.4})
     denominator = dice.weighted({"100": 7, "xx": 2, "XX": 0.5, "00": 0.7})
     if form == "slanted":
-        return dollars + _slanted(fraction, denominator, writer).moved(x)
+        return _slanted(fraction, denominator, writer)
     size = dice.uniform(0.46, {"small": 0.62, "stacked": 0.7}.get(form, 0.78))
     lift = {"small": dice.uniform(0, 0.1), "stacked": dice.uniform(0.5, 0.8)}.get(form, dice.uniform(0.38, 0.7))
-    cents = _small(fraction, size, writer).moved(x, -lift)
+    cents = _small(fraction, size, writer).moved(0, -lift)
     if form in ("raised", "small"):
-        return dollars + cents
+        return cents
     above = cents.bounds
     y = above.bottom + dice.uniform(0.04, 0.16)
     if form == "underlined":
-        return dollars + cents + writer.line((above.left - 0.05, y), (above.right + dice.uniform(0, 0.3), y - 0.03))
+        return cents + writer.line((above.left - 0.05, y), (above.right + dice.uniform(0, 0.3), y - 0.03))
     below = _small(denominator, size * dice.uniform(0.8, 1), writer)
-    below = below.moved(x + dice.uniform(-0.1, 0.1), y + dice.uniform(0.04, 0.15) - below.bounds.top)
+    below = below.moved(dice.uniform(-0.1, 0.1), y + dice.uniform(0.04, 0.15) - below.bounds.top)
     right = max(above.right, below.bounds.right) + dice.uniform(-0.1, 0.2)
-    bar = writer.line((x - 0.08, y + 0.02), (right, y - dice.uniform(0, 0.06)))
-    return dollars + cents.moved((right - above.right) * dice.uniform(0, 0.5)) + _as_denominator(bar + below, writer)
+    bar = writer.line((-0.08, y + 0.02), (right, y - dice.uniform(0, 0.06)))
+    return cents.moved((right - above.right) * dice.uniform(0, 0.5)) + _as_denominator(bar + below, writer)
 
 
 def _slanted(fraction: str, denominator: str, writer: Writer) -> Ink:

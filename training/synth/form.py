@@ -58,7 +58,7 @@ class Form:
         ink = ink.moved(x - align * size * ink.bounds.right, y, size)
         self.printed += ink
         if region:
-            self.regions[region] = ink.bounds
+            self._note(region, ink)
         return ink.bounds
 
     def lines(self, texts: list[str], x: float, y: float, size: float, align: float = 0) -> Box:
@@ -92,6 +92,9 @@ class Form:
             self.white_ink += ink
         else:
             self.written += ink
+        self._note(region, ink)
+
+    def _note(self, region: str, ink: Ink) -> None:
         before = [self.regions[region].corners] if region in self.regions else []
         self.regions[region] = Box.around(np.concatenate([*before, ink.bounds.corners]))
 
@@ -100,6 +103,7 @@ class Form:
         font = self.library.micr_fonts[0]
         printer = Printer(font if self.dice.chance(0.9) else self.type.font, font, self.dice, plain=True)
         y = self.height - self.dice.uniform(0.15, 0.3)
+        text = "".join(" " * self.dice.choice([2, 2, 3, 5, 12]) if glyph == " " else glyph for glyph in text)
         ink = self.fitted(printer.write(text), left, self.width - 0.3, y, _E13B_HEIGHT, 0)
         self.printed += ink
         self.regions["micr"] = ink.bounds

@@ -18,6 +18,8 @@ _NOWHERE = np.zeros((0, 2), np.float32)
 class Writer(ABC):
     """Writes from the origin rightwards, in units of a digit's height."""
 
+    by_hand = False
+
     def __init__(self, dice: Dice, pen: float, slant: float) -> None:
         self.dice = dice
         self.pen = pen
@@ -32,9 +34,6 @@ class Writer(ABC):
 
     def write(self, text: str) -> Ink:
         return self.finish(self.upright(text))
-
-    def write_words(self, text: str) -> Ink:
-        return self.write(text)
 
     def line(self, start: tuple[float, float], end: tuple[float, float], text: str = "") -> Ink:
         return Ink.stroke([start, end], self.pen, text)
@@ -69,8 +68,14 @@ class Printer(Writer):
         return Ink(tuple(marks))
 
 
+class HandwritingFont(Printer):
+    by_hand = True
+
+
 class Hand(Writer):
     """One person's habits: the same forms, slant, pen and spacing, never repeated exactly."""
+
+    by_hand = True
 
     def __init__(self, library: Library, dice: Dice) -> None:
         super().__init__(dice, pen=dice.log_uniform(0.04, 0.165), slant=dice.gauss(0.11, 0.22))
@@ -115,19 +120,6 @@ class Hand(Writer):
             x -= advance * self.dice.uniform(0.3, 0.9) if character == "/" and self.dice.chance(0.3) else 0
             size = max(size * self.shrinking, 0.7) if character.isdigit() else size
         return Ink(tuple(marks))
-
-    def write_words(self, text: str) -> Ink:
-        """Like `write`, but with recorded words where there are any: real cursive, from several writers."""
-        ink, x = Ink(), 0.0
-        for word in text.split():
-            if samples := self.library.any_word.get(word):
-                glyph = self.dice.choice(samples)()
-                written = Ink((Mark(word, glyph.points, glyph.ends, self.pen),))
-            else:
-                written = self.upright(word)
-            ink += written.moved(x) + self.upright(" ")
-            x += written.bounds.right + self.dice.uniform(0.4, 1)
-        return self.finish(Ink(ink.marks[:-1]))
 
     def finish(self, ink: Ink) -> Ink:
         climb = self.dice.gauss(-0.01, 0.025) * min(1, 6 / max(ink.bounds.width, 1))
@@ -229,5 +221,5 @@ def any_writer(library: Library, dice: Dice, printed: float = 0.15) -> Writer:
     if dice.chance(printed):
         return any_printer(library, dice)
     if dice.chance(0.16):
-        return Printer(dice.choice(library.handwriting_fonts), library.any_font, dice)
+        return HandwritingFont(dice.choice(library.handwriting_fonts), library.any_font, dice)
     return Hand(library, dice)

@@ -41,8 +41,9 @@ def personal(form: Form, entries: Entries) -> None:
         form.logo(unit.right + 0.14, y - 0.05, 0.16)
         form.lines(["Security", "Features", "Included"], unit.right + 0.26, y - 0.1, 0.035)
     entries.words((margin, right, y))
-    if dice.chance(0.75) and y < form.height - 1.2:
-        form.party(wording.made_up_word(dice) + " Bank", margin, y + near(0.25, 0.06), dice.uniform(0.055, 0.09))
+    if dice.chance(0.75) and y < form.height - 1.1:
+        bank = dice.choice(["{} Bank", "{} National Bank", "Bank of {}"]).format(wording.made_up_word(dice))
+        form.party(bank, margin + dice.choice([0, near(0.5, 0.5)]), y + near(0.25, 0.06), dice.uniform(0.055, 0.12))
     _foot(form, entries, margin, small)
 
 
@@ -83,7 +84,8 @@ def business(form: Form, entries: Entries) -> None:
             if row > words_row and not entries.by_hand:
                 form.lines(wording.address_lines(dice)[:2], left + 0.15, y + 0.18, 0.09)
         else:
-            entries.words((left + 0.1, right, y))
+            second = [(left + 0.1, right, y + 0.2)] if not ruled and dice.chance(0.2) else []
+            entries.words((left + 0.1, right, y), *second)
             if ruled and right > amount_left:
                 form.text("DOLLARS", right + 0.03, y, small)
     if dice.chance(0.6):
@@ -161,6 +163,13 @@ def indian(form: Form, entries: Entries) -> None:
     form.frame(Box(margin, y - 0.2, near(3.2, 0.5), y + 0.08))
     form.text("A/c No.", margin + 0.05, y, 0.07)
     form.text(dice.digits(dice.randint(11, 15)), margin + near(0.8, 0.2), y, near(0.11, 0.02))
+    if dice.chance(0.5):
+        form.text(
+            dice.choice([wording.notice(dice), f"SAN : {dice.digits(12)}"]),
+            margin,
+            y + near(0.6, 0.25),
+            near(0.09, 0.03),
+        )
     if dice.chance(0.6):
         form.panel(Box(margin, y + 0.25, near(2.2, 0.3), y + near(0.7, 0.15)), dice.uniform(0.05, 0.25))
     if dice.chance(0.4):  # a bar code down the edge
@@ -170,6 +179,7 @@ def indian(form: Form, entries: Entries) -> None:
     form.text(wording.notice(dice), near(3.5, 1), height - near(0.8, 0.12), near(0.07, 0.015), align=0.5)
     form.text("Please sign above", width - margin, height - near(0.75, 0.08), 0.06, align=1)
     form.text(entries.payer.upper(), width - margin, height - near(0.95, 0.06), 0.07, align=1, region="payer")
+    entries.labels["payer"] = entries.payer
     entries.signature(width - 2, width - 0.2, height - near(1.05, 0.15))
     form.white_panels.append(Box(0, height - 0.6, width, height))
     form.micr(entries.micr, near(1.9, 0.3))
@@ -185,6 +195,7 @@ def _heading(form: Form, entries: Entries, margin: float) -> None:
         form.border()
     if dice.chance(0.9):
         form.party(entries.payer, margin + dice.uniform(0, 0.4), near(0.3, 0.08), near(0.1, 0.025), region="payer")
+        entries.labels["payer"] = entries.payer
     x, y = form.width - margin - dice.uniform(0, 0.3), near(0.33, 0.1)
     number = form.text(entries.serial, x, y, near(0.115, 0.035), align=1, region="check_number")
     if dice.chance(0.15):

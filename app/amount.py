@@ -1,0 +1,58 @@
+"""The joint amount: figures and words each score the other's best values."""
+
+import math
+from dataclasses import dataclass
+
+from checkreader.app.calibration import logit
+from checkreader.app.grammar import SOMETHING_ELSE
+from checkreader.app.readings import EMPTY, FieldReading
+
+_VALUES_PER_FIELD = 4
+# What is left to a value that a field rules out: the field may be misread, or be read from the wrong place.
+_FIGURES_FLOOR, _WORDS_FLOOR, _UNREAD_WORDS_FLOOR = 3e-4, 1e-4, 3e-3
+# A field clearly says its best value if that is likelier than not, and this many times likelier than the amount.
+_CLEARLY = 30
+_LEAST_CONFIRMATION = 1e-4
+
+
+@dataclass(frozen=True)
+class JointAmount:
+    odds: dict[str, float]  # of the values, likeliest first
+    features: list[float]  # from which the calibration tells how likely the first value is right
+    mismatch: bool
+    unconfirmed: bool  # there are words, and they do not support the value
+
+    @property
+    def value(self) -> str:
+        return next(iter(self.odds))
+
+
+def joint_amount(figures: FieldReading, words: FieldReading) -> JointAmount | None:
+    """None if neither field gives an amount."""
+    if figures.best is None and _likeliest(words) < 0.5:
+        return None
+    no_words = words.probability(EMPTY)
+    floor = _WORDS_FLOOR + _UNREAD_WORDS_FLOOR * (no_words + words.probability(SOMETHING_ELSE))
+    values = [*list(figures.values)[:_VALUES_PER_FIELD], *list(words.values)[:_VALUES_PER_FIELD]]
+    scores = {
+        value: (figures.probability(value) + _FIGURES_FLOOR) * (words.probability(value) + floor) for value in values
+    }
+    odds = {value: scores[value] / sum(scores.values()) for value in sorted(scores, key=lambda value: -scores[value])}
+    value = next(iter(odds))
+
+    in_figures, in_words, has_words = figures.probability(value), words.probability(value), no_words < 0.5
+    among_values = in_words / max(sum(map(words.probability, {value, *words.values})), 1e-9)
+    features = [
+        logit(in_figures),
+        math.log(max(in_figures, 1e-4)),
+        has_words * logit(among_values),
+        has_words * math.log(max(in_words, 1e-4)),
+        float(has_words),
+    ]
+    mismatch = any(_likeliest(field) > max(0.5, _CLEARLY * field.probability(value)) for field in (figures, words))
+    unconfirmed = has_words and in_words < max(_likeliest(words) / _CLEARLY, _LEAST_CONFIRMATION)
+    return JointAmount(odds, features, mismatch and figures.best is not None, unconfirmed)
+
+
+def _likeliest(field: FieldReading) -> float:
+    return max(field.values.values(), default=0)

@@ -1,0 +1,77 @@
+"""The text of any page, line by line, through the same network and graphs as a check's fields."""
+
+import logging
+import math
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from checkreader.app.errors import InputError
+from checkreader.app.inputs import Item
+from checkreader.app.model import Model
+from checkreader.app.recognition import recognize_by_sweep
+from checkreader.app.records import Failure, TextLine, TextPage
+from checkreader.app.results import rounded
+from checkreader.app.text import Lexicon, text_grammar
+from checkreader.segmentation.cuts import TooComplexError
+from checkreader.segmentation.line import LINE_HEIGHT, normalize_line
+from checkreader.segmentation.page import Page, straighten
+from checkreader.segmentation.text_lines import MOST_LINES, find_lines
+
+log = logging.getLogger(__name__)
+
+_LONGEST_SIDE = 3300
+_WIDEST_LINE = 4000
+_LEAST_SKEW = 0.1
+# Pictures and specks read as short runs of doubtful characters.
+_LEAST_CONFIDENCE_PER_CHARACTER = 0.45
+
+
+def read_pages(model: Model, stream: Iterable[Item], lexicon: Lexicon | None = None) -> Iterator[TextPage]:
+    for item in stream:
+        page = TextPage(source=item.source, model=model.name)
+        if isinstance(item.content, InputError):
+            page.error = Failure(code=item.content.code, message=item.content.message)
+        else:
+            try:
+                page.lines = _read_page(model, item.content, lexicon)
+            except TooComplexError:
+                page.error = Failure(code="too_large", message=f"The page is speckled, or has over {MOST_LINES} lines.")
+            except Exception as error:  # a fault that one image sets off must cost only that image
+                log.exception("Reading a page failed")
+                page.error = Failure(code="internal_error", message=f"Reading failed with {type(error).__name__}.")
+        yield page
+
+
+@torch.no_grad()
+def _read_page(model: Model, image: np.ndarray, lexicon: Lexicon | None) -> list[TextLine]:
+    page = straighten(Page.whole(image), _LEAST_SKEW)
+    scale = min(_LONGEST_SIDE / max(image.shape), 1)
+    boxes = [box.scaled(1 / scale) for box in find_lines(page.crop(page.box, scale))]
+    framed = [box.grown(0.3 * box.height, 0.12 * box.height) for box in boxes]
+    crops = (page.crop(box, min(2 * LINE_HEIGHT / box.height, max(LINE_HEIGHT / box.height, 1))) for box in framed)
+    swept = recognize_by_sweep(model.text, [normalize_line(crop, widest=_WIDEST_LINE) for crop in crops])
+    lines = []
+    for box, line in zip(boxes, swept, strict=True):
+        reading = text_grammar().interpret(line.scores)
+        text, path = next(iter(reading.best.items()))
+        confidence = reading.probability(text)
+        if text and confidence > math.pow(_LEAST_CONFIDENCE_PER_CHARACTER, len(text)):
+            if lexicon:
+                text = _with_lexicon(reading.characters(path), line.scores, lexicon)
+            lines.append(TextLine(text=text, confidence=round(confidence, 4), polygon=rounded(page.polygon(box))))
+    return lines
+
+
+def _with_lexicon(characters: list[tuple[str, float]], scores: Tensor, lexicon: Lexicon) -> str:
+    """A word that may well be an entry is read as that entry. Other words stay as they were read."""
+    spaces = [-1, *(frame for character, frame in characters if character == " "), len(scores)]
+    words = []
+    for start, end in pairwise(spaces):
+        word = "".join(character for character, frame in characters if start < frame < end)
+        match = lexicon.match(scores[math.floor(start) + 1 : math.ceil(end)]) if word else None
+        words.append(match[1] if match else word)
+    return " ".join(filter(None, words))

@@ -1,0 +1,35 @@
+"""Why a check is referred, in words for a clerk."""
+
+from checkreader.app.records import Record
+
+_MESSAGES = {
+    "not_a_check": "This does not look like a check.",
+    "too_complex": "The figures are too speckled to read.",
+    "unsigned": "No signature was found.",
+    "unexpected_payee": "The payee is not on the list.",
+    "unexpected_payer": "The payer is not on the list.",
+    "bad_routing": "The routing number is not valid as printed.",
+    "stale_date": "The check is too old.",
+    "post_dated": "The check is dated in the future.",
+    "no_amount": "No amount was found.",
+    "no_value": "The field is blank or cannot be read.",
+    "zero_amount": "The amount is zero.",
+    "low_confidence": "The reading is not sure enough.",
+    "words_unconfirmed": "The amount in words does not confirm the figures.",
+}
+_FIELD_NAMES = {"courtesy_amount": "amount in figures", "legal_amount": "amount in words", "micr": "MICR line"}
+
+
+def explained(reason: str, record: Record) -> str:
+    if reason == "amount_mismatch":
+        figures, words, micr = record.fields.courtesy_amount, record.fields.legal_amount, record.fields.micr
+        said = {
+            "the figures say": figures and figures.value,
+            "the words say": words and words.value,
+            "the MICR line says": micr and micr.amount,
+        }
+        return f"The amounts differ: {', '.join(f'{who} {value}' for who, value in said.items() if value)}."
+    if reason.startswith("unsure_"):
+        name = reason.removeprefix("unsure_")
+        return f"The {_FIELD_NAMES.get(name, name.replace('_', ' '))} is missing or not sure enough."
+    return _MESSAGES[reason]

@@ -1,0 +1,71 @@
+"""The options that several commands take, and how every command reports."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Annotated, TextIO, TypeVar
+
+import typer
+from rich.console import Console
+from rich.progress import track
+from typer import Argument, Option
+
+from checkreader.app.errors import CheckReaderError, InputError, UsageError
+from checkreader.app.fields import FIELD_KINDS
+from checkreader.app.model import Device, Model
+from checkreader.app.options import CHECK_FIELDS, INFORMING_FLAGS, REFERRING_FLAGS, Options
+from checkreader.app.reader import rate_warning
+
+T = TypeVar("T")
+SOME_FAILED, WRONG_CALL = 1, 2
+
+Paths = Annotated[list[Path], Argument(help="Images, and folders of them.", readable=False)]
+ModelPath = Annotated[Path, Option("--model", help="A model file.", show_default="the model in the package")]
+DeviceName = Annotated[Device, Option("--device", help="auto takes a GPU when there is one.")]
+Field = Annotated[str | None, Option(help=f"Each image is the crop of one field: {', '.join(FIELD_KINDS)}.")]
+Results = Annotated[Path | None, Option("--output", "-o", help="Write to this new file.", show_default="stdout")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+Country = Annotated[str, Option(metavar="auto|us|ca|in", help="auto decides from each check.")]
+MaxError = Annotated[
+    float | None, Option(help="The wanted share of wrong values among accepted ones.", show_default="the model's own")
+]
+Require = Annotated[list[str] | None, Option(help=f"A field that must be sure too: {', '.join(CHECK_FIELDS)}.")]
+ReferOn = Annotated[list[str] | None, Option(help=f"Refer on this flag too: {', '.join(INFORMING_FLAGS)}.")]
+Allow = Annotated[list[str] | None, Option(help=f"Do not refer on this flag: {', '.join(REFERRING_FLAGS)}.")]
+BusinessDate = Annotated[
+    str | None, Option(metavar="YYYY-MM-DD", help="What dates are measured against.", show_default="today")
+]
+Names = Annotated[Path | None, Option(help="A file of expected names, one a line.")]
+
+
+def warn_of_rate(model: Model, options: Options) -> None:
+    if warning := rate_warning(model, options):
+        typer.echo(f"Warning: {warning}", err=True)
+
+
+@contextmanager
+def clear_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # the reader of stdout has had enough, which typer ends quietly
+    except (CheckReaderError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(SOME_FAILED if isinstance(error, InputError) else WRONG_CALL) from error
+
+
+def results(output: Path | None, overwrite: bool) -> AbstractContextManager[TextIO]:
+    if output is None:
+        return nullcontext(sys.stdout)
+    if output.suffix.lower() in (".xlsx", ".xls"):
+        raise UsageError("Excel files cannot be written. Use .csv, which spreadsheets open.")
+    if output.is_file() and not overwrite:
+        raise UsageError(f"{output} exists. Pass --overwrite to replace it.")
+    return output.open("w", encoding="utf-8", newline="")
+
+
+def progress(things: Sequence[T]) -> Iterable[T]:
+    console = Console(stderr=True)
+    return track(things, "", console=console, transient=True, disable=not console.is_terminal)

@@ -1,0 +1,152 @@
+"""The decision, on checks whose networks' scores are made up so that each case is exact."""
+
+import numpy as np
+import pytest
+from spelling import swept
+
+from checkreader import CheckReaderError
+from checkreader.app.calibration import Calibration, Curve, Step, error_bound
+from checkreader.app.decision import decide
+from checkreader.app.decoding import FiguresInterpretation
+from checkreader.app.fields import ON_A_CHECK, FiguresKind
+from checkreader.app.options import Options
+from checkreader.app.readings import CandidateReading, CheckReading, FieldReading
+from checkreader.app.recognition import BySweep
+from checkreader.app.records import Source
+from checkreader.segmentation.box import Box
+from checkreader.segmentation.fields import FieldCandidate
+
+WRITTEN = {
+    "courtesy_amount": "120.50",
+    "legal_amount": "One hundred twenty and 50/100",
+    "date": "3/4/26",
+    "micr": "⑆123456780⑆  0012345⑈  0101",
+    "check_number": "101",
+    "payee": "Acme Supply",
+}
+TRUSTS_WORDS = Calibration(curves={"amount": Curve(weights=[1, 0, 1])})
+
+
+def field(kind, places):
+    if not places:
+        return FieldReading(kind, [], absent=1)
+    scores = swept(*([places] if isinstance(places, str) else places))
+    if isinstance(kind, FiguresKind):
+        interpretation = FiguresInterpretation.of(BySweep(scores).graph(), kind.grammar())
+    else:
+        interpretation = kind.grammar().interpret(scores)
+    crop = FieldCandidate(Box(0, 0, 99, 9).corners, [np.zeros((40, 4 * len(scores)))])
+    return FieldReading(kind, [CandidateReading(crop, 1, None, [interpretation] * len(kind.opinions))], absent=0)
+
+
+def decided(written=(), signed=1, **asked):
+    fields = {kind.name: field(kind, (WRITTEN | dict(written)).get(kind.name)) for kind in ON_A_CHECK}
+    options = Options.of(**{"business_date": "2026-03-10", **asked})
+    return decide(CheckReading(fields, signed=signed), Source(), "made up", TRUSTS_WORDS, options)
+
+
+def test_a_clear_check_is_accepted_with_all_its_fields():
+    record = decided()
+    assert (record.status, record.flags, record.country, record.amount.value) == ("accepted", [], "us", "120.50")
+    fields = record.fields
+    assert (fields.date.value, fields.payee.value, fields.memo.value) == ("2026-03-04", "Acme Supply", None)
+    assert (fields.micr.value, fields.micr.serial, fields.micr.repaired) == ("⑆123456780⑆ 0012345⑈ 0101", "0101", False)
+
+
+@pytest.mark.parametrize("figures", ["1120.50", "170.50", "120.58"])
+def test_disagreement_is_referred_and_shows_both_readings(figures):
+    record = decided({"courtesy_amount": figures})
+    assert record.reasons == ["amount_mismatch"] and not record.amount.accepted
+    assert {figures, "120.50"} <= {record.amount.value, *(other.value for other in record.amount.alternatives)}
+    assert record.messages == [f"The amounts differ: the figures say {figures}, the words say 120.50."]
+    assert decided({"courtesy_amount": figures}, allow=["amount_mismatch"]).status == "referred"
+
+
+def test_words_settle_doubtful_figures():
+    doubtful = {"courtesy_amount": ["1", {"7": 0.55, "2": 0.45}, "0.50"]}
+    record = decided(doubtful)
+    assert (record.fields.courtesy_amount.value, record.amount.value, record.status) == ("170.50", "120.50", "accepted")
+    assert decided(doubtful | {"legal_amount": ""}).reasons == ["low_confidence"]
+
+
+def test_sure_figures_need_no_words_but_illegible_words_refer_them():
+    assert decided({"legal_amount": ""}).status == "accepted"
+    assert decided({"legal_amount": "qzjbk wvpmk jjqq"}).reasons == ["words_unconfirmed"]
+
+
+def test_words_alone_are_not_accepted_and_a_blank_check_has_no_amount():
+    record = decided({"courtesy_amount": ""})
+    assert (record.amount.value, record.reasons) == ("120.50", ["low_confidence"])
+    record = decided({"courtesy_amount": "", "legal_amount": ""})
+    assert (record.amount.value, record.reasons) == (None, ["no_amount"])
+
+
+def test_an_encoded_amount_is_a_third_witness():
+    doubtful = {"courtesy_amount": ["1", {"7": 0.03, "2": 0.97}, "0.50"], "legal_amount": ""}
+    assert decided(doubtful).status == "referred"
+    assert decided(doubtful | {"micr": WRITTEN["micr"] + "⑇0000012050⑇"}).status == "accepted"
+    assert decided({"micr": WRITTEN["micr"] + "⑇0000017050⑇"}).reasons == ["amount_mismatch"]
+
+
+@pytest.mark.parametrize(("odds", "routing", "repaired"), [(0.3, "123456780", True), (0.01, "123456180", False)])
+def test_a_repair_is_disclosed_and_needs_support_in_the_image(odds, routing, repaired):
+    record = decided({"micr": ["⑆123456", {"1": 1 - odds, "7": odds}, "80⑆  0012345⑈"]})
+    micr = record.fields.micr
+    assert (micr.routing, micr.repaired, micr.checksum_ok) == (routing, repaired, repaired)
+    assert "123456180" in micr.text
+    assert (record.flags, record.status) == ([] if repaired else ["bad_routing"], "accepted")
+
+
+def test_flags_refer_or_inform_as_asked():
+    assert decided(signed=0).reasons == ["unsigned"]
+    assert decided(signed=0, allow=["unsigned", "duplicate"]).status == "accepted"
+    late = decided(business_date="2027-01-01")
+    assert (late.flags, late.status) == (["stale_date"], "accepted")
+    assert decided(business_date="2026-01-01", refer_on=["Post-Dated"]).reasons == ["post_dated"]
+
+
+def test_required_fields_must_be_sure():
+    assert decided(require=["date", "micr,signature"]).status == "accepted"
+    assert decided(require=["memo"]).reasons == ["unsure_memo"]
+    assert decided({"date": ["3/", {"4": 0.6, "9": 0.4}, "/26"]}, require=["date"]).reasons == ["unsure_date"]
+
+
+def test_the_country_sets_the_order_of_the_date():
+    indian = decided({"micr": "⑈083654⑈  500025033⑆  31", "check_number": ""})
+    assert (indian.country, indian.fields.date.value, indian.fields.check_number.value) == (
+        "in",
+        "2026-04-03",
+        "083654",
+    )
+    assert decided(country="IN").fields.date.value == "2026-04-03"
+
+
+def test_payees():
+    payee = decided(payees=["ACME SUPPLY", "Other"]).fields.payee
+    assert (payee.value, payee.text, payee.listed) == ("ACME SUPPLY", "Acme Supply", True)
+    record = decided(payees=["Acme Supplies"])
+    assert (record.fields.payee.value, record.fields.payee.listed) == ("Acme Supply", False)
+    assert record.reasons == decided({"payee": ""}, payees=["Acme"]).reasons == ["unexpected_payee"]
+
+
+def test_the_error_rate_moves_the_threshold():
+    doubtful = {"courtesy_amount": ["1", {"7": 0.03, "2": 0.97}, "0.50"], "legal_amount": ""}
+    assert [decided(doubtful, max_error=rate).status for rate in (0.01, 0.05)] == ["referred", "accepted"]
+
+
+def test_a_threshold_is_the_lowest_that_kept_the_rate_and_few_checks_back_none():
+    steps = [Step(threshold=t, accepted=n, wrong=w) for t, n, w in ((0.9, 990, 9), (0.97, 900, 10), (0.98, 800, 2))]
+    calibration = Calibration(curves={"amount": Curve(steps=steps)})
+    assert [calibration.curve("amount").step(rate).threshold for rate in (0.001, 0.01, 0.05)] == [0.999, 0.98, 0.9]
+    assert calibration.warning(0.01) is None and "cannot back" in calibration.warning(0.001)
+    assert error_bound(0, 100) == pytest.approx(0.0263, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [{"country": "fr"}, {"max_error": 1}, {"max_error": float("nan")}, {"require": ["colour"]}, {"allow": ["x"]},
+     {"business_date": "3/4/26"}, {"allow": ["unsigned"], "refer_on": ["unsigned"]}, {"payees": []}],
+)  # fmt: skip
+def test_wrong_options_are_refused(asked):
+    with pytest.raises(CheckReaderError):
+        Options.of(**asked)

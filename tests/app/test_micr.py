@@ -1,0 +1,64 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from stdnum.us import rtn
+
+from checkreader.app.micr import MicrParts, is_routing_number, split_micr, with_gaps
+
+ROUTING = "123456780"
+
+
+@pytest.mark.parametrize(
+    ("line", "printed", "account", "serial"),
+    [
+        ("⑆123456780⑆ 0012345⑈ 0101", None, "0012345", "0101"),
+        ("⑈000101⑈ ⑆123456780⑆ 0012345⑈", None, "0012345", "000101"),
+        ("⑈000101⑈ 6⑆123456780⑆ 0012345⑈", "101", "0012345", "000101"),
+        ("⑆123456780⑆ 0101 0012345⑈", None, "0012345", "0101"),
+        ("⑆123456780⑆ 0101⑈ 0012345⑈", None, "0012345", "0101"),
+        ("⑆123456780⑆1211⑉1234⑉56789⑈", "1211", "123456789", "1211"),
+        ("⑆123456780⑆ 209 153 53⑈111", None, "20915353", "111"),
+        ("⑆123456780⑆ 209 153 5312⑈", None, "2091535312", None),
+        ("⑆123456780⑆ 2091 535312⑈", "77", "2091535312", None),
+        ("⑆123456780⑆ 0012345⑈ 0101 25", None, "0012345", "0101"),
+        ("⑆123456780⑆ 0012345⑈ 25", None, "0012345", None),
+        ("⑆123456780⑆ 0101 0012345⑈ 250", "101", "0012345", "0101"),
+        ("⑆123456780⑆ 0101 0012345⑈ 250", "250", "01010012345", "250"),
+    ],
+)
+def test_american_layouts(line, printed, account, serial):
+    assert split_micr(line, printed) == MicrParts("us", ROUTING, account, serial)
+
+
+def test_other_layouts():
+    assert split_micr("⑈001⑈ ⑆12345⑉678⑆ 123⑉456⑉7⑈") == MicrParts("ca", "12345-678", "1234567", "001")
+    assert split_micr("⑈083654⑈ 500025033⑆ 290062⑈ 31") == MicrParts("in", "500025033", "290062", "083654")
+    assert split_micr("⑈120611⑈ 500015048⑆ 31") == MicrParts("in", "500015048", None, "120611")
+    assert split_micr("12⑉34") == MicrParts()
+    assert split_micr("⑈001⑈ ⑆12345⑉678⑆ 1234567⑈").checksum_ok is None
+
+
+def test_an_encoded_amount_is_no_part_of_the_serial():
+    parts = split_micr("⑆123456780⑆ 0012345⑈101 ⑇0000010002⑇")
+    assert (parts.serial, parts.amount, parts.checksum_ok) == ("101", "100.02", True)
+
+
+@given(st.text("0123456789", min_size=6, max_size=6))
+def test_routing_numbers_against_stdnum(digits):
+    numbers = [f"21{digits}{last}" for last in range(10)]
+    assert list(map(is_routing_number, numbers)) == list(map(rtn.is_valid, numbers))
+
+
+def test_a_right_checksum_is_not_enough():
+    assert not any(map(is_routing_number, ["000000000", "500000005"]))
+
+
+@given(st.text("0123 ⑆⑇⑈⑉", max_size=30), st.sampled_from([None, "1", "0"]))
+def test_any_line_splits_into_what_it_holds(line, printed):
+    parts = split_micr(line, printed)
+    digits = "".join(filter(str.isdigit, line))
+    assert all(part in digits for part in (parts.account, parts.serial) if part)
+
+
+def test_gaps_are_measured_in_the_lines_own_pitch():
+    assert with_gaps(list(zip("12⑈x345", [0, 4, 9, 11, 18, 23, 27], strict=True))) == "12⑈ 345"

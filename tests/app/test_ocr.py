@@ -1,0 +1,67 @@
+import json
+from difflib import SequenceMatcher
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+TITLE = "Notice to Account Holders"
+LEFT = [
+    "The branch on Mill Road will close at",
+    "noon on Friday, 14 August, for repairs.",
+    "Deposits made by then are posted today.",
+]
+RIGHT = [
+    "Checks over $2,500.00 may be held for",
+    "two business days (see page 3) while",
+    "the paying bank confirms the funds.",
+]
+TABLE = [["Item", "Count"], ["Stamps", "12"], ["Envelopes", "250"], ["Boxes", "7"]]
+
+
+@pytest.fixture(scope="module")
+def page():
+    """In Pillow's own font, which training never sees."""
+    image = Image.new("L", (1500, 900), 250)
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(30)
+    pen.text((420, 60), TITLE, 10, ImageFont.load_default(50))
+    for x, column in ((100, LEFT), (800, RIGHT)):
+        pen.multiline_text((x, 200), "\n".join(column), 10, font, spacing=12)
+    pen.text((100, 400), "Supplies that were ordered for the two counters in the first half of this year:", 10, font)
+    for row, cells in enumerate(TABLE):
+        for column, cell in enumerate(cells):
+            x, y = 100 + 300 * column, 500 + 60 * row
+            pen.rectangle((x, y, x + 300, y + 60), outline=10, width=2)
+            pen.text((x + 15, y + 12), cell, 10, font)
+    return image
+
+
+@pytest.mark.parametrize("degrees", [0, 2])
+def test_columns_are_read_in_turn_and_a_table_by_rows(reader, page, degrees):
+    (result,) = reader.ocr(page.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=250))
+    lines = [line.text for line in result.lines]
+    expected = [TITLE, *LEFT, *RIGHT, lines[7], *(cell for row in TABLE for cell in row)]
+    assert len(lines) == len(expected) and lines[7].startswith("Supplies")
+    assert SequenceMatcher(None, "\n".join(lines), "\n".join(expected), autojunk=False).ratio() > 0.98
+    assert np.abs(np.mean(result.lines[0].polygon, 0) - (720, 90)).max() < 30
+
+
+def test_a_lexicon_leaves_other_words_and_the_punctuation_alone(reader, page):
+    plain, guided = (reader.ocr(page, lexicon=words)[0] for words in (None, ["ranch", "FRIDAY", "repairs", "moon"]))
+    assert guided.lines[1:3] == plain.lines[1:3]
+
+
+def test_a_blank_page_and_noise_have_no_text(reader):
+    noise = np.random.default_rng(0).integers(0, 256, (400, 600), np.uint8)
+    for image in (noise, np.full((400, 600), 255, np.uint8), np.zeros((1, 1), np.uint8)):
+        (result,) = reader.ocr(image)
+        assert not result.lines and not result.error
+
+
+def test_the_command_writes_text_or_json_and_goes_on_past_a_bad_file(run, page, tmp_path):
+    page.save(tmp_path / "b.png")
+    (tmp_path / "a.png").touch()
+    result = run("ocr", tmp_path)
+    assert result.exit_code == 1 and "a.png" in result.stderr and result.stdout.startswith(f"\f{TITLE}\n")
+    bad, good = json.loads(run("ocr", tmp_path, "--format", "json").stdout)
+    assert (bad["error"]["code"], good["lines"][0]["text"]) == ("empty_file", TITLE)

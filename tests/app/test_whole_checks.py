@@ -1,0 +1,59 @@
+"""Every field, from the pixels of generated checks to the record."""
+
+import pytest
+
+from checkreader.training.evaluation import is_right
+from checkreader.training.synth.checks import draw_check
+from checkreader.training.synth.dataset import FIELD_DRAWERS
+from checkreader.training.synth.dice import Dice
+
+
+@pytest.fixture(scope="module")
+def read(reader, library):
+    checks = [draw_check(library, Dice("whole", seed)) for seed in range(40)]
+    return [(check, reader.read(check.image)[0]) for check in checks]
+
+
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [("legal_amount", 0.75), ("date", 0.7), ("micr", 0.8), ("check_number", 0.85), ("payee", 0.3), ("payer", 0.6)],
+)
+def test_each_field_is_mostly_right(read, name, least):
+    pairs = [(check.labels[name], getattr(record.fields, name).value) for check, record in read if name in check.labels]
+    assert sum(is_right(name, *pair) for pair in pairs) >= least * len(pairs) > 0
+
+
+def test_the_country_and_the_signature(read):
+    assert sum(record.country == check.labels["country"] for check, record in read) >= 36
+    assert (
+        sum(is_right("signature", check.labels["signed"], record.fields.signature.value) for check, record in read)
+        >= 37
+    )
+
+
+def test_accepted_amounts_are_right(read):
+    accepted = [(check.labels.get("amount"), record.amount.value) for check, record in read if record.amount.accepted]
+    assert len(accepted) >= 22 and all(label == value for label, value in accepted)
+
+
+def test_no_check_with_a_digit_added_or_changed_is_accepted(reader, library):
+    checks = [draw_check(library, Dice("altered", seed), altered=True) for seed in range(40)]
+    assert all(check.labels["courtesy_amount"] != check.labels["legal_amount"] for check in checks)
+    records = [reader.read(check.image)[0] for check in checks]
+    assert not any(record.amount.accepted for record in records)
+    assert sum("amount_mismatch" in record.flags for record in records) >= 25
+
+
+def test_a_list_of_payees_helps_and_admits_no_stranger(reader, read):
+    checks = [check for check, _ in read if "payee" in check.labels][:24]
+    names = [check.labels["payee"] for check in checks[:12]]
+    payees = [reader.read(check.image, payees=names)[0].fields.payee for check in checks]
+    assert sum(payee.value == name for payee, name in zip(payees, names, strict=False)) >= 8
+    assert not any(payee.listed for payee in payees[12:])
+
+
+@pytest.mark.parametrize(("field", "least"), [("legal_amount", 15), ("date", 15), ("micr", 16), ("text", 8)])
+def test_crops(reader, library, field, least):
+    crops = [FIELD_DRAWERS[field](library, Dice(field, seed)) for seed in range(20)]
+    values = [getattr(reader.read(crop.image, field=field, country="us")[0].fields, field).value for crop in crops]
+    assert sum(is_right(field, crop.value, value) for crop, value in zip(crops, values, strict=True)) >= least

@@ -1,0 +1,71 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from num2words import num2words
+from spelling import meanings, swept
+
+from checkreader.app.grammar import SOMETHING_ELSE
+from checkreader.app.words import words_grammar
+from checkreader.training.synth.dice import Dice
+from checkreader.training.synth.figures import any_cents, money
+from checkreader.training.synth.wording import legal_text
+
+SPELLINGS = {
+    "1234.56": [
+        "One thousand two hundred thirty-four and 56/100", "twelve hundred thirty four & ⁵⁶⁄",
+        "ONE THOUSAND TWO HUNDRED AND THIRTY FOUR + 56/xx", "onethousandtwohundredthirtyfour56/100 dollars",
+        "One thousand two hundred thirty-four dollars and fifty-six cents", "Twelve hundred thirty-four and 56 cents",
+        "PAY EXACTLY ***1,234 DOLLARS AND 56 CENTS", "THE SUM OF 1234 DOLS 56 CTS",
+        "Rupees one thousand two hundred thirty four and paise fifty six only",
+        "Twelve hundred thirty-four dollars and ——— 56", "a thousand two hundred thirty-four and 56/100",
+    ],
+    "100.00": [
+        "a hundred", "One hundred and No cents", "one hundred only", "One hundred dollars even", "one hundred exactly",
+        "One hundred and no/100", "One hundred and xx/100", "One hundred and 0/100", "One hundred 00/100 ———",
+    ],
+    "100.02": ["One hundred and 2 cents", "One hundred dollars and two cents"],
+    "100.25": ["one hundred and twenty five cents"],
+    "7500.00": ["seventy five hundred"],
+    "0.75": ["Zero and 75/100", "only 75/100", "seventy-five cents"],
+    "49.00": ["fourty nine"],
+    "94.00": ["Ninty four"],
+    "125000.00": [f"One {lakh} twenty five thousands" for lakh in ("lakh", "lakhs", "lac", "lacs", "lack", "lacks")],
+    "51000000.00": ["five Crores Ten lakhs rupees only"],
+    "10200500.50": ["One crore two lakh five hundred and fifty paise"],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "value"), [(text, value) for value in SPELLINGS for text in SPELLINGS[value]])
+def test_every_spelling(text, value):
+    assert meanings(words_grammar(), text)[0] == value
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from("00001123456789"), min_size=1, max_size=9), st.sampled_from(["en", "en_IN"]))
+def test_against_num2words(digits, language):
+    number = int("".join(digits))
+    found = meanings(words_grammar(), num2words(number, lang=language))
+    assert found[0] == f"{number}.00" and found.count(found[0]) == 1
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["us", "in"]))
+def test_the_grammar_reads_what_the_generator_writes(seed, country):
+    dice = Dice(seed)
+    cents = any_cents(dice, country)
+    assert meanings(words_grammar(), legal_text(cents, country, dice))[0] == money(cents)
+
+
+@pytest.mark.parametrize("text", ["hundred", "twenty thirty", "one thousand two thousand", "five lakh one crore"])
+def test_words_that_make_no_number(text):
+    assert not meanings(words_grammar(), text)
+
+
+def test_a_misspelling_is_read_at_a_cost():
+    clean, misspelled = (words_grammar().interpret(swept(f"Ninety {word}")) for word in ("thousand", "thounsand"))
+    assert 0.5 < misspelled.probability("90000.00") < clean.probability("90000.00")
+    assert clean.text(clean.best["90000.00"]) == "Ninety thousand"
+
+
+def test_an_unreadable_word_is_not_skipped():
+    reading = words_grammar().interpret(swept("fifty qzjbk thousand eight hundred"))
+    assert reading.probability("50800.00") < 0.01 and reading.probability(SOMETHING_ELSE) > 0.9
