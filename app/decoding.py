@@ -13,7 +13,7 @@ from checkreader.recognizer.alphabet import decode, encode
 
 _MOST_ARCS = 400_000
 _VALUES_PER_GRAPH = 4
-_BEAM = 14.0
+_LEAST_SHARE_OF_AN_ARC = 1e-8
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,12 @@ class Interpretation(ABC):
         return {decode(path.outputs): path for path in gtn.best_paths(self.graph, _VALUES_PER_GRAPH, distinct=True)}
 
     @cached_property
-    def _near_the_best(self) -> tuple[gtn.Graph, float]:
-        graph = gtn.prune(self.graph, _BEAM)
-        return graph, gtn.forward_score(graph).item()
+    def _outputs(self) -> gtn.OutputDistribution:
+        return gtn.OutputDistribution(self.graph, _LEAST_SHARE_OF_AN_ARC)
 
     def probability(self, output: str) -> float:
         """The share of the forward score that all spellings and segmentations of a value have together."""
-        graph, total = self._near_the_best
-        share = gtn.forward_score(gtn.compose(graph, gtn.chain(encode(output)))).item()
-        return math.exp(share - total) if share > -math.inf else 0
+        return min(self._outputs.probability(encode(output)), 1)
 
     def sources(self, path: gtn.Path) -> np.ndarray:
         """The recognizer's arcs that a path runs along."""

@@ -68,7 +68,7 @@ class LineInterpretation(Interpretation):
 
     @cached_property
     def _share_of_values(self) -> float:
-        total = self._near_the_best[1]
+        total = self._outputs.total
         return math.exp(total - np.logaddexp(total, self.else_score)) if total > -math.inf else 0
 
     def probability(self, output: str) -> float:

@@ -4,6 +4,7 @@ from checkreader.gtn.beam import beam_compose
 from checkreader.gtn.composition import GraphTooLargeError, compose
 from checkreader.gtn.drawing import draw
 from checkreader.gtn.graph import EPSILON, Graph, Semiring
+from checkreader.gtn.outputs import OutputDistribution
 from checkreader.gtn.rational import chain, closure, concatenate, trellis, union
 from checkreader.gtn.scores import crf_loss, forward_score, viterbi_score
 from checkreader.gtn.search import Path, best_paths, prune, viterbi_path
@@ -12,6 +13,7 @@ __all__ = [
     "EPSILON",
     "Graph",
     "GraphTooLargeError",
+    "OutputDistribution",
     "Path",
     "Semiring",
     "beam_compose",

@@ -44,7 +44,9 @@ class Schedule:
 
 def train(task: Task, schedule: Schedule, path: Path, seed: int) -> Checkpoint:
     """Trains to the end of the schedule, going on from the checkpoint at `path` if there is one."""
-    optimizer = Optimizer(task.network)
+    device = next(task.network.parameters()).device
+    in_bfloat16 = _has_fast_bfloat16(device)
+    optimizer = Optimizer(task.network, torch.bfloat16 if in_bfloat16 else torch.float32)
     state = Checkpoint.load(path) if path.exists() else Checkpoint(seed)
     if state.seed != seed:
         raise UsageError(f"{path} was started with seed {state.seed}. Pass that seed to resume it.")
@@ -52,11 +54,10 @@ def train(task: Task, schedule: Schedule, path: Path, seed: int) -> Checkpoint:
         task.network.load_state_dict(state.network)
         optimizer.restore(state.optimizer)
     task.network.train(not task.frozen_statistics)
-    device = next(task.network.parameters()).device
     losses, saved_at = [], state.seconds
     while not state.finished:
         started = time.monotonic()
-        with torch.autocast(device.type, torch.bfloat16, enabled=_has_fast_bfloat16(device)):
+        with torch.autocast(device.type, torch.bfloat16, enabled=in_bfloat16):
             loss = task.loss(state.step)
         optimizer.step(loss, schedule.rate(state))
         losses.append(loss.item())

@@ -16,7 +16,7 @@ _POLYNOMIAL = (3.4445, -4.7750, 2.0315)
 
 
 def orthogonalized(matrix: Tensor) -> Tensor:
-    """In single precision: torch's own Muon insists on bfloat16, which is 13 times slower on a CPU that lacks it."""
+    """In the matrix's precision: torch's own Muon insists on bfloat16, 13 times slower on a CPU that lacks it."""
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalized(matrix.T).T
     linear, cubic, quintic = _POLYNOMIAL
@@ -28,8 +28,8 @@ def orthogonalized(matrix: Tensor) -> Tensor:
 
 
 class Optimizer:
-    def __init__(self, network: nn.Module) -> None:
-        self.network = network
+    def __init__(self, network: nn.Module, precision: torch.dtype = torch.float32) -> None:
+        self.network, self.precision = network, precision
         self.momenta: dict[str, Tensor] = {}
         others = []
         for name, weight in network.named_parameters():
@@ -49,7 +49,7 @@ class Optimizer:
             weight = self.network.get_parameter(name)
             if weight.grad is not None:
                 momentum.lerp_(weight.grad, 1 - _MOMENTUM)
-                update = orthogonalized(weight.grad.lerp(momentum, _MOMENTUM).flatten(1))
+                update = orthogonalized(weight.grad.lerp(momentum, _MOMENTUM).flatten(1).to(self.precision))
                 size = learning_rate * _UPDATE_SIZE * max(update.shape) ** 0.5
                 weight.detach().mul_(1 - learning_rate * _WEIGHT_DECAY).sub_(update.reshape(weight.shape), alpha=size)
 

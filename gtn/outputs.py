@@ -1,0 +1,66 @@
+"""The probabilities of a graph's outputs, for asking about many of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+
+from checkreader.gtn.graph import EPSILON, OUTPUT, SOURCE, TARGET, Graph, Semiring
+from checkreader.gtn.scores import distances, require_additive, sorted_arcs
+
+
+class OutputDistribution:
+    """What `exp(-crf_loss)` gives for a chain, without gradients and without a composition for each output.
+
+    Arcs that carry no more than `least` of the forward score are left out.
+    """
+
+    def __init__(self, graph: Graph, least: float = 0) -> None:
+        require_additive(graph)
+        before, after = distances(graph, Semiring.LOG)
+        self.total = float(after[0])
+        self._walk = _random_walk(graph.arcs, graph.values(), graph.final, sorted_arcs(graph), before, after, least)
+
+    def probability(self, output: Sequence[int]) -> float:
+        return _chance_of_writing(*self._walk, np.array(output, np.int32))
+
+
+@njit(cache=True, nogil=True)
+def _random_walk(
+    arcs: np.ndarray, weights: np.ndarray, final: np.ndarray, order: np.ndarray,
+    before: np.ndarray, after: np.ndarray, least: float,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
+    """The arcs in order, the chance of taking each from its source, and each state's chance of ending there."""
+    numbers = np.full(len(final), -1, np.int32)
+    numbers[0] = 0
+    moves, chances, endings = np.empty((len(order), 4), np.int32), np.empty(len(order)), np.zeros(len(final))
+    endings[0] = np.exp(-after[0]) if final[0] else 0
+    count, states, cut_off = 0, 1, after[0] + np.log(least)
+    for arc in order:
+        source, target = arcs[arc, SOURCE], arcs[arc, TARGET]
+        onwards = weights[arc] + after[target]
+        if numbers[source] < 0 or not before[source] + onwards > cut_off:
+            continue
+        if numbers[target] < 0:
+            numbers[target], endings[states] = states, np.exp(-after[target]) if final[target] else 0
+            states += 1
+        moves[count, SOURCE], moves[count, TARGET] = numbers[source], numbers[target]
+        moves[count, OUTPUT], chances[count] = arcs[arc, OUTPUT], np.exp(onwards - after[source])
+        count += 1
+    return moves[:count], chances[:count], endings[:states]
+
+
+@njit(cache=True, nogil=True)
+def _chance_of_writing(moves: np.ndarray, chances: np.ndarray, endings: np.ndarray, output: np.ndarray) -> float:
+    reached = np.zeros((len(endings), len(output) + 1))  # by state, and by how much of the output is written
+    reached[0, 0] = 1
+    for move in range(len(moves)):
+        source, target, label = moves[move, SOURCE], moves[move, TARGET], moves[move, OUTPUT]
+        if label == EPSILON:
+            for written in range(len(output) + 1):
+                reached[target, written] += reached[source, written] * chances[move]
+        else:
+            for written in range(len(output)):
+                if output[written] == label:
+                    reached[target, written + 1] += reached[source, written] * chances[move]
+    return float((reached[:, -1] * endings).sum())
