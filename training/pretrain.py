@@ -31,13 +31,13 @@ class Stage:
 
 
 RECIPE = (
-    Stage("locator", "locator", locator.locator_task, steps=12000, learning_rate=3e-3, minutes=50),
-    Stage("characters", "lenet", characters.characters_task, steps=2000, learning_rate=3e-3, minutes=8),
-    Stage("candidates", "lenet", characters.candidates_task, steps=7000, learning_rate=2e-3, minutes=30),
-    Stage("global-cuts", "lenet", values.cuts_task, steps=800, learning_rate=3e-4, minutes=8),
-    Stage("sweep", "sweep", sweep.sweep_task, steps=17000, learning_rate=2e-3, minutes=80),
-    Stage("global-sweep", "sweep", values.sweep_task, steps=400, learning_rate=1e-4, minutes=5),
-    Stage("text", "text", sweep.text_task, steps=19000, learning_rate=2e-3, minutes=100, starts_from="sweep"),
+    Stage("locator", "locator", locator.locator_task, steps=8200, learning_rate=3e-3, minutes=75),
+    Stage("characters", "lenet", characters.characters_task, steps=2000, learning_rate=3e-3, minutes=15),
+    Stage("candidates", "lenet", characters.candidates_task, steps=4200, learning_rate=2e-3, minutes=40),
+    Stage("global-cuts", "lenet", values.cuts_task, steps=300, learning_rate=3e-4, minutes=5),
+    Stage("sweep", "sweep", sweep.sweep_task, steps=11500, learning_rate=2e-3, minutes=120),
+    Stage("global-sweep", "sweep", values.sweep_task, steps=150, learning_rate=1e-4, minutes=5),
+    Stage("text", "text", sweep.text_task, steps=10500, learning_rate=2e-3, minutes=125, starts_from="sweep"),
 )
 
 

@@ -39,7 +39,9 @@ def text_task(sweep: Sweep, library: Library, seed: int) -> Task:
             return normalize_line(sample.image, MICR_STRETCH).astype(np.float16), sample.text.replace(" ", "")
         return normalize_line(sample.image).astype(np.float16), " ".join(sample.text.split())
 
-    return _task(sweep, Stream(draw, (seed, "text"), uses=2, memory=4000), seed, part_size=16)
+    # The stroke detectors taken over from `sweep` serve as they are, and their gradient is a sixth of the work.
+    sweep.features[0].requires_grad_(False)
+    return _task(sweep, Stream(draw, (seed, "text"), uses=3, memory=4000), seed, part_size=16)
 
 
 def _task(sweep: Sweep, stream: Stream[tuple[np.ndarray, str]], seed: int, part_size: int) -> Task:
