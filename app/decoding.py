@@ -4,36 +4,29 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from checkreader import gtn
 from checkreader.recognizer.alphabet import decode, encode
 
-_MOST_ARCS = 400_000
+MOST_ARCS = 400_000
 _VALUES_PER_GRAPH = 4
 _LEAST_SHARE_OF_AN_ARC = 1e-8
 
 
-@dataclass(frozen=True)
 class Interpretation(ABC):
     """A recognizer's scores composed with a grammar: each path is one way to read the line as one value."""
 
-    graph: gtn.Graph
+    def __init__(self, graph: gtn.Graph) -> None:
+        self.graph = graph
+        # The best path of each of the best few values. The best paths outright would all spell one value.
+        self.best = {decode(path.outputs): path for path in gtn.best_paths(graph, _VALUES_PER_GRAPH, distinct=True)}
+        self._outputs = gtn.OutputDistribution(graph, _LEAST_SHARE_OF_AN_ARC)
 
     @abstractmethod
     def text(self, path: gtn.Path) -> str:
         """The characters as they stand on the check."""
-
-    @cached_property
-    def best(self) -> dict[str, gtn.Path]:
-        """The best path of each of the best few values. The best paths outright would all spell one value."""
-        return {decode(path.outputs): path for path in gtn.best_paths(self.graph, _VALUES_PER_GRAPH, distinct=True)}
-
-    @cached_property
-    def _outputs(self) -> gtn.OutputDistribution:
-        return gtn.OutputDistribution(self.graph, _LEAST_SHARE_OF_AN_ARC)
 
     def probability(self, output: str) -> float:
         """The share of the forward score that all spellings and segmentations of a value have together."""
@@ -46,13 +39,10 @@ class Interpretation(ABC):
         return arcs[arcs >= 0]
 
 
-@dataclass(frozen=True)
 class FiguresInterpretation(Interpretation):
-    recognition: gtn.Graph
-
-    @classmethod
-    def of(cls, recognition: gtn.Graph, grammar: gtn.Graph) -> "FiguresInterpretation":
-        return cls(gtn.compose(recognition, grammar, _MOST_ARCS), recognition)
+    def __init__(self, recognition: gtn.Graph, grammar: gtn.Graph) -> None:
+        super().__init__(gtn.compose(recognition, grammar, MOST_ARCS))
+        self.recognition = recognition
 
     def text(self, path: gtn.Path) -> str:
         return decode([label for label in self.recognition.arcs[self.sources(path), 3].tolist() if label])

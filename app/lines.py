@@ -59,17 +59,13 @@ class LineGrammar:
         return LineInterpretation(graph, self, scores, frames, -self.else_cost - self.else_cost_per_doubt * doubt)
 
 
-@dataclass(frozen=True)
 class LineInterpretation(Interpretation):
-    grammar: LineGrammar
-    scores: Tensor
-    frames: np.ndarray  # those that the graph reads
-    else_score: float
-
-    @cached_property
-    def _share_of_values(self) -> float:
+    def __init__(self, graph: gtn.Graph, grammar: LineGrammar, scores: Tensor, frames: np.ndarray, else_score: float):
+        """`frames` are those that the graph reads."""
+        super().__init__(graph)
+        self.grammar, self.scores, self.frames, self.else_score = grammar, scores, frames, else_score
         total = self._outputs.total
-        return math.exp(total - np.logaddexp(total, self.else_score)) if total > -math.inf else 0
+        self._share_of_values = math.exp(total - np.logaddexp(total, else_score)) if total > -math.inf else 0
 
     def probability(self, output: str) -> float:
         if output == SOMETHING_ELSE and self.else_score > -math.inf:

@@ -14,8 +14,10 @@ from checkreader.app.decoding import FiguresInterpretation
 from checkreader.app.fields import ON_A_CHECK, FieldKind, FiguresKind, LineKind
 from checkreader.app.model import Model
 from checkreader.app.readings import CandidateReading, CheckReading, FieldReading
-from checkreader.app.recognition import recognize_by_cuts, recognize_by_sweep
+from checkreader.app.recognition import BySweep, recognize_by_cuts, recognize_by_sweep
+from checkreader.app.threads import in_threads
 from checkreader.gtn import GraphTooLargeError
+from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.cuts import TooComplexError, segment
 from checkreader.segmentation.fields import locate_field, whole_image_as_field
 from checkreader.segmentation.locator import propose, shows_check
@@ -33,7 +35,7 @@ def read_images(model: Model, images: Sequence[np.ndarray], kind: FieldKind | No
         graphs = (whole_image_as_field(image, kind.framing) for image in images)
         checks = [CheckReading({kind.name: FieldReading.of(kind, graph)}, crop_of=kind) for graph in graphs]
     else:
-        checks = [_fields_of(page, maps) for page, maps in _locate_closely(model, images)]
+        checks = in_threads(lambda located: _fields_of(*located), _locate_closely(model, images))
     crops = [(field.kind, crop) for check in checks for field in check.fields.values() for crop in field.candidates]
     _read_figures(model, [(kind, crop) for kind, crop in crops if isinstance(kind, FiguresKind)])
     _read_lines(model, [(kind, crop) for kind, crop in crops if isinstance(kind, LineKind)])
@@ -49,7 +51,7 @@ def _locate_closely(model: Model, images: Sequence[np.ndarray]) -> list[tuple[Pa
 
 
 def _locate(model: Model, pages: Sequence[Page]) -> list[tuple[Page, Tensor]]:
-    pages = [straighten(page) for page in pages]
+    pages = in_threads(straighten, pages)
     return list(zip(pages, model.locator.maps([page.preview for page in pages]), strict=True))
 
 
@@ -76,15 +78,28 @@ def _read_figures(model: Model, crops: Sequence[tuple[FiguresKind, CandidateRead
         with suppress(TooComplexError):
             crop.segmentation = segment(crop.candidate.line)
     cut = [(kind, crop, crop.segmentation) for kind, crop in crops if crop.segmentation]
-    swept = iter(recognize_by_sweep(model.sweep, [look for _, crop, _ in cut for look in crop.candidate.looks]))
+    swept = _sweep_looks(model.sweep, [crop for _, crop, _ in cut])
     scored = recognize_by_cuts(model.lenet, [crop.candidate.line for _, crop, _ in cut], [cuts for *_, cuts in cut])
-    for (kind, crop, _), by_cuts in zip(cut, scored, strict=True):
-        graphs = [*(next(swept).graph() for _ in crop.candidate.looks), by_cuts.graph()]
+
+    def interpret(number: int) -> None:
+        kind, crop, _ = cut[number]
+        graphs = [*(look.graph() for look in swept[number]), scored[number].graph()]
         with suppress(GraphTooLargeError):
-            crop.interpretations = [FiguresInterpretation.of(graph, kind.grammar()) for graph in graphs]
+            crop.interpretations = [FiguresInterpretation(graph, kind.grammar()) for graph in graphs]
+
+    in_threads(interpret, range(len(cut)))
 
 
 def _read_lines(model: Model, crops: Sequence[tuple[LineKind, CandidateReading]]) -> None:
-    swept = iter(recognize_by_sweep(model.text, [look for _, crop in crops for look in crop.candidate.looks]))
-    for kind, crop in crops:
-        crop.interpretations = [kind.grammar().interpret(next(swept).scores) for _ in crop.candidate.looks]
+    swept = _sweep_looks(model.text, [crop for _, crop in crops])
+    grammars = [kind.grammar() for kind, _ in crops]
+
+    def interpret(number: int) -> None:
+        crops[number][1].interpretations = [grammars[number].interpret(look.scores) for look in swept[number]]
+
+    in_threads(interpret, range(len(crops)))
+
+
+def _sweep_looks(sweep: Sweep, crops: Sequence[CandidateReading]) -> list[list[BySweep]]:
+    swept = iter(recognize_by_sweep(sweep, [look for crop in crops for look in crop.candidate.looks]))
+    return [[next(swept) for _ in crop.candidate.looks] for crop in crops]

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import torch
+from numba import njit
 from torch import Tensor
 
 EPSILON = 0
@@ -89,9 +90,47 @@ class Graph:
         order = np.argsort(self.arcs[:, SOURCE].astype(np.int64) << 32 | self.arcs[:, INPUT], kind="stable")
         return order, np.searchsorted(self.arcs[order, SOURCE], np.arange(self.state_count + 1))
 
+    @cached_property
+    def sorted_arcs(self) -> np.ndarray:
+        """The arcs that the start leads to, each after all the arcs into its source."""
+        order, acyclic = _topological(self.arcs, *self.outgoing)
+        if not acyclic:
+            raise ValueError("The graph has a cycle, so its paths cannot be scored. Compose it with an acyclic one.")
+        return order
+
 
 def shared_semiring(graphs: Iterable[Graph]) -> Semiring:
     semirings = {graph.semiring for graph in graphs}
     if len(semirings) != 1:
         raise ValueError("The operation needs at least one graph, and all in the same semiring.")
     return semirings.pop()
+
+
+@njit(cache=True, nogil=True)
+def _topological(arcs: np.ndarray, order: np.ndarray, begin: np.ndarray) -> tuple[np.ndarray, bool]:
+    unseen_inputs = np.zeros(len(begin) - 1, np.int64)
+    reachable = 0
+    waiting = [0]
+    while waiting:
+        state = waiting.pop()
+        for arc in order[begin[state] : begin[state + 1]]:
+            target = arcs[arc, TARGET]
+            reachable += 1
+            unseen_inputs[target] += 1
+            if unseen_inputs[target] == 1 and target != 0:
+                waiting.append(target)
+
+    result = np.empty(reachable, np.int64)
+    count = 0
+    if unseen_inputs[0] == 0:
+        waiting.append(0)
+    while waiting:
+        state = waiting.pop()
+        for arc in order[begin[state] : begin[state + 1]]:
+            target = arcs[arc, TARGET]
+            result[count] = arc
+            count += 1
+            unseen_inputs[target] -= 1
+            if unseen_inputs[target] == 0:
+                waiting.append(target)
+    return result, count == reachable

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from checkreader.gtn.graph import EPSILON, OUTPUT, SOURCE, TARGET, Graph, Semiring
-from checkreader.gtn.scores import distances, require_additive, sorted_arcs
+from checkreader.gtn.scores import distances, require_additive
 
 
 class OutputDistribution:
@@ -19,7 +19,7 @@ class OutputDistribution:
         require_additive(graph)
         before, after = distances(graph, Semiring.LOG)
         self.total = float(after[0])
-        self._walk = _random_walk(graph.arcs, graph.values(), graph.final, sorted_arcs(graph), before, after, least)
+        self._walk = _random_walk(graph.arcs, graph.values(), graph.final, graph.sorted_arcs, before, after, least)
 
     def probability(self, output: Sequence[int]) -> float:
         return _chance_of_writing(*self._walk, np.array(output, np.int32))

@@ -40,17 +40,9 @@ def require_additive(graph: Graph) -> None:
         raise ValueError("This operation needs scores that add along a path: the log or the tropical semiring.")
 
 
-def sorted_arcs(graph: Graph) -> np.ndarray:
-    """The arcs that the start leads to, each after all the arcs into its source."""
-    order, acyclic = _topological(graph.arcs, *graph.outgoing)
-    if not acyclic:
-        raise ValueError("The graph has a cycle, so its paths cannot be scored. Compose it with an acyclic one first.")
-    return order
-
-
 def distances(graph: Graph, semiring: Semiring) -> tuple[np.ndarray, np.ndarray]:
     """For each state, the sum over the paths from the start to it, and over those from it to an end."""
-    return _distances(graph.arcs, graph.values(), graph.final, sorted_arcs(graph), semiring.value)
+    return _distances(graph.arcs, graph.values(), graph.final, graph.sorted_arcs, semiring.value)
 
 
 class _Total(torch.autograd.Function):
@@ -74,36 +66,6 @@ class _Total(torch.autograd.Function):
         else:
             gradient = _on_best_path(graph.arcs, graph.values(), graph.final, graph.outgoing, after)
         return outer * torch.from_numpy(gradient).to(outer), None, None
-
-
-@njit(cache=True, nogil=True)
-def _topological(arcs: np.ndarray, order: np.ndarray, begin: np.ndarray) -> tuple[np.ndarray, bool]:
-    unseen_inputs = np.zeros(len(begin) - 1, np.int64)
-    reachable = 0
-    waiting = [0]
-    while waiting:
-        state = waiting.pop()
-        for arc in order[begin[state] : begin[state + 1]]:
-            target = arcs[arc, TARGET]
-            reachable += 1
-            unseen_inputs[target] += 1
-            if unseen_inputs[target] == 1 and target != 0:
-                waiting.append(target)
-
-    result = np.empty(reachable, np.int64)
-    count = 0
-    if unseen_inputs[0] == 0:
-        waiting.append(0)
-    while waiting:
-        state = waiting.pop()
-        for arc in order[begin[state] : begin[state + 1]]:
-            target = arcs[arc, TARGET]
-            result[count] = arc
-            count += 1
-            unseen_inputs[target] -= 1
-            if unseen_inputs[target] == 0:
-                waiting.append(target)
-    return result, count == reachable
 
 
 @njit(cache=True, nogil=True)

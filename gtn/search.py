@@ -7,7 +7,7 @@ import torch
 from numba import njit
 
 from checkreader.gtn.graph import EPSILON, INPUT, OUTPUT, SOURCE, TARGET, Graph, Semiring
-from checkreader.gtn.scores import distances, require_additive, sorted_arcs
+from checkreader.gtn.scores import distances, require_additive
 
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _ROUNDING = 1e-9
@@ -33,7 +33,7 @@ def best_paths(graph: Graph, count: int, distinct: bool = False) -> list[Path]:
     require_additive(graph)
     if count < 1:
         return []
-    scores, steps = _best_suffixes(graph.arcs, graph.values(), graph.final, sorted_arcs(graph), count, distinct)
+    scores, steps = _best_suffixes(graph.arcs, graph.values(), graph.final, graph.sorted_arcs, count, distinct)
     paths = []
     for rank in np.flatnonzero(scores[0] > -np.inf).tolist():
         arcs = _follow(graph.arcs, steps, rank)

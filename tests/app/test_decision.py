@@ -32,7 +32,7 @@ def field(kind, places):
         return FieldReading(kind, [], absent=1)
     scores = swept(*([places] if isinstance(places, str) else places))
     if isinstance(kind, FiguresKind):
-        interpretation = FiguresInterpretation.of(BySweep(scores).graph(), kind.grammar())
+        interpretation = FiguresInterpretation(BySweep(scores).graph(), kind.grammar())
     else:
         interpretation = kind.grammar().interpret(scores)
     crop = FieldCandidate(Box(0, 0, 99, 9).corners, [np.zeros((40, 4 * len(scores)))])

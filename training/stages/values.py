@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from checkreader import gtn
-from checkreader.app.decoding import FiguresInterpretation
+from checkreader.app.decoding import MOST_ARCS
 from checkreader.app.fields import COURTESY_AMOUNT, DIGITS
 from checkreader.app.grammar import SOMETHING_ELSE
 from checkreader.app.recognition import ByCuts, BySweep, recognize_by_cuts, recognize_by_sweep
@@ -34,7 +34,7 @@ Recognize = Callable[[Sequence[np.ndarray]], Sequence[ByCuts | BySweep | None]]
 def value_loss(scores: ByCuts | BySweep, grammar: gtn.Graph, output: str) -> Tensor:
     """Minus the log of the probability of the grammar's `output`. It is infinite if no path at all gives it."""
     target = gtn.chain(encode(output))
-    interpretation = FiguresInterpretation.of(scores.graph(), grammar).graph
+    interpretation = gtn.compose(scores.graph(), grammar, MOST_ARCS)
     loss = gtn.crf_loss(interpretation, target)
     if loss.isfinite():
         return loss
