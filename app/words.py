@@ -14,7 +14,7 @@ _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ni
 _SPELLINGS = {
     **{name: name for name in (*_UNITS, *_TEENS, *_TENS, "a", "zero")},
     "forty": "forty fourty",
-    "ninety": "ninety ninty",
+    "ninety": "ninety ninty ninghty",
     "nineteen": "nineteen ninteen",
     "hundred": "hundred hundreds",
     "thousand": "thousand thousands",

@@ -19,6 +19,7 @@ REGIONS = (
 VIEW_WIDTH, VIEW_HEIGHT = 448, 208
 CELL = 8
 _LEAST_PROBABILITY = 0.04
+_COLUMNS_AT_AN_END = 2
 
 
 class Proposal(NamedTuple):
@@ -105,6 +106,9 @@ def propose(maps: Tensor, region: str, page: Box, most: int) -> list[Proposal]:
         _, blobs = cv2.connectedComponents((unclaimed > 0.4 * unclaimed[peak]).astype(np.uint8))
         blob = blobs == blobs[peak]
         votes = edge_trust(distances[:, blob]) * probability[blob] ** 2
+        # A cell in the middle of a long line would take the nearest gap between words for its end.
+        votes[0] *= x[blob] < x[blob].min() + _COLUMNS_AT_AN_END * CELL
+        votes[2] *= x[blob] > x[blob].max() - _COLUMNS_AT_AN_END * CELL
         box = Box(*((edges[:, blob] * votes).sum(1) / votes.sum(1) * scale).tolist())
         unclaimed[cv2.dilate(blob.astype(np.uint8), np.ones((3, 5), np.uint8)) > 0] = 0
         if box.width >= 2 and box.height >= 2:
