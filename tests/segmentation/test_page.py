@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.fields import locate_field
-from checkreader.segmentation.locator import CELL, REGIONS, VIEW_HEIGHT, VIEW_WIDTH, cell_centres
+from checkreader.segmentation.fields import Framing, locate_field
+from checkreader.segmentation.locator import CELL, REGIONS, VIEW_HEIGHT, VIEW_WIDTH, cell_centres, propose
 from checkreader.segmentation.page import Page, straighten
 
 
@@ -33,8 +33,21 @@ def test_a_box_that_cuts_ink_is_widened():
     x, y = cell_centres()
     distances = np.stack([x - clipped.left, y - clipped.top, clipped.right - x, clipped.bottom - y]) / CELL
     maps = torch.tensor(np.concatenate([np.where(distances.min(0) > 0, 9, -9)[None], np.arcsinh(distances)]))
-    graph = locate_field(Page.whole(image), maps.float().expand(len(REGIONS), -1, -1, -1), "courtesy_amount")
+    maps = maps.float().expand(len(REGIONS), -1, -1, -1)
+    graph = locate_field(Page.whole(image), maps, "courtesy_amount", Framing())
     assert graph.candidates
     for candidate in graph.candidates:
         found = Box.around(candidate.polygon)
         assert found.left < written.left and found.right > written.right
+
+
+def test_the_ends_of_a_long_line_come_from_its_outermost_cells():
+    line, middle_word = Box(40, 96, 400, 112), Box(160, 96, 280, 112)
+    x, y = cell_centres()
+    to_line, to_word = (
+        np.stack([x - box.left, y - box.top, box.right - x, box.bottom - y]) / CELL for box in (line, middle_word)
+    )
+    distances = np.where(to_word.min(0) > 0, to_word, to_line)
+    maps = torch.tensor(np.concatenate([np.where(to_line.min(0) > 0, 9, -9)[None], np.arcsinh(distances)]))
+    ((box, _),) = propose(maps.expand(len(REGIONS), -1, -1, -1), "legal_amount", Box(0, 0, VIEW_WIDTH, VIEW_HEIGHT), 1)
+    assert box == pytest.approx(line)

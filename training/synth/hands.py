@@ -67,6 +67,10 @@ class Printer(Writer):
                 x += 0.45 + self.tracking
         return Ink(tuple(marks))
 
+    def advance(self, word: str) -> float:
+        glyphs = (self.font.get(character) or self.spare.get(character) for character in word)
+        return sum((samples[0]().advance * self.stretch if samples else 0.45) + self.tracking for samples in glyphs)
+
 
 class HandwritingFont(Printer):
     by_hand = True

@@ -82,7 +82,7 @@ def micr_field(library: Library, dice: Dice) -> FieldSample:
     font = library.micr_fonts[0]
     printer = Printer(font if dice.chance(0.93) else any_printer(library, dice).font, font, dice, plain=True)
     text = wording.micr_text(dice.digits(6), dice.choice(["us", "us", "ca", "in"]), dice)
-    if library.micr_lines and dice.chance(0.3):
+    if library.micr_lines and dice.chance(0.4):
         ((text, (sample,)),) = dice.choice(library.micr_lines).items()
         ink = Ink((Mark(text, sample().points, sample().ends, 0, filled=True),))
     else:
@@ -95,7 +95,7 @@ def micr_field(library: Library, dice: Dice) -> FieldSample:
     room = (dice.log_uniform(0.5, 18), dice.log_uniform(0.5, 18)) if dice.chance(0.6) else (0, 0)
     around = _around_micr(ink.bounds, room, library, dice)
     crop = photograph(ink, "micr", text, printer, library, around=around, room=room)
-    return replace(crop, image=_worn(crop.image, dice)) if dice.chance(0.25) else crop
+    return replace(crop, image=_worn(crop.image, dice)) if dice.chance(0.35) else crop
 
 
 def name_field(library: Library, dice: Dice) -> FieldSample:
@@ -132,8 +132,8 @@ def training_line(library: Library, dice: Dice) -> FieldSample:
         return words_field(library, dice, most_words=dice.randint(3, 5))
 
     odds = {
-        short_words_field: 29, recorded_field: 15, name_field: 7, prose_field: 23, date_field: 10, boxed_date_field: 8,
-        micr_field: 6.5, number_field: 1, guide_field: 0.5,
+        short_words_field: 25, recorded_field: 14, name_field: 9, prose_field: 23, date_field: 10, boxed_date_field: 8,
+        micr_field: 9.5, number_field: 1, guide_field: 0.5,
     }  # fmt: skip
     return dice.weighted(odds)(library, dice)
 

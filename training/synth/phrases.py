@@ -18,7 +18,7 @@ def write_phrase(writer: Writer, text: str, widest_gap: float = 1.1) -> Ink:
     """By hand, a fraction such as 56/100 may be small or stacked, and come after a filler stroke."""
     dice = writer.dice
     cursive = isinstance(writer, Hand) and dice.chance(0.5)
-    gap = dice.uniform(0.4, widest_gap) if writer.by_hand else dice.uniform(0.3, 0.6)
+    gap = dice.uniform(0.4, widest_gap) if writer.by_hand else dice.log_uniform(0.27, 0.65)
     gap += writer.gap if isinstance(writer, Hand) else 0
     if isinstance(writer, Printer) and writer.font["i"][0]().advance == writer.font["m"][0]().advance:
         gap = writer.font["m"][0]().advance
@@ -34,8 +34,14 @@ def write_phrase(writer: Writer, text: str, widest_gap: float = 1.1) -> Ink:
             written = small_cents(fraction[1], dice.weighted(forms), writer)
         else:
             written = _word(word, writer, cursive)
-        ink += writer.upright(" " if ink else "") + written.moved(x - written.bounds.left)
-        x += written.bounds.width + (gap * dice.uniform(0.75, 1.3) if writer.by_hand else gap + 0.15)
+        ink += writer.upright(" " if ink else "")
+        if isinstance(writer, Printer) and not writer.by_hand:
+            # Type is set by its advances, so an overhanging f may nearly touch the next word.
+            ink += written.moved(x)
+            x += writer.advance(word) + gap * writer.stretch
+        else:
+            ink += written.moved(x - written.bounds.left)
+            x += written.bounds.width + gap * dice.uniform(0.75, 1.3)
         x += max(writer.tracking, 0) * 2 if isinstance(writer, Printer) else 0
     return writer.finish(unsteady(ink, dice) if writer.by_hand else ink)
 
