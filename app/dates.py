@@ -56,7 +56,9 @@ def date_grammar() -> LineGrammar:
     )
     edge = drop({" ": 0, ".": 1, ",": 1, ":": 1, "-": 2, "|": 2}).repeated()
     rule = edge + (word("date") + edge).optional() + (date + edge + word("date").optional()).optional()
-    return LineGrammar(rule, LOWER_CASE | {"_": "", FILLER: "-"}, floor=1e-4, else_cost=8, else_cost_per_doubt=1.5)
+    return LineGrammar(
+        rule.compact(), LOWER_CASE | {"_": "", FILLER: "-"}, floor=1e-4, else_cost=8, else_cost_per_doubt=1.5
+    )
 
 
 @cache

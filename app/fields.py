@@ -43,6 +43,8 @@ class LineKind:
     name: str
     grammar: Callable[[], LineGrammar]
     framing: Framing = _ONE_ROW
+    # How much likelier the field is to fit its grammar than other writing is.
+    evidence_of_fit: float = 1
 
     @property
     def opinions(self) -> tuple[Opinion, ...]:
@@ -54,8 +56,10 @@ FieldKind = FiguresKind | LineKind
 
 COURTESY_AMOUNT = FiguresKind("courtesy_amount", amount_grammar)
 DIGITS = FiguresKind("digits", digits_grammar)
-LEGAL_AMOUNT = LineKind("legal_amount", words_grammar, Framing((1, 1.2), 2, in_words=True, continued_in="second_row"))
-DATE = LineKind("date", date_grammar, Framing((1, 1.2), 2, in_words=True))
+LEGAL_AMOUNT = LineKind(
+    "legal_amount", words_grammar, Framing((1, 1.2), 2, in_words=True, continued_in="second_row"), evidence_of_fit=20
+)
+DATE = LineKind("date", date_grammar, Framing((1, 1.25), 2, in_words=True), evidence_of_fit=20)
 MICR = LineKind("micr", micr_grammar, Framing((MICR_STRETCH,), in_words=True, whole_width=True))
 TEXT = LineKind("text", text_grammar)
 

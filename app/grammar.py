@@ -26,6 +26,10 @@ class Rule:
         """What this rule writes is read by the other."""
         return Rule(gtn.compose(self.graph, other.graph))
 
+    def compact(self) -> "Rule":
+        """The same rule, quicker to search."""
+        return Rule(gtn.without_empty_arcs(self.graph))
+
     def costing(self, cost: float) -> "Rule":
         return Rule(gtn.chain([], weight=-cost)) + self
 

@@ -36,9 +36,13 @@ def read_images(model: Model, images: Sequence[np.ndarray], kind: FieldKind | No
         checks = [CheckReading({kind.name: FieldReading.of(kind, graph)}, crop_of=kind) for graph in graphs]
     else:
         checks = in_threads(lambda located: _fields_of(*located), _locate_closely(model, images))
-    crops = [(field.kind, crop) for check in checks for field in check.fields.values() for crop in field.candidates]
+    fields = [field for check in checks for field in check.fields.values()]
+    crops = [(field.kind, crop) for field in fields for crop in field.candidates]
     _read_figures(model, [(kind, crop) for kind, crop in crops if isinstance(kind, FiguresKind)])
     _read_lines(model, [(kind, crop) for kind, crop in crops if isinstance(kind, LineKind)])
+    for field in fields:
+        if isinstance(field.kind, LineKind):
+            field.favour_fitting_crops(field.kind.evidence_of_fit)
     return checks
 
 

@@ -27,7 +27,7 @@ class CandidateReading:
     interpretations: list[Interpretation] = field(default_factory=list)  # one for each of the kind's opinions
 
 
-@dataclass(frozen=True)
+@dataclass
 class FieldReading:
     kind: FieldKind
     candidates: list[CandidateReading]
@@ -40,6 +40,16 @@ class FieldReading:
         return cls(
             kind, [CandidateReading(*pair) for pair in zip(graph.candidates, probabilities, strict=True)], absent
         )
+
+    def favour_fitting_crops(self, evidence: float) -> None:
+        """Multiplies a crop's odds by up to `evidence`, as far as it reads as a value. Comes before any question."""
+        for crop in self.candidates:
+            misfit = max(each.probability(EMPTY) + each.probability(SOMETHING_ELSE) for each in crop.interpretations)
+            crop.probability *= 1 + (evidence - 1) * max(1 - misfit, 0)
+        total = self.absent + sum(crop.probability for crop in self.candidates)
+        self.absent /= total
+        for crop in self.candidates:
+            crop.probability /= total
 
     def shares(self, output: str) -> list[float]:
         """For each crop, P(crop) P(output | crop)."""

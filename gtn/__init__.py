@@ -3,6 +3,7 @@
 from checkreader.gtn.beam import beam_compose
 from checkreader.gtn.composition import GraphTooLargeError, compose
 from checkreader.gtn.drawing import draw
+from checkreader.gtn.epsilons import without_empty_arcs
 from checkreader.gtn.graph import EPSILON, Graph, Semiring
 from checkreader.gtn.outputs import OutputDistribution
 from checkreader.gtn.rational import chain, closure, concatenate, trellis, union
@@ -30,4 +31,5 @@ __all__ = [
     "union",
     "viterbi_path",
     "viterbi_score",
+    "without_empty_arcs",
 ]
