@@ -8,7 +8,7 @@ from checkreader import CheckReaderError
 from checkreader.app.calibration import Calibration, Curve, Step, error_bound
 from checkreader.app.decision import decide
 from checkreader.app.decoding import FiguresInterpretation
-from checkreader.app.fields import ON_A_CHECK, FiguresKind
+from checkreader.app.fields import DATE, ON_A_CHECK, FiguresKind
 from checkreader.app.options import Options
 from checkreader.app.readings import CandidateReading, CheckReading, FieldReading
 from checkreader.app.recognition import BySweep
@@ -150,3 +150,11 @@ def test_a_threshold_is_the_lowest_that_kept_the_rate_and_few_checks_back_none()
 def test_wrong_options_are_refused(asked):
     with pytest.raises(CheckReaderError):
         Options.of(**asked)
+
+
+@pytest.mark.parametrize(("written", "date", "absent"), [("3/4/26", "n 03 04 26", 1 / 6), ("Thank you", None, 0.8)])
+def test_a_doubtful_crop_is_believed_as_far_as_it_fits_the_grammar(written, date, absent):
+    reading = field(DATE, written)
+    reading.absent, reading.candidates[0].probability = 0.8, 0.2
+    reading.favour_fitting_crops(20)
+    assert (reading.best, reading.absent) == (date, pytest.approx(absent, abs=0.01))
