@@ -15,6 +15,8 @@ from checkreader.segmentation.fields import FieldCandidate, FieldGraph
 EMPTY = ""
 # A doubtful value, with its low confidence, helps a clerk more than none.
 _DOUBT_OF_SOMETHING_ELSE = 0.1
+# No one spelling of a long scrawl is likely, yet the field is plainly not blank.
+_LEAST_EMPTY = 0.1
 
 
 @dataclass
@@ -75,7 +77,8 @@ class FieldReading:
     @cached_property
     def best(self) -> str | None:
         """None if the field is absent or blank, or clearly holds something else."""
-        rival = max(self.probability(EMPTY), _DOUBT_OF_SOMETHING_ELSE * self.probability(SOMETHING_ELSE))
+        empty = self.probability(EMPTY)
+        rival = max(empty * (empty > _LEAST_EMPTY), _DOUBT_OF_SOMETHING_ELSE * self.probability(SOMETHING_ELSE))
         return next((output for output, probability in self.values.items() if probability > rival), None)
 
     def source(self, output: str) -> tuple[CandidateReading, Interpretation, gtn.Path]:

@@ -11,6 +11,7 @@ from checkreader.segmentation.line import darkness
 
 MOST_LINES = 1500
 _LOWEST_LETTER = 5  # in pixels
+_SLIMMEST_LETTER = 14  # its height in widths
 # In heights of a line:
 _WIDEST_GAP = 1.4
 _NARROWEST_COLUMN = 9
@@ -24,9 +25,12 @@ def find_lines(page: np.ndarray) -> list[Box]:
     if not (heights >= _LOWEST_LETTER).any():
         return []
     usual = _usual(heights[heights >= _LOWEST_LETTER])
-    for rule in ((1, round(6 * usual)), (round(5 * usual), 1)):
-        inked &= 1 - cv2.dilate(cv2.morphologyEx(inked, cv2.MORPH_OPEN, np.ones(rule)), np.ones((3, 3)))
-    blobs = _blobs(inked)
+    across, down = (
+        cv2.morphologyEx(inked, cv2.MORPH_OPEN, np.ones(rule))
+        for rule in ((1, round(6 * usual)), (round(5 * usual), 1))
+    )
+    blobs = _blobs(inked & (1 - cv2.dilate(across | down, np.ones((3, 3)))))
+    blobs = blobs[blobs[:, 3] < np.maximum(2 * usual, _SLIMMEST_LETTER * blobs[:, 2])]  # no side of a lone cell
     is_letter = (blobs[:, 3] >= max(0.55 * usual, _LOWEST_LETTER)) & (blobs[:, 3] < 8 * usual)
     lines = _chained(blobs[is_letter], page.shape)
     if len(lines) > 4 * MOST_LINES:
@@ -34,7 +38,13 @@ def find_lines(page: np.ndarray) -> list[Box]:
     boxes = _joined(_with_marks(lines, blobs[blobs[:, 3] < max(0.55 * usual, _LOWEST_LETTER)]))
     if len(boxes) > MOST_LINES:
         raise TooComplexError
-    return reading_order(boxes)
+    return reading_order([box for box in boxes if not _is_speck(box, inked)])
+
+
+def _is_speck(box: Box, inked: np.ndarray) -> bool:
+    """Whether it is a short blob amid ink, as in a picture. A lone letter has paper around it."""
+    left, top, right, bottom = (max(round(edge), 0) for edge in box.grown(3 * box.height, 3 * box.height))
+    return box.width < 3 * box.height and inked[top:bottom, left:right].mean().item() > 0.25
 
 
 def _blobs(inked: np.ndarray) -> np.ndarray:
@@ -87,7 +97,8 @@ def _joined(lines: np.ndarray) -> list[Box]:
         heights = joined[:, 3] - joined[:, 1]
         shared = np.minimum(joined[:, 3], line[3]) - np.maximum(joined[:, 1], line[1])
         lower, higher = np.minimum(heights, line[3] - line[1]), np.maximum(heights, line[3] - line[1])
-        beside = (line[0] - joined[:, 2] < _WIDEST_GAP * higher) & (higher < 2.5 * lower)
+        is_mark = np.minimum(joined[:, 2] - joined[:, 0], line[2] - line[0]) < 1.5 * higher  # such as quotes
+        beside = (line[0] - joined[:, 2] < _WIDEST_GAP * higher) & (higher < np.where(is_mark, 4, 2.5) * lower)
         fits = np.flatnonzero((shared > 0.6 * lower) & (beside | (line[2] <= joined[:, 2])))
         if len(fits):
             row = joined[fits[0]]

@@ -8,7 +8,7 @@ from checkreader import CheckReaderError
 from checkreader.app.calibration import Calibration, Curve, Step, error_bound
 from checkreader.app.decision import decide
 from checkreader.app.decoding import FiguresInterpretation
-from checkreader.app.fields import DATE, ON_A_CHECK, FiguresKind
+from checkreader.app.fields import DATE, ON_A_CHECK, TEXT, FiguresKind
 from checkreader.app.options import Options
 from checkreader.app.readings import CandidateReading, CheckReading, FieldReading
 from checkreader.app.recognition import BySweep
@@ -158,3 +158,9 @@ def test_a_doubtful_crop_is_believed_as_far_as_it_fits_the_grammar(written, date
     reading.absent, reading.candidates[0].probability = 0.8, 0.2
     reading.favour_fitting_crops(20)
     assert (reading.best, reading.absent) == (date, pytest.approx(absent, abs=0.01))
+
+
+def test_a_scrawled_name_is_doubtful_and_not_blank():
+    reading = field(TEXT, [dict.fromkeys(letters, 0.5) for letters in ("ao", "nu", "il", "ec") * 3])
+    reading.absent, reading.candidates[0].probability = 0.01, 0.99
+    assert len(reading.best) == 12 and reading.values[reading.best] < 0.01
