@@ -12,7 +12,9 @@ _VALUES_PER_FIELD = 4
 _FIGURES_FLOOR, _WORDS_FLOOR, _UNREAD_WORDS_FLOOR = 3e-4, 1e-4, 3e-3
 # A field clearly says its best value if that is likelier than not, and this many times likelier than the amount.
 _CLEARLY = 30
-_LEAST_CONFIRMATION = 1e-4
+# To support the amount, a field gives it this share of what it gives its best value, and this much outright.
+_SUPPORTING_SHARE = 0.1
+_LEAST_IN_FIGURES, _LEAST_IN_WORDS = 0.02, 1e-4
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,11 @@ class JointAmount:
     features: list[float]  # from which the calibration tells how likely the first value is right
     mismatch: bool
     unconfirmed: bool  # there are words, and they do not support the value
+    unsupported: bool  # the figures do not support it
+
+    @property
+    def acceptable(self) -> bool:
+        return not (self.mismatch or self.unconfirmed or self.unsupported)
 
     @property
     def value(self) -> str:
@@ -50,8 +57,9 @@ def joint_amount(figures: FieldReading, words: FieldReading) -> JointAmount | No
         float(has_words),
     ]
     mismatch = any(_likeliest(field) > max(0.5, _CLEARLY * field.probability(value)) for field in (figures, words))
-    unconfirmed = has_words and in_words < max(_likeliest(words) / _CLEARLY, _LEAST_CONFIRMATION)
-    return JointAmount(odds, features, mismatch and figures.best is not None, unconfirmed)
+    unconfirmed = has_words and in_words < max(_SUPPORTING_SHARE * _likeliest(words), _LEAST_IN_WORDS)
+    unsupported = in_figures < max(_SUPPORTING_SHARE * _likeliest(figures), _LEAST_IN_FIGURES)
+    return JointAmount(odds, features, mismatch and figures.best is not None, unconfirmed, unsupported)
 
 
 def _likeliest(field: FieldReading) -> float:

@@ -43,13 +43,18 @@ class Curve(BaseModel):
         return 1 / (1 + math.exp(-max(odds, -30)))
 
     def step(self, max_error: float) -> Step:
-        """The lowest threshold that kept within the rate. If none did, each value must be that sure by itself."""
-        within = (
+        """The lowest threshold whose error bound is within the rate, or else the lowest whose errors were.
+
+        If there is none, each value must be that sure by itself.
+        """
+        within = [
             step
             for step in self.steps
             if step.accepted and step.wrong <= max_error * step.accepted and 1 - step.threshold <= _RISKIEST * max_error
-        )
-        return min(within, key=lambda step: step.threshold, default=Step(threshold=1 - max_error, accepted=0, wrong=0))
+        ]
+        backed = [step for step in within if error_bound(step.wrong, step.accepted) <= max_error]
+        unproven = Step(threshold=1 - max_error, accepted=0, wrong=0)
+        return min(backed or within, key=lambda step: step.threshold, default=unproven)
 
 
 class Calibration(BaseModel):

@@ -80,7 +80,7 @@ def _judge_amount(record: Record, check: CheckReading, calibration: Calibration,
     encoded = _encoded_amount(record) if options.encoded_amount_counts else None
     mismatch = joint.mismatch or encoded not in (None, joint.value)
     confidence = calibration.curve("amount").confidence(joint.features)
-    if mismatch or joint.unconfirmed:
+    if mismatch or not joint.acceptable:
         confidence = min(confidence, 0.5)
     elif encoded:
         confidence = confidence / (confidence + (1 - confidence) * _DOUBT_AFTER_ENCODED_AMOUNT)

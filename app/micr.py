@@ -77,6 +77,8 @@ def _on_us(field: str, auxiliary: str, check_number: str | None) -> tuple[str, s
     whole, first, rest = "".join(groups), "".join(groups[:1]), "".join(groups[1:])
     splits = [(whole, serial) for serial in (auxiliary, *trailing, "".join(trailing)) if serial]
     splits += [(rest, first), ("".join(groups[:-1]), groups[-1])] if rest else []
+    if not splits and check_number and len(check_number) >= 3 and len(whole) >= len(check_number) + 6:
+        splits = [(whole[len(check_number) :], whole[: len(check_number)])]  # the gap may be too narrow to see
     for account, serial in splits:
         if check_number and serial.lstrip("0") == check_number.lstrip("0"):
             return account, serial

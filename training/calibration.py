@@ -71,7 +71,7 @@ def _observe(model: Model, example: Example, kind: FieldKind | None) -> Iterator
             yield name, Observation(example, features, is_right(name, labels[name], result.value))
     if not kind and ("amount" in labels or example.mismatched):
         joint = joint_amount(check.fields["courtesy_amount"], check.fields["legal_amount"]) if check.fields else None
-        features = joint.features if joint and not (joint.mismatch or joint.unconfirmed) else []
+        features = joint.features if joint and joint.acceptable else []
         yield "amount", Observation(example, features, joint is not None and joint.value == labels.get("amount"))
 
 

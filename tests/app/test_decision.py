@@ -164,3 +164,13 @@ def test_a_scrawled_name_is_doubtful_and_not_blank():
     reading = field(TEXT, [dict.fromkeys(letters, 0.5) for letters in ("ao", "nu", "il", "ec") * 3])
     reading.absent, reading.candidates[0].probability = 0.01, 0.99
     assert len(reading.best) == 12 and reading.values[reading.best] < 0.01
+
+
+def test_sure_words_do_not_carry_figures_that_hardly_support_them():
+    record = decided({"courtesy_amount": ["1", {"7": 0.45, "9": 0.45, "2": 0.01}, "0.50"]})
+    assert (record.amount.value, record.reasons, record.amount.confidence) == ("120.50", ["low_confidence"], 0.5)
+
+
+def test_a_threshold_that_is_backed_goes_before_one_that_only_kept_within_the_rate():
+    loose, strict = Step(threshold=0.97, accepted=900, wrong=8), Step(threshold=0.99, accepted=800, wrong=1)
+    assert (Curve(steps=[loose, strict]).step(0.01), Curve(steps=[loose]).step(0.01)) == (strict, loose)

@@ -62,3 +62,9 @@ def test_any_line_splits_into_what_it_holds(line, printed):
 
 def test_gaps_are_measured_in_the_lines_own_pitch():
     assert with_gaps(list(zip("12⑈x345", [0, 4, 9, 11, 18, 23, 27], strict=True))) == "12⑈ 345"
+
+
+@pytest.mark.parametrize(("printed", "parts"), [("3331", ("4666930057", "3331")), ("3332", ("33314666930057", None))])
+def test_the_printed_number_finds_a_serial_that_no_gap_sets_apart(printed, parts):
+    found = split_micr("⑆123456780⑆33314666930057⑈", printed)
+    assert (found.account, found.serial) == parts
