@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from checkreader.gtn import Graph
@@ -16,7 +17,8 @@ from checkreader.segmentation.windows import windows
 
 BEAM = 10.0
 _LIKE_WIDTH, _FEW_COLUMNS = 0.85, 32
-_MOST_COLUMNS = 8000
+# Larger batches take more memory, and fall out of the processor's cache.
+_MOST_COLUMNS, _MOST_WINDOWS = 3000, 64
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ def recognize_by_cuts(lenet: LeNet5, lines: Sequence[np.ndarray], cuts: Sequence
     if not lines:
         return []
     shown = [windows(line, cut.pieces, cut.candidates) for line, cut in zip(lines, cuts, strict=True)]
-    scores = lenet.score(np.concatenate(shown)).split([len(part) for part in shown])
+    every = np.concatenate(shown)
+    batches = np.split(every, range(_MOST_WINDOWS, len(every), _MOST_WINDOWS))
+    scores = torch.cat([lenet.score(batch) for batch in batches]).split([len(part) for part in shown])
     return [ByCuts(*pair) for pair in zip(cuts, scores, strict=True)]
 
 
