@@ -19,10 +19,11 @@ from checkreader.app.options import Options
 from checkreader.app.pipeline import read_images
 from checkreader.app.records import Failure, Record, TextPage
 from checkreader.app.text import lexicon_of
+from checkreader.app.threads import in_lanes
 
 log = logging.getLogger(__name__)
 
-_LARGEST_BATCH = 8
+_LARGEST_BATCH = 4
 _PIXELS_PER_BATCH = 30_000_000
 
 
@@ -66,10 +67,12 @@ def rate_warning(model: Model, options: Options) -> str | None:
     return model.calibration.warning(options.max_error, options.kind.name if options.kind else "amount")
 
 
-def read_items(model: Model, stream: Iterable[Item], options: Options) -> Iterator[Record]:
+def read_items(model: Model, stream: Iterable[Item], options: Options, lanes: int = 1) -> Iterator[Record]:
     """Records in the order of the items, as they are ready."""
-    for batch in _batches(stream):
-        yield from _read_batch(model, batch, options)
+    batches = _batches(stream)
+    yield from _read_batch(model, next(batches, []), options)  # alone, as it builds the grammars
+    for records in in_lanes(lambda batch: _read_batch(model, batch, options), batches, lanes):
+        yield from records
 
 
 def _batches(stream: Iterable[Item]) -> Iterator[list[Item]]:

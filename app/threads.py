@@ -1,7 +1,9 @@
-"""Work on several crops at once. The graph kernels and OpenCV let go of the interpreter's lock."""
+"""Work on several things at once. The graph kernels and OpenCV let go of the interpreter's lock."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -19,3 +21,33 @@ def in_threads(work: Callable[[T], R], things: Sequence[T]) -> list[R]:
         return list(map(work, things))
     with ThreadPoolExecutor(count) as pool:
         return list(pool.map(work, things))
+
+
+@contextmanager
+def two_lanes() -> Iterator[int]:
+    """Gives each of two lanes half of torch's threads, and yields the number of lanes. It affects the whole process."""
+    threads = torch.get_num_threads()
+    lanes = min(threads, 2)
+    torch.set_num_threads(threads // lanes)
+    try:
+        yield lanes
+    finally:
+        torch.set_num_threads(threads)
+
+
+def in_lanes(work: Callable[[T], R], things: Iterable[T], lanes: int) -> Iterator[R]:
+    """Results in order, reading only a little ahead. One lane's Python runs during another's kernels."""
+    if lanes < 2:
+        yield from map(work, things)
+        return
+    pool = ThreadPoolExecutor(lanes)
+    waiting: deque[Future[R]] = deque()
+    try:
+        for thing in things:
+            waiting.append(pool.submit(work, thing))
+            while waiting and (len(waiting) > lanes or waiting[0].done()):
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

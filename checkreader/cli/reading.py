@@ -20,6 +20,7 @@ from checkreader.app.output import Format, TextFormat, format_of, record_writer,
 from checkreader.app.reader import read_items
 from checkreader.app.records import TextPage
 from checkreader.app.text import lexicon_of
+from checkreader.app.threads import two_lanes
 from checkreader.cli.shared import (
     SOME_FAILED,
     Allow,
@@ -64,9 +65,9 @@ def read(
         options = Options.of(field, country, max_error, require, refer_on, allow, business_date, payees, payers)
         networks, scans = load_model(model, device), _scans(paths)
         warn_of_rate(networks, options)
-        with results(output, overwrite) as stream:
+        with results(output, overwrite) as stream, two_lanes() as lanes:
             write = record_writer(stream, style or format_of(output))
-            for record in read_items(networks, scans, options):
+            for record in read_items(networks, scans, options, lanes):
                 write(record)
                 stream.flush()
                 statuses[record.status] += 1
