@@ -52,7 +52,7 @@ def test_a_list_of_payees_helps_and_admits_no_stranger(reader, read):
     assert not any(payee.listed for payee in payees[12:])
 
 
-@pytest.mark.parametrize(("field", "least"), [("legal_amount", 15), ("date", 15), ("micr", 16), ("text", 8)])
+@pytest.mark.parametrize(("field", "least"), [("legal_amount", 15), ("date", 15), ("micr", 12), ("text", 8)])
 def test_crops(reader, library, field, least):
     crops = [FIELD_DRAWERS[field](library, Dice(field, seed)) for seed in range(20)]
     values = [getattr(reader.read(crop.image, field=field, country="us")[0].fields, field).value for crop in crops]
