@@ -29,7 +29,7 @@ def find_lines(page: np.ndarray) -> list[Box]:
         cv2.morphologyEx(inked, cv2.MORPH_OPEN, np.ones(rule))
         for rule in ((1, round(6 * usual)), (round(5 * usual), 1))
     )
-    blobs = _blobs(inked & (1 - cv2.dilate(across | down, np.ones((3, 3)))))
+    blobs = _blobs(inked & (1 - cv2.dilate(np.maximum(across, down), np.ones((3, 3)))))
     blobs = blobs[blobs[:, 3] < np.maximum(2 * usual, _SLIMMEST_LETTER * blobs[:, 2])]  # no side of a lone cell
     is_letter = (blobs[:, 3] >= max(0.55 * usual, _LOWEST_LETTER)) & (blobs[:, 3] < 8 * usual)
     lines = _chained(blobs[is_letter], page.shape)
