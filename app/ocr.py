@@ -17,7 +17,7 @@ from checkreader.app.records import Failure, TextLine, TextPage
 from checkreader.app.results import rounded
 from checkreader.app.text import Lexicon, text_grammar
 from checkreader.segmentation.cuts import TooComplexError
-from checkreader.segmentation.line import LINE_HEIGHT, normalize_line
+from checkreader.segmentation.line import crop_scale, normalize_line
 from checkreader.segmentation.page import Page, straighten
 from checkreader.segmentation.text_lines import MOST_LINES, find_lines
 
@@ -52,7 +52,7 @@ def _read_page(model: Model, image: np.ndarray, lexicon: Lexicon | None) -> list
     scale = min(_LONGEST_SIDE / max(image.shape), 1)
     boxes = [box.scaled(1 / scale) for box in find_lines(page.crop(page.box, scale))]
     framed = [box.grown(0.3 * box.height, 0.12 * box.height) for box in boxes]
-    crops = (page.crop(box, min(2 * LINE_HEIGHT / box.height, max(LINE_HEIGHT / box.height, 1))) for box in framed)
+    crops = (page.crop(box, crop_scale(box.height)) for box in framed)
     swept = recognize_by_sweep(model.text, [normalize_line(crop, widest=_WIDEST_LINE) for crop in crops])
     lines = []
     for box, line in zip(boxes, swept, strict=True):

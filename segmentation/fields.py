@@ -9,7 +9,7 @@ from torch import Tensor
 
 from checkreader.gtn import Graph
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import LINE_HEIGHT, darkness, normalize_line
+from checkreader.segmentation.line import LINE_HEIGHT, crop_scale, darkness, normalize_line
 from checkreader.segmentation.locator import Proposal, propose
 from checkreader.segmentation.page import Page
 
@@ -114,9 +114,8 @@ def _candidate(page: Page, rows: list[Box], framing: Framing) -> FieldCandidate:
     ]
 
     def look(row: Box, number: int) -> np.ndarray:
-        scale = min(2 * LINE_HEIGHT / row.height, max(LINE_HEIGHT / row.height, 1))
         framed = row.grown(0.24 * number * row.height, 0.08 * number * row.height)
-        return normalize_line(page.crop(framed, scale), framing.stretches[number])
+        return normalize_line(page.crop(framed, crop_scale(row.height)), framing.stretches[number])
 
     looks = [np.hstack([look(row, number) for row in rows]) for number in range(len(framing.stretches))]
     return FieldCandidate(page.polygon(Box.around(np.concatenate([row.corners for row in rows]))), looks)

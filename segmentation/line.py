@@ -22,6 +22,11 @@ def darkness(grey: np.ndarray) -> np.ndarray:
     return np.maximum(paper - grey, 0) / np.maximum(paper, 32)
 
 
+def crop_scale(height: float) -> float:
+    """The scale at which to cut out a line that high, so that it comes to between one and two line heights."""
+    return min(2 * LINE_HEIGHT / height, max(LINE_HEIGHT / height, 1))
+
+
 def normalize_line(crop: np.ndarray, stretch: float = 1, widest: int = MAX_LINE_WIDTH) -> np.ndarray:
     """A grey crop as a line of fixed height, with paper at 0 and ink near 1. Grey levels survive."""
     width = round(stretch * crop.shape[1] * LINE_HEIGHT / crop.shape[0])

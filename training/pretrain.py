@@ -67,9 +67,12 @@ class Run:
     def checkpoint(self, stage: Stage) -> Path:
         return self.output.with_suffix(".checkpoints") / f"{stage.name}.safetensors"
 
+    def _finished(self, stage: Stage) -> Checkpoint | None:
+        path = self.checkpoint(stage)
+        return checkpoint if path.exists() and (checkpoint := Checkpoint.load(path)).finished else None
+
     def _weights_after(self, name: str) -> dict[str, torch.Tensor]:
-        path = self.checkpoint(next(stage for stage in RECIPE if stage.name == name))
-        if not path.exists() or not (checkpoint := Checkpoint.load(path)).finished:
+        if not (checkpoint := self._finished(next(stage for stage in RECIPE if stage.name == name))):
             raise UsageError(f"The stage {name} has to finish first. Add --only {name}.")
         return checkpoint.network
 
@@ -91,8 +94,7 @@ class Run:
 
         steps = {}
         for stage in RECIPE:
-            path = self.checkpoint(stage)
-            if not path.exists() or not (checkpoint := Checkpoint.load(path)).finished:
+            if not (checkpoint := self._finished(stage)):
                 log.info("The model is not written yet: the stage %s has not finished.", stage.name)
                 return
             getattr(model, stage.network).load_state_dict(checkpoint.network)
