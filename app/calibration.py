@@ -15,12 +15,12 @@ def logit(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
-def error_bound(wrong: int, count: int) -> float:
-    """Wilson's upper bound on the true error rate, at 95% confidence."""
+def error_bound(wrong: int, count: int, deviations: float = _ONE_SIDED_95) -> float:
+    """Wilson's upper bound on the true error rate, by default at 95% confidence."""
     if not count:
         return 1
-    square = _ONE_SIDED_95**2
-    return (wrong + square / 2 + _ONE_SIDED_95 * math.sqrt(wrong * (1 - wrong / count) + square / 4)) / (count + square)
+    square = deviations**2
+    return (wrong + square / 2 + deviations * math.sqrt(wrong * (1 - wrong / count) + square / 4)) / (count + square)
 
 
 class Step(BaseModel):
@@ -37,6 +37,7 @@ class Curve(BaseModel):
     bias: float = 0
     weights: list[float] = [1]
     steps: list[Step] = []
+    inherited: bool = False  # it was fitted before the networks were retrained
 
     def confidence(self, features: Sequence[float]) -> float:
         odds = self.bias + sum(weight * feature for weight, feature in zip(self.weights, features, strict=False))
@@ -66,6 +67,8 @@ class Calibration(BaseModel):
 
     def warning(self, max_error: float, name: str = "amount") -> str | None:
         """Says so if the calibration checks are too few, or too often wrong, to back a rate."""
+        if self.curve(name).inherited:
+            return f"The model cannot back an error rate: it was retrained, and {name} has not been calibrated since."
         step = self.curve(name).step(max_error)
         if (bound := error_bound(step.wrong, step.accepted)) <= max_error:
             return None

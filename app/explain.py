@@ -1,10 +1,8 @@
 """One self-contained HTML page that shows each stage of a reading."""
 
-import base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from html import escape
 
-import cv2
 import numpy as np
 import torch
 
@@ -13,6 +11,7 @@ from checkreader.app.decision import decide
 from checkreader.app.decoding import FiguresInterpretation, Interpretation
 from checkreader.app.fields import FieldKind
 from checkreader.app.grammar import SOMETHING_ELSE
+from checkreader.app.markup import data_url, document, outline, picture, table
 from checkreader.app.model import Model
 from checkreader.app.options import Options
 from checkreader.app.pipeline import read_images
@@ -22,11 +21,8 @@ from checkreader.recognizer.alphabet import ALPHABET
 from checkreader.segmentation.cuts import Segmentation
 
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1e293b; max-width: 1150px; margin: 2em auto; padding: 0 1em }
-h2 { margin-top: 1.8em; border-bottom: 1px solid #cbd5e1 } h3, h4 { margin-bottom: .3em } p { margin: .4em 0 }
-table { border-collapse: collapse; margin: .5em 0 } td, th { padding: .1em 1.5em .1em 0; text-align: left }
 .wide { overflow-x: auto } .wide img { height: 80px; image-rendering: pixelated; display: block; margin: 4px 0 }
-.page { width: 100%; max-height: 70vh } polygon { fill: none; stroke-width: 2; vector-effect: non-scaling-stroke }
+.page { width: 100%; max-height: 70vh }
 """
 _COLOURS = ("#c2410c", "#1d4ed8", "#15803d", "#a21caf", "#0e7490", "#a16207", "#be123c", "#4338ca", "#4d7c0f")
 _PIECE_COLOURS = np.array([(12, 65, 194), (216, 78, 29), (61, 128, 21), (175, 28, 162), (20, 160, 200)])
@@ -46,20 +42,19 @@ def explain(model: Model, image: np.ndarray, source: Source, options: Options) -
         *(f"<p><strong>{escape(message)}</strong></p>" for message in record.messages),
         f"<p>{escape(source.path or '')}, read by {escape(model.name)} with confidence {decided.confidence}."
         f" Flags: {', '.join(record.flags) or 'none'}.</p>",
-        _table(("Field", "Value", "Confidence", "As written"), rows),
+        table(("Field", "Value", "Confidence", "As written"), rows),
         "<h2>Field candidates</h2>",
         _page(image, list(check.fields.values())),
         *(_field(field, _COLOURS[number]) for number, field in enumerate(check.fields.values())),
     ]
-    head = '<!doctype html><html lang="en"><meta charset="utf-8"><title>checkreader explain</title>'
-    return "\n".join([head, f"<style>{_STYLE}</style>", *parts, "</html>"])
+    return document("checkreader explain", _STYLE, parts)
 
 
 def _field(field: FieldReading, colour: str) -> str:
     outputs = sorted([*field.values, EMPTY, SOMETHING_ELSE], key=field.probability, reverse=True)
     parts = [
         f'<h2 style="color:{colour}">{field.kind.name}</h2>',
-        _table(("Value", "Probability"), ((_named(output), field.probability(output)) for output in outputs[:4])),
+        table(("Value", "Probability"), ((_named(output), field.probability(output)) for output in outputs[:4])),
     ]
     for number, crop in enumerate(field.candidates, 1):
         parts.append(f"<h3>Candidate {number}, which is this field with probability {crop.probability:.3f}</h3>")
@@ -69,7 +64,7 @@ def _field(field: FieldReading, colour: str) -> str:
 
 def _candidate(crop: CandidateReading, kind: FieldKind) -> str:
     line = crop.candidate.line
-    parts = [f'<div class="wide"><img alt="The line" src="{_data(255 - 255 * line.clip(0, 1))}"></div>']
+    parts = [f'<div class="wide"><img alt="The line" src="{data_url(255 - 255 * line.clip(0, 1))}"></div>']
     if not crop.interpretations:
         return "".join(parts) + "<p>This crop is too complex to read.</p>"
     if crop.segmentation and isinstance(by_cuts := crop.interpretations[-1], FiguresInterpretation):
@@ -87,24 +82,19 @@ def _candidate(crop: CandidateReading, kind: FieldKind) -> str:
 
 
 def _page(image: np.ndarray, fields: Sequence[FieldReading]) -> str:
-    height, width = image.shape
-    scale = min(_WIDEST_PICTURE / max(image.shape), 1)
-    small = cv2.resize(image, (max(round(width * scale), 1), max(round(height * scale), 1)), None, 0, 0, cv2.INTER_AREA)
-    outlines = "".join(
-        f'<polygon stroke="{_COLOURS[number]}" opacity="{0.3 + 0.7 * crop.probability:.2f}"'
-        f' points="{" ".join(f"{x:.0f},{y:.0f}" for x, y in crop.candidate.polygon)}"/>'
+    outlines = (
+        outline(crop.candidate.polygon, _COLOURS[number], 0.3 + 0.7 * crop.probability)
         for number, field in enumerate(fields)
         for crop in field.candidates
     )
-    picture = f'<image href="{_data(small, "jpeg")}" width="{width}" height="{height}"/>'
-    return f'<svg class="page" viewBox="0 0 {width} {height}">{picture}{outlines}</svg>'
+    return picture(image, _WIDEST_PICTURE, outlines)
 
 
 def _cuts(line: np.ndarray, segmentation: Segmentation) -> str:
     pictures = []
     for pieces in segmentation.pieces[: 1 + segmentation.pieces[1].any()]:
         colours = np.where(pieces[..., None] > 0, _PIECE_COLOURS[pieces % len(_PIECE_COLOURS)], 190)
-        pictures.append(f'<img alt="Cuts" src="{_data(255 - (255 - colours) * line.clip(0, 1)[..., None])}">')
+        pictures.append(f'<img alt="Cuts" src="{data_url(255 - (255 - colours) * line.clip(0, 1)[..., None])}">')
     return "".join(pictures)
 
 
@@ -120,21 +110,8 @@ def _paths(reading: Interpretation) -> str:
         (reading.text(path), _named(output), path.score, reading.probability(output))
         for output, path in reading.best.items()
     )
-    return _table(("Characters", "Value", "Path score", "Probability of the value"), rows)
+    return table(("Characters", "Value", "Path score", "Probability of the value"), rows)
 
 
 def _named(output: str) -> str:
     return {EMPTY: "empty", SOMETHING_ELSE: "something else"}.get(output, output)
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str | float]]) -> str:
-    def cell(value: str | float) -> str:
-        return f"<td>{escape(value) if isinstance(value, str) else f'{value:.3f}'}</td>"
-
-    body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in rows)
-    return f"<table><tr>{''.join(f'<th>{heading}</th>' for heading in headings)}</tr>{body}</table>"
-
-
-def _data(image: np.ndarray, kind: str = "png") -> str:
-    _, encoded = cv2.imencode(f".{kind}", image.astype(np.uint8))
-    return f"data:image/{kind};base64,{base64.b64encode(encoded.tobytes()).decode()}"

@@ -13,7 +13,7 @@ from checkreader import gtn
 from checkreader.app.decoding import Interpretation
 from checkreader.app.grammar import SOMETHING_ELSE, Rule
 from checkreader.recognizer.alphabet import ALPHABET, CENT_DIGITS, DIGITS, NOTHING, encode
-from checkreader.recognizer.graphs import merger
+from checkreader.recognizer.graphs import frame_by_frame
 
 LOWER_CASE = {letter: letter.lower() for letter in ALPHABET if letter.isupper()} | dict(
     zip(CENT_DIGITS, DIGITS, strict=True)
@@ -42,21 +42,25 @@ class LineGrammar:
 
     @cached_property
     def graph(self) -> gtn.Graph:
-        classes = np.union1d([NOTHING], self.rule.graph.arcs[:, 2])
-        return gtn.compose(merger(tuple(classes.tolist())), self.rule.graph)
+        return frame_by_frame(self.rule.graph)
 
     def interpret(self, scores: Tensor) -> "LineInterpretation":
         """Of the replicated network's scores, as (frame, class)."""
+        steps, frames, else_score = self.steps(scores)
+        graph = gtn.beam_compose(steps, self.graph, self.beam, self.width)
+        return LineInterpretation(graph, self, scores, frames, else_score)
+
+    def steps(self, scores: Tensor, slope_under_floor: float = 0) -> tuple[Tensor, np.ndarray, float]:
+        """The scores that `graph` reads, the frames that they belong to, and the score of "something else"."""
         exact = scores.softmax(1)
         folded = torch.zeros_like(exact).index_add(1, torch.from_numpy(self.folding), exact)
         # Inside a run of blank frames the floor would only make words up.
         blank = np.pad(folded[:, NOTHING].detach().numpy() > _SURELY_NOTHING, 1)
         frames = np.flatnonzero(~(blank[:-2] & blank[1:-1] & blank[2:]))
-        graph = gtn.beam_compose(
-            folded[frames].clamp(min=max(self.floor, 1e-30)).log(), self.graph, self.beam, self.width
-        )
+        unfloored = folded[frames].clamp(min=1e-30).log()
+        steps = unfloored.clamp(min=math.log(max(self.floor, 1e-30))).lerp(unfloored, slope_under_floor)
         doubt = -folded.max(1).values.log().sum().item()
-        return LineInterpretation(graph, self, scores, frames, -self.else_cost - self.else_cost_per_doubt * doubt)
+        return steps, frames, -self.else_cost - self.else_cost_per_doubt * doubt
 
 
 class LineInterpretation(Interpretation):

@@ -1,19 +1,22 @@
-"""The four networks together, and the file that holds them."""
+"""The four networks and the grammars' weights together, and the file that holds them."""
 
 import hashlib
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
-from torch import nn
+from torch import Tensor, nn
 
 from checkreader.app.calibration import Calibration
 from checkreader.app.errors import CheckReaderError, UsageError
+from checkreader.app.fields import COURTESY_AMOUNT, DIGITS, FiguresKind
 from checkreader.app.files import atomically
+from checkreader.gtn import Graph
 from checkreader.recognizer.alphabet import ALPHABET
+from checkreader.recognizer.grammar_weights import GrammarWeights
 from checkreader.recognizer.lenet import LeNet5
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.locator import Locator
@@ -31,11 +34,15 @@ class Model(nn.Module):
         self.lenet = LeNet5()
         self.sweep = Sweep()
         self.text = Sweep()
+        self.grammars = nn.ModuleDict({kind.name: GrammarWeights() for kind in (COURTESY_AMOUNT, DIGITS)})
         self.title = title
         self.name = f"{title}-{file_hash}" if file_hash else title
         self.calibration = Calibration()
-        self.history: dict[str, object] = {}  # how the weights came about
+        self.history: dict[str, Any] = {}  # how the model came about
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def grammar(self, kind: FiguresKind) -> Graph:
+        return self.grammars[kind.name](kind.grammar())
 
     def save(self, path: Path) -> None:
         """Half precision halves the file and reads the same."""
@@ -44,13 +51,15 @@ class Model(nn.Module):
             for key, tensor in self.state_dict().items()
         }
         facts = {
+            "format": _FORMAT,
+            "format_version": str(_FORMAT_VERSION),
             "name": self.title,
             "alphabet": ALPHABET[1:],
             "training": json.dumps(self.history),
             "calibration": self.calibration.model_dump_json(),
         }
         with atomically(path) as partial:
-            partial.write_bytes(save(tensors, {"format": _FORMAT, "format_version": str(_FORMAT_VERSION), **facts}))
+            partial.write_bytes(save(tensors, {**facts, "checksum": _checksum(tensors, facts)}))
 
 
 def load_model(path: Path = SHIPPED_MODEL, device: Device = "auto") -> Model:
@@ -65,6 +74,8 @@ def load_model(path: Path = SHIPPED_MODEL, device: Device = "auto") -> Model:
         raise CheckReaderError("bad_model", f"{path} is not a checkreader model.")
     if (version := facts.get("format_version")) != str(_FORMAT_VERSION):
         raise CheckReaderError("bad_model", f"The model {path} has format {version}, which needs a newer checkreader.")
+    if facts.pop("checksum", None) != _checksum(tensors, facts):
+        raise CheckReaderError("bad_model", f"The model {path} is damaged: its content does not match its checksum.")
     model = Model(facts.get("name", path.stem), hashlib.sha256(path.read_bytes()).hexdigest()[:12])
     try:
         model.load_state_dict(tensors)
@@ -73,6 +84,11 @@ def load_model(path: Path = SHIPPED_MODEL, device: Device = "auto") -> Model:
     except (RuntimeError, ValueError) as error:
         raise CheckReaderError("bad_model", f"The model {path} is damaged: its parts do not fit.") from error
     return model.to(target).eval()
+
+
+def _checksum(tensors: dict[str, Tensor], facts: dict[str, str]) -> str:
+    """A safetensors file has none of its own, and a changed weight would only show as wrong amounts."""
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode() + save(tensors)).hexdigest()
 
 
 def choose_device(device: Device) -> torch.device:

@@ -32,7 +32,7 @@ def record_writer(stream: TextIO, style: Format) -> Callable[[Record], object]:
     if style == "csv":
         writer = csv.writer(stream)
         writer.writerow([*_COLUMNS, *CHECK_FIELDS, *_MICR_PARTS, "error"])
-        return lambda record: writer.writerow(map(_as_text, _csv_row(record)))
+        return lambda record: writer.writerow(map(as_text, _csv_row(record)))
     print(_TABLE_ROW.format("status", "value", "confidence", "file"), file=stream)
     return lambda record: print(_table_row(record), file=stream)
 
@@ -72,7 +72,7 @@ def _csv_row(record: Record) -> list[object]:
     ]
 
 
-def _as_text(cell: object) -> object:
+def as_text(cell: object) -> object:
     """Keeps a spreadsheet from running the cell as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r\n")) else cell
 

@@ -35,7 +35,7 @@ def read_images(model: Model, images: Sequence[np.ndarray], kind: FieldKind | No
         graphs = (whole_image_as_field(image, kind.framing) for image in images)
         checks = [CheckReading({kind.name: FieldReading.of(kind, graph)}, crop_of=kind) for graph in graphs]
     else:
-        checks = in_threads(lambda located: _fields_of(*located), _locate_closely(model, images))
+        checks = in_threads(lambda located: _fields_of(*located), locate_checks(model, images))
     fields = [field for check in checks for field in check.fields.values()]
     crops = [(field.kind, crop) for field in fields for crop in field.candidates]
     _read_figures(model, [(kind, crop) for kind, crop in crops if isinstance(kind, FiguresKind)])
@@ -46,7 +46,10 @@ def read_images(model: Model, images: Sequence[np.ndarray], kind: FieldKind | No
     return checks
 
 
-def _locate_closely(model: Model, images: Sequence[np.ndarray]) -> list[tuple[Page, Tensor]]:
+def locate_checks(model: Model, images: Sequence[np.ndarray]) -> list[tuple[Page, Tensor]]:
+    """A straight view of the check in each image, and the locator's maps of it."""
+    if not images:
+        return []
     located = _locate(model, [Page.whole(image) for image in images])
     if close_ups := {number: view for number, pair in enumerate(located) if (view := _close_up(*pair))}:
         for number, pair in zip(close_ups, _locate(model, list(close_ups.values())), strict=True):
@@ -84,12 +87,13 @@ def _read_figures(model: Model, crops: Sequence[tuple[FiguresKind, CandidateRead
     cut = [(kind, crop, crop.segmentation) for kind, crop in crops if crop.segmentation]
     swept = _sweep_looks(model.sweep, [crop for _, crop, _ in cut])
     scored = recognize_by_cuts(model.lenet, [crop.candidate.line for _, crop, _ in cut], [cuts for *_, cuts in cut])
+    grammars = {kind: model.grammar(kind) for kind in {kind for kind, _ in crops}}
 
     def interpret(number: int) -> None:
         kind, crop, _ = cut[number]
         graphs = [*(look.graph() for look in swept[number]), scored[number].graph()]
         with suppress(GraphTooLargeError):
-            crop.interpretations = [FiguresInterpretation(graph, kind.grammar()) for graph in graphs]
+            crop.interpretations = [FiguresInterpretation(graph, grammars[kind]) for graph in graphs]
 
     in_threads(interpret, range(len(cut)))
 

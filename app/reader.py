@@ -17,6 +17,7 @@ from checkreader.app.model import SHIPPED_MODEL, Device, Model, load_model
 from checkreader.app.ocr import read_pages
 from checkreader.app.options import Options
 from checkreader.app.pipeline import read_images
+from checkreader.app.readings import CheckReading
 from checkreader.app.records import Failure, Record, TextPage
 from checkreader.app.text import lexicon_of
 from checkreader.app.threads import in_lanes
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 
 _LARGEST_BATCH = 4
 _PIXELS_PER_BATCH = 30_000_000
+
+Judged = tuple[Record, CheckReading | None]
 
 
 class Reader:
@@ -69,6 +72,11 @@ def rate_warning(model: Model, options: Options) -> str | None:
 
 def read_items(model: Model, stream: Iterable[Item], options: Options, lanes: int = 1) -> Iterator[Record]:
     """Records in the order of the items, as they are ready."""
+    return (record for record, _ in judge_items(model, stream, options, lanes))
+
+
+def judge_items(model: Model, stream: Iterable[Item], options: Options, lanes: int = 1) -> Iterator[Judged]:
+    """Each record with the reading that it was decided from, unless it failed."""
     batches = _batches(stream)
     yield from _read_batch(model, next(batches, []), options)  # alone, as it builds the grammars
     for records in in_lanes(lambda batch: _read_batch(model, batch, options), batches, lanes):
@@ -88,7 +96,7 @@ def _batches(stream: Iterable[Item]) -> Iterator[list[Item]]:
         yield batch
 
 
-def _read_batch(model: Model, batch: list[Item], options: Options) -> list[Record]:
+def _read_batch(model: Model, batch: list[Item], options: Options) -> list[Judged]:
     try:
         with torch.no_grad():
             images = [item.content for item in batch if isinstance(item.content, np.ndarray)]
@@ -96,7 +104,7 @@ def _read_batch(model: Model, batch: list[Item], options: Options) -> list[Recor
             return [
                 _failed(item, item.content, model)
                 if isinstance(item.content, InputError)
-                else decide(next(readings), item.source, model.name, model.calibration, options)
+                else _decided(next(readings), item, model, options)
                 for item in batch
             ]
     except Exception as error:  # a fault that one image sets off must cost only that image
@@ -106,6 +114,10 @@ def _read_batch(model: Model, batch: list[Item], options: Options) -> list[Recor
         return [_failed(batch[0], InputError("internal_error", f"Reading failed with {type(error).__name__}."), model)]
 
 
-def _failed(item: Item, error: InputError, model: Model) -> Record:
+def _decided(check: CheckReading, item: Item, model: Model, options: Options) -> Judged:
+    return decide(check, item.source, model.name, model.calibration, options), check
+
+
+def _failed(item: Item, error: InputError, model: Model) -> Judged:
     failure = Failure(code=error.code, message=error.message)
-    return Record(source=item.source, status="failed", model=model.name, error=failure)
+    return Record(source=item.source, status="failed", model=model.name, error=failure), None

@@ -1,7 +1,7 @@
 """The two ways from a line to a recognition graph. Each network sees many lines at once."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,13 +39,20 @@ class BySweep:
         return sweep_graph(self.scores, beam)
 
 
-def recognize_by_cuts(lenet: LeNet5, lines: Sequence[np.ndarray], cuts: Sequence[Segmentation]) -> list[ByCuts]:
+def score_windows(lenet: LeNet5, shown: np.ndarray) -> Tensor:
+    return torch.cat([lenet.score(batch) for batch in np.split(shown, range(_MOST_WINDOWS, len(shown), _MOST_WINDOWS))])
+
+
+def recognize_by_cuts(
+    lenet: LeNet5,
+    lines: Sequence[np.ndarray],
+    cuts: Sequence[Segmentation],
+    score: Callable[[LeNet5, np.ndarray], Tensor] = score_windows,
+) -> list[ByCuts]:
     if not lines:
         return []
     shown = [windows(line, cut.pieces, cut.candidates) for line, cut in zip(lines, cuts, strict=True)]
-    every = np.concatenate(shown)
-    batches = np.split(every, range(_MOST_WINDOWS, len(every), _MOST_WINDOWS))
-    scores = torch.cat([lenet.score(batch) for batch in batches]).split([len(part) for part in shown])
+    scores = score(lenet, np.concatenate(shown)).split([len(part) for part in shown])
     return [ByCuts(*pair) for pair in zip(cuts, scores, strict=True)]
 
 

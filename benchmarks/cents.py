@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from checkreader import Reader
-from checkreader.training.evaluation import score
 from checkreader.training.material.download import fetch_material
 from checkreader.training.material.library import load_material
+from checkreader.training.scores import off_by_ten_or_hundred
 from checkreader.training.synth.crops import FieldSample
 from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.fields import figures_field
@@ -42,11 +42,12 @@ def main() -> None:
             for form, fields in samples.items()
         }
         for form, pairs in {**results, "all": list(chain.from_iterable(results.values()))}.items():
-            found = score(pairs)
-            right, off, accepted = np.array([found.right, found.off_by_ten_or_hundred, found.accepted]) / len(pairs)
-            print(
-                f"{scan}  {form:<11} {len(pairs):6} {right:7.1%} {off:17.2%} {accepted:9.1%} {found.accepted_wrong:15}"
-            )
+            marks = [
+                (each.value == label, off_by_ten_or_hundred(label, each.value), each.accepted) for label, each in pairs
+            ]
+            right, off, accepted = np.mean(marks, axis=0)
+            wrong = sum(each.accepted and each.value != label for label, each in pairs)
+            print(f"{scan}  {form:<11} {len(pairs):6} {right:7.1%} {off:17.2%} {accepted:9.1%} {wrong:15}")
 
 
 if __name__ == "__main__":

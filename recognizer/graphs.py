@@ -39,6 +39,11 @@ def merger(classes: tuple[int, ...] = tuple(range(len(ALPHABET)))) -> Graph:
     return Graph(arcs, torch.zeros(len(arcs)), np.ones(len(ALPHABET), np.bool_))
 
 
+def frame_by_frame(grammar: Graph) -> Graph:
+    """The grammar as it reads the sweep's frames, for `beam_compose`."""
+    return compose(merger(tuple(np.union1d([NOTHING], grammar.arcs[:, 2]).tolist())), grammar)
+
+
 def _likeliest(scores: Tensor, beam: float) -> np.ndarray:
     best = scores.detach().topk(_MOST_CLASSES, dim=1).values
     least = best[:, :1] - beam

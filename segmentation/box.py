@@ -29,6 +29,12 @@ class Box(NamedTuple):
         x, y = points.T
         return cls(float(x.min()), float(y.min()), float(x.max()), float(y.max()))
 
+    def overlap(self, other: "Box") -> float:
+        """The area of the intersection over that of the union."""
+        across = max(min(self.right, other.right) - max(self.left, other.left), 0)
+        shared = across * max(min(self.bottom, other.bottom) - max(self.top, other.top), 0)
+        return shared / (self.width * self.height + other.width * other.height - shared)
+
     def scaled(self, factor: float) -> "Box":
         return Box(*(edge * factor for edge in self))
 

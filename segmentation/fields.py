@@ -36,6 +36,7 @@ class Framing:
 
 @dataclass(frozen=True)
 class FieldCandidate:
+    box: Box  # as it was proposed, in pixels of the page
     polygon: np.ndarray  # in pixels of the input
     looks: list[np.ndarray]
 
@@ -59,7 +60,7 @@ def locate_field(page: Page, maps: Tensor, region: str, framing: Framing) -> Fie
     candidates = []
     for box, _ in proposals:
         below = [row for row, logit in more if logit > 0 and 0.5 < (row.top - box.top) / box.height < 4]
-        candidates.append(_candidate(page, [box, *below], framing))
+        candidates.append(candidate_in(page, [box, *below], framing))
     return _field_graph(candidates, torch.stack([*(logit for _, logit in proposals), torch.tensor(0.0)]))
 
 
@@ -67,8 +68,8 @@ def whole_image_as_field(image: np.ndarray, framing: Framing) -> FieldGraph:
     """For an input that is already the crop of one field."""
     top, bottom = _rows_with_writing(image)
     looks = [normalize_line(image[top:bottom], stretch) for stretch in framing.stretches]
-    candidate = FieldCandidate(Box(0, top, image.shape[1], bottom).corners, looks)
-    return _field_graph([candidate], torch.tensor([0, -np.inf]))
+    box = Box(0, top, image.shape[1], bottom)
+    return _field_graph([FieldCandidate(box, box.corners, looks)], torch.tensor([0, -np.inf]))
 
 
 def _proposals(page: Page, maps: Tensor, region: str, framing: Framing) -> list[Proposal]:
@@ -105,8 +106,9 @@ def _rows_with_writing(crop: np.ndarray) -> tuple[int, int]:
     return 0, len(crop)
 
 
-def _candidate(page: Page, rows: list[Box], framing: Framing) -> FieldCandidate:
+def candidate_in(page: Page, rows: list[Box], framing: Framing) -> FieldCandidate:
     """Rows are put side by side, as one line."""
+    proposed = rows[0]
     rows = [row.grown(0.3 * row.height, (0.25 if framing.whole_width else 0.13) * row.height) for row in rows]
     rows = [
         row._replace(left=page.box.left, right=page.box.right) if framing.whole_width else _clear_of_ink(page, row)
@@ -118,7 +120,7 @@ def _candidate(page: Page, rows: list[Box], framing: Framing) -> FieldCandidate:
         return normalize_line(page.crop(framed, crop_scale(row.height)), framing.stretches[number])
 
     looks = [np.hstack([look(row, number) for row in rows]) for number in range(len(framing.stretches))]
-    return FieldCandidate(page.polygon(Box.around(np.concatenate([row.corners for row in rows]))), looks)
+    return FieldCandidate(proposed, page.polygon(Box.around(np.concatenate([row.corners for row in rows]))), looks)
 
 
 def _field_graph(candidates: list[FieldCandidate], scores: Tensor) -> FieldGraph:

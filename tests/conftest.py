@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from checkreader import Reader
 from checkreader.cli import cli
-from checkreader.training.labels import read_labels
+from checkreader.training.datasets import Dataset
 from checkreader.training.material.library import load_library
 
 # The first call of a kernel compiles it, so no example has a deadline.
@@ -32,7 +32,7 @@ def examples():
 @pytest.fixture(scope="session")
 def check(examples):
     """The path of an example check, and its amount."""
-    example = read_labels(examples)[0]
+    example = Dataset([examples])[0]
     return example.path, example.values["amount"]
 
 

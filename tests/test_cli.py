@@ -88,19 +88,6 @@ def test_explain_is_one_page_with_every_stage(run, check, tmp_path):
     assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
 
 
-def test_evaluate_counts_a_wrong_label_and_a_bad_image(run, check, tmp_path):
-    for name in "ab":
-        shutil.copy(check[0], tmp_path / f"{name}.png")
-    (tmp_path / "c.png").touch()
-    (tmp_path / "labels.csv").write_text(f"file,amount,country\na.png,{check[1]},us\nb.png,0.01,us\nc.png,5,in\n")
-    result = run("evaluate", tmp_path, "--format", "json")
-    report = json.loads(result.stdout)
-    assert result.exit_code == 1 and "c.png" in result.stderr
-    assert [report["fields"]["amount"][key] for key in ("labelled", "right", "accepted_wrong")] == [3, 1, 1]
-    assert report["countries"]["us"]["amount"]["accuracy"] == 0.5
-    assert "33.3%" in run("evaluate", tmp_path).stdout
-
-
 @pytest.mark.parametrize("options", [("--style", "indian"), *(("--field", field) for field in FIELD_DRAWERS)])
 def test_synth_is_repeatable_and_labelled(run, tmp_path, options):
     def written(name, seed):

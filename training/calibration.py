@@ -1,116 +1,76 @@
 """Fits a model's confidences to labelled checks, and measures its thresholds on them out of fold."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 
-from checkreader.app.amount import joint_amount
-from checkreader.app.calibration import Curve, Step, error_bound, logit
-from checkreader.app.errors import InputError, UsageError
-from checkreader.app.fields import FieldKind
-from checkreader.app.inputs import items
-from checkreader.app.model import Model
-from checkreader.app.options import Options
-from checkreader.app.pipeline import read_images
-from checkreader.app.records import fields_read
-from checkreader.app.results import field_results
-from checkreader.training.evaluation import aligned, is_right, labels_of
-from checkreader.training.labels import Example
+from checkreader.app.calibration import Calibration, Curve, Step, error_bound
+from checkreader.training.evaluation import aligned
+from checkreader.training.outcomes import Outcome, Outcomes
 
 FEWEST_READINGS = 50
 _FOLDS = 5
 _THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.92, 0.94, 0.96, 0.97, 0.98, 0.99, 0.993, 0.996, 0.998, 0.999, 0.9995)
-_PULL_TO_UNFITTED = 1.0
+_PULL_TO_THE_START = 1.0
+_SUSPICIOUSLY_FEW_ACCEPTED = 0.1
 
 
-@dataclass(frozen=True)
-class Observation:
-    example: Example
-    features: list[float]  # none if there is no value, or one that is never accepted
-    right: bool
+def calibrate(calibration: Calibration, outcomes: Outcomes) -> list[str]:
+    """Refits every curve that has enough readings, and names them. Their outcomes get out-of-fold confidences."""
+    names = [name for name, found in outcomes.by_name.items() if _readings(found) >= FEWEST_READINGS]
+    for name in names:
+        curve, confidences = fit_out_of_fold(outcomes.by_name[name], calibration.curve(name))
+        calibration.curves[name], threshold = curve, curve.step(calibration.max_error).threshold
+        for each, confidence in zip(outcomes.by_name[name], confidences.tolist(), strict=True):
+            each.confidence, each.accepted = confidence, confidence >= threshold
+    return names
 
 
-def calibrate(
-    model: Model,
-    examples: list[Example],
-    kind: FieldKind | None,
-    track: Callable[[list[Example]], Iterable[Example]] = iter,
-) -> str:
-    """Refits the curve of everything that has enough readings, and returns a table of the results."""
-    observed: dict[str, list[Observation]] = defaultdict(list)
-    for example in track(examples):
-        for name, observation in _observe(model, example, kind):
-            observed[name].append(observation)
-    rows: list[tuple[str, ...]] = [
-        ("field", "dataset", "labelled", "threshold", "accepted", "of those wrong", "error bound")
+def fit_out_of_fold(outcomes: list[Outcome], start: Curve) -> tuple[Curve, np.ndarray]:
+    """The curve of all the outcomes, and each one's confidence by a curve that never saw its form."""
+    pairs = list(zip(outcomes, _folds([each.example.form for each in outcomes]), strict=True))
+    curves = [_fit([each for each, own in pairs if own != fold], start) for fold in range(_FOLDS)]
+    confidences = np.array([curves[fold].confidence(each.features) if each.features else 0 for each, fold in pairs])
+    wrong = np.array([not each.right for each in outcomes])
+    curve = _fit(outcomes, start)
+    curve.steps = [
+        Step(threshold=least, accepted=int((confidences >= least).sum()), wrong=int(wrong[confidences >= least].sum()))
+        for least in _THRESHOLDS
     ]
-    for name, observations in observed.items():
-        if sum(bool(each.features) for each in observations) >= FEWEST_READINGS:
-            curve, confidences = fit_out_of_fold(observations)
-            model.calibration.curves[name] = curve
-            rows += _report(name, observations, confidences, curve.step(model.calibration.max_error).threshold)
-    if len(rows) == 1:
-        most = max((sum(bool(each.features) for each in found) for found in observed.values()), default=0)
-        raise UsageError(f"Calibrating a field takes {FEWEST_READINGS} labelled readings, and there are only {most}.")
-    return aligned(rows)
-
-
-@torch.no_grad()
-def _observe(model: Model, example: Example, kind: FieldKind | None) -> Iterator[tuple[str, Observation]]:
-    image, labels = next(items(example.path)).content, labels_of(example, kind)
-    if isinstance(image, InputError):
-        raise InputError(image.code, f"{example.path}: {image.message}")
-    (check,) = read_images(model, [image], kind)
-    results = fields_read(field_results(check, Options(kind))[0]) if check.fields else {}
-    for name, result in results.items():
-        if name in labels:
-            features = [] if result.value is None else [logit(result.confidence)]
-            yield name, Observation(example, features, is_right(name, labels[name], result.value))
-    if not kind and ("amount" in labels or example.mismatched):
-        joint = joint_amount(check.fields["courtesy_amount"], check.fields["legal_amount"]) if check.fields else None
-        features = joint.features if joint and joint.acceptable else []
-        yield "amount", Observation(example, features, joint is not None and joint.value == labels.get("amount"))
-
-
-def fit_out_of_fold(observations: list[Observation]) -> tuple[Curve, np.ndarray]:
-    """The curve of all the observations, and each one's confidence by a curve that never saw its form."""
-    folds = _folds(Counter(each.example.form for each in observations))
-    read = [each for each in observations if each.features]
-    curves = [_fit([each for each in read if folds[each.example.form] != fold]) for fold in range(_FOLDS)]
-    confidences = np.array(
-        [curves[folds[each.example.form]].confidence(each.features) if each.features else 0 for each in observations]
-    )
-    curve = _fit(read)
-    curve.steps = [_step(observations, confidences, threshold) for threshold in _THRESHOLDS]
     return curve, confidences
 
 
-def _folds(sizes: Mapping[str, int]) -> dict[str, int]:
-    """Each form goes whole into the fold that is smallest so far."""
+def _folds(forms: list[str]) -> list[int]:
+    """Each form goes whole into the fold that is smallest so far. If one form is most of the checks, none does."""
+    sizes = Counter(forms)
+    if max(sizes.values()) > len(forms) / 2:
+        return [number % _FOLDS for number in range(len(forms))]
     folds, totals = {}, [0] * _FOLDS
-    for form in sorted(sizes, key=lambda form: -sizes[form]):
+    for form, size in sizes.most_common():
         folds[form] = totals.index(min(totals))
-        totals[folds[form]] += sizes[form]
-    return folds
+        totals[folds[form]] += size
+    return [folds[form] for form in forms]
 
 
-def _fit(observations: list[Observation]) -> Curve:
-    """Logistic regression, pulled towards the unfitted curve so that few or faultless readings cannot run it off."""
-    if not observations:
-        return Curve()
-    features = torch.tensor([[1, *each.features] for each in observations], dtype=torch.float64)
-    right = torch.tensor([each.right for each in observations], dtype=torch.float64)
-    unfitted = (torch.arange(features.shape[1]) == 1).double()
-    weights = unfitted.clone().requires_grad_()
+def _fit(outcomes: list[Outcome], start: Curve) -> Curve:
+    """Logistic regression, pulled towards the starting curve so that few or faultless readings cannot run it off."""
+    if not (read := [each for each in outcomes if each.features]):
+        return start.model_copy()
+    features = torch.tensor([[1, *each.features] for each in read], dtype=torch.float64)
+    right = torch.tensor([each.right for each in read], dtype=torch.float64)
+    before = torch.tensor([start.bias, *start.weights], dtype=torch.float64)
+    before = torch.nn.functional.pad(before, (0, features.shape[1] - len(before)))
+    weights = before.clone().requires_grad_()
     optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
         total = torch.nn.functional.binary_cross_entropy_with_logits(features @ weights, right, reduction="sum")
-        total = total + _PULL_TO_UNFITTED * (weights - unfitted).square().sum()
+        total = total + _PULL_TO_THE_START * (weights - before).square().sum()
         total.backward()
         return total
 
@@ -119,18 +79,56 @@ def _fit(observations: list[Observation]) -> Curve:
     return Curve(bias=bias, weights=slopes)
 
 
-def _step(observations: list[Observation], confidences: np.ndarray, threshold: float) -> Step:
-    accepted = [each for each, confidence in zip(observations, confidences, strict=True) if confidence >= threshold]
-    return Step(threshold=threshold, accepted=len(accepted), wrong=sum(not each.right for each in accepted))
+def _readings(outcomes: list[Outcome]) -> int:
+    return sum(bool(each.features) for each in outcomes)
 
 
-def _report(
-    name: str, observations: list[Observation], confidences: np.ndarray, threshold: float
-) -> Iterator[tuple[str, ...]]:
+def support(outcomes: Outcomes, max_error: float) -> str:
+    """What the checks show of the main value's error rate, and how many more it would take to back `max_error`."""
+    found = outcomes.by_name[outcomes.main]
+    accepted, wrong = _accepted_and_wrong(found)
+    bound = error_bound(wrong, accepted)
+    shown = f"Of {len(found)} checks, {accepted} are accepted and {wrong} of those wrong."
+    if bound <= max_error:
+        return f"{shown} That backs an error rate of {max_error:.2%}: Wilson's one-sided 95% bound is {bound:.2%}."
+    lacking = bisect_left(range(10**9), True, key=lambda more: error_bound(wrong, accepted + more) <= max_error)
+    checks = f", or about {math.ceil(lacking * len(found) / accepted)} more checks" if accepted else ""
+    backed = (
+        f"That backs an error rate of {bound:.2%} (Wilson's one-sided 95% bound)" if accepted else "That backs no rate"
+    )
+    unfitted = FEWEST_READINGS - _readings(found)
+    return (
+        f"{shown} {backed}. To back {max_error:.2%} takes {lacking} more accepted with no error{checks}."
+        + f" Fitting the confidences takes {FEWEST_READINGS} readings, which is {unfitted} more." * (unfitted > 0)
+    )
+
+
+def unfair_sample_warning(outcomes: Outcomes) -> str | None:
+    """Of outcomes under the calibration that the model came with."""
+    found = outcomes.by_name[outcomes.main]
+    accepted, _ = _accepted_and_wrong(found)
+    if len(found) < FEWEST_READINGS / 2 or accepted >= _SUSPICIOUSLY_FEW_ACCEPTED * len(found):
+        return None
+    return (
+        f"The model that you start from accepts only {accepted} of these {len(found)} checks. If they were chosen"
+        " because they were referred, they are no fair sample, and the new threshold will not hold for your checks."
+    )
+
+
+def calibration_table(calibration: Calibration, outcomes: Outcomes, names: list[str]) -> str:
+    headings = ("field", "dataset", "labelled", "threshold", "accepted", "of those wrong", "error bound")
+    return aligned([headings, *(row for name in names for row in _rows(calibration, name, outcomes.by_name[name]))])
+
+
+def _rows(calibration: Calibration, name: str, outcomes: list[Outcome]) -> Iterator[tuple[str, ...]]:
     """A check whose words and figures disagree is wrong if accepted, and is not among those labelled."""
-    for dataset in dict.fromkeys(each.example.dataset for each in observations):
-        own = np.array([each.example.dataset == dataset for each in observations])
-        step = _step(observations, confidences * own, threshold)
-        count = sum(each.example.dataset == dataset and name in each.example.values for each in observations)
-        figures = count, threshold, step.accepted, step.wrong, f"{error_bound(step.wrong, step.accepted):.2%}"
-        yield name, str(dataset), *map(str, figures)
+    threshold = calibration.curve(name).step(calibration.max_error).threshold
+    for dataset in dict.fromkeys(each.example.dataset for each in outcomes):
+        own = [each for each in outcomes if each.example.dataset == dataset]
+        accepted, wrong = _accepted_and_wrong(own)
+        figures = sum(each.label is not None for each in own), threshold, accepted, wrong
+        yield name, str(dataset), *map(str, figures), f"{error_bound(wrong, accepted):.2%}"
+
+
+def _accepted_and_wrong(outcomes: list[Outcome]) -> tuple[int, int]:
+    return sum(each.accepted for each in outcomes), sum(each.accepted and not each.right for each in outcomes)

@@ -60,4 +60,5 @@ PARSERS: dict[str, Callable[[str], str]] = {
     "micr": _parse_micr,
     "signed": _parse_answer,
     "country": str.lower,
+    "sample": str.lower,
 }

@@ -1,9 +1,8 @@
-"""The training loop that every stage shares."""
+"""The training loop that pretraining and retraining share."""
 
-import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,21 +10,22 @@ import torch
 from torch import Tensor, nn
 
 from checkreader.app.errors import UsageError
+from checkreader.app.threads import in_lanes
+from checkreader.training import ranks
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.optimizer import Optimizer
+from checkreader.training.progress import training_progress
 
-log = logging.getLogger(__name__)
-
-_SECONDS_BETWEEN_CHECKPOINTS = 60
-_WARM_UP_STEPS = 100
+_SECONDS_BETWEEN_CHECKPOINTS = 20
 _SHARE_OF_DECAY = 0.8
 
 
 @dataclass(frozen=True)
 class Task:
     network: nn.Module
-    loss: Callable[[int], Tensor]  # of a step's batch, which depends on nothing but the step and the seed
+    loss: Callable[[int], Tensor]  # of a numbered batch, which depends on nothing but that number and the seed
     frozen_statistics: bool = False  # for batches too small or too alike to renew batch normalization
+    batches_per_step: int = 1  # they are shared out among the processes, and among each one's lanes
 
 
 @dataclass(frozen=True)
@@ -33,45 +33,60 @@ class Schedule:
     steps: int
     learning_rate: float
     seconds: float = math.inf
+    warm_up_steps: int = 100
 
     def progress(self, state: Checkpoint) -> float:
-        return max(state.step / self.steps, state.seconds / self.seconds)
+        return min(max(state.step / self.steps, state.seconds / self.seconds), 1)
 
     def rate(self, state: Checkpoint) -> float:
         decay = (1 - self.progress(state)) / _SHARE_OF_DECAY
-        return self.learning_rate * min((state.step + 1) / _WARM_UP_STEPS, decay, 1)
+        return self.learning_rate * min((state.step + 1) / self.warm_up_steps, decay, 1)
 
 
-def train(task: Task, schedule: Schedule, path: Path, seed: int) -> Checkpoint:
+def train(task: Task, schedule: Schedule, path: Path, seed: int, lanes: int = 1) -> Checkpoint:
     """Trains to the end of the schedule, going on from the checkpoint at `path` if there is one."""
-    device = next(task.network.parameters()).device
-    in_bfloat16 = _has_fast_bfloat16(device)
+    in_bfloat16 = _has_fast_bfloat16(next(task.network.parameters()).device)
     optimizer = Optimizer(task.network, torch.bfloat16 if in_bfloat16 else torch.float32)
-    state = Checkpoint.load(path) if path.exists() else Checkpoint(seed)
+    state = ranks.gathered(Checkpoint.load(path) if not ranks.rank() and path.exists() else Checkpoint(seed))[0]
     if state.seed != seed:
         raise UsageError(f"{path} was started with seed {state.seed}. Pass that seed to resume it.")
     if state.step:
         task.network.load_state_dict(state.network)
         optimizer.restore(state.optimizer)
     task.network.train(not task.frozen_statistics)
-    losses, saved_at = [], state.seconds
-    while not state.finished:
-        started = time.monotonic()
-        with torch.autocast(device.type, torch.bfloat16, enabled=in_bfloat16):
-            loss = task.loss(state.step)
-        optimizer.step(loss, schedule.rate(state))
-        losses.append(loss.item())
-        state.step += 1
-        state.seconds += time.monotonic() - started
-        state.finished = schedule.progress(state) >= 1
-        if state.finished or state.seconds - saved_at >= _SECONDS_BETWEEN_CHECKPOINTS:
-            state.network, state.optimizer = task.network.state_dict(), dict(optimizer.state())
-            state.save(path)
-            done = 100 * min(schedule.progress(state), 1)
-            log.info("%s: step %d, %.0f%% done, loss %.4f", path.stem, state.step, done, sum(losses) / len(losses))
-            losses, saved_at = [], state.seconds
+    saved_at = state.seconds
+    with training_progress(path.stem, schedule.progress(state)) as show:
+        while not state.finished:
+            started = time.monotonic()
+            loss = _set_gradients(task, state.step, lanes, in_bfloat16)
+            optimizer.step(schedule.rate(state))
+            state.step += 1
+            state.seconds += ranks.gathered(time.monotonic() - started)[0]  # one clock, so that all end together
+            state.finished = schedule.progress(state) >= 1
+            show(schedule.progress(state), loss)
+            if not ranks.rank() and (state.finished or state.seconds - saved_at >= _SECONDS_BETWEEN_CHECKPOINTS):
+                state.network, state.optimizer = task.network.state_dict(), dict(optimizer.state())
+                state.save(path)
+                saved_at = state.seconds
     task.network.eval()
     return state
+
+
+def _set_gradients(task: Task, step: int, lanes: int, in_bfloat16: bool) -> float:
+    """To those of the mean loss of a step's batches, which it returns."""
+    weights = [weight for weight in task.network.parameters() if weight.requires_grad]
+
+    def of_batch(number: int) -> Sequence[Tensor]:
+        with torch.autocast(weights[0].device.type, torch.bfloat16, enabled=in_bfloat16, cache_enabled=False):
+            loss = task.loss(number) / task.batches_per_step
+        return loss.detach(), *torch.autograd.grad(loss, weights, materialize_grads=True)
+
+    numbers = range(step * task.batches_per_step, (step + 1) * task.batches_per_step)
+    own = zip(*in_lanes(of_batch, numbers[ranks.rank() :: ranks.count()], lanes), strict=True)
+    loss, *gradients = ranks.summed([sum(others, first) for first, *others in own])
+    for weight, gradient in zip(weights, gradients, strict=True):
+        weight.grad = gradient
+    return loss.item()
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:

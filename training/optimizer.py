@@ -39,9 +39,8 @@ class Optimizer:
                 others.append(weight)
         self.adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0)
 
-    def step(self, loss: Tensor, learning_rate: float) -> None:
-        self.network.zero_grad()
-        loss.backward()
+    def step(self, learning_rate: float) -> None:
+        """Along the gradients that the weights have."""
         nn.utils.clip_grad_norm_(self.network.parameters(), _LARGEST_GRADIENT, error_if_nonfinite=True)
         self.adam.param_groups[0]["lr"] = learning_rate
         self.adam.step()

@@ -1,14 +1,13 @@
 """The options that several commands take, and how every command reports."""
 
+import logging
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated, TextIO, TypeVar
+from typing import Annotated, TextIO
 
 import typer
-from rich.console import Console
-from rich.progress import track
 from typer import Argument, Option
 
 from checkreader.app.errors import CheckReaderError, InputError, UsageError
@@ -17,7 +16,6 @@ from checkreader.app.model import Device, Model
 from checkreader.app.options import CHECK_FIELDS, INFORMING_FLAGS, REFERRING_FLAGS, Options
 from checkreader.app.reader import rate_warning
 
-T = TypeVar("T")
 SOME_FAILED, WRONG_CALL = 1, 2
 
 Paths = Annotated[list[Path], Argument(help="Images, and folders of them.", readable=False)]
@@ -26,6 +24,9 @@ DeviceName = Annotated[Device, Option("--device", help="auto takes a GPU when th
 Field = Annotated[str | None, Option(help=f"Each image is the crop of one field: {', '.join(FIELD_KINDS)}.")]
 Results = Annotated[Path | None, Option("--output", "-o", help="Write to this new file.", show_default="stdout")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
+ModelOutput = Annotated[Path, Option("--output", "-o", help="The new model file to write.", dir_okay=False)]
+Minutes = Annotated[float | None, Option(min=0.001, help="A time budget.")]
+Resume = Annotated[bool, Option("--resume", help="Go on from the checkpoints beside the output.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Country = Annotated[str, Option(metavar="auto|us|ca|in", help="auto decides from each check.")]
 MaxError = Annotated[
@@ -66,6 +67,7 @@ def results(output: Path | None, overwrite: bool) -> AbstractContextManager[Text
     return output.open("w", encoding="utf-8", newline="")
 
 
-def progress(things: Sequence[T]) -> Iterable[T]:
-    console = Console(stderr=True)
-    return track(things, "", console=console, transient=True, disable=not console.is_terminal)
+def log_to_stderr() -> None:
+    log = logging.getLogger("checkreader")
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO)

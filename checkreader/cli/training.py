@@ -1,17 +1,18 @@
-"""The commands that measure and make models. They import training only when run, so that reading starts sooner."""
+"""The commands that measure and adapt a model. They import training only when run, so that reading starts sooner."""
 
-import logging
+import time
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 import typer
 from typer import Argument, Option
 
 from checkreader.app.errors import UsageError
-from checkreader.app.fields import field_kind
-from checkreader.app.model import SHIPPED_MODEL, load_model
+from checkreader.app.fields import FieldKind
+from checkreader.app.model import SHIPPED_MODEL, choose_device, load_model
 from checkreader.app.options import Options
 from checkreader.app.output import format_of
+from checkreader.app.records import Record
 from checkreader.cli.shared import (
     SOME_FAILED,
     Allow,
@@ -20,27 +21,37 @@ from checkreader.cli.shared import (
     DeviceName,
     Field,
     MaxError,
+    Minutes,
+    ModelOutput,
     ModelPath,
     Names,
     Overwrite,
     ReferOn,
     Require,
     Results,
+    Resume,
     Seed,
     clear_errors,
-    progress,
+    log_to_stderr,
     results,
     warn_of_rate,
 )
 
+if TYPE_CHECKING:
+    from checkreader.training.datasets import Dataset
+
+Datasets = Annotated[list[Path], Argument(help="Folders with images and a labels.csv, and X9 cash letters.")]
+
 
 def evaluate(
-    dataset: Annotated[Path, Argument(help="A folder with images and labels.csv.")],
+    datasets: Datasets,
     style: Annotated[
-        Literal["table", "json", "jsonl"] | None, Option("--format", show_default="by the output's extension, or table")
+        Literal["table", "json", "jsonl", "html"] | None,
+        Option("--format", show_default="by the output's extension, or table"),
     ] = None,
     output: Results = None,
     overwrite: Overwrite = False,
+    compare: Annotated[Path | None, Option(help="A second model, to show beside the first.")] = None,
     field: Field = None,
     country: Country = "auto",
     max_error: MaxError = None,
@@ -54,89 +65,97 @@ def evaluate(
     device: DeviceName = "auto",
 ) -> None:
     """Measure accuracy per field, and the read rate at each error rate."""
-    from checkreader.training import evaluation, labels
+    from checkreader.training.evaluation import evaluation_of
+    from checkreader.training.lineage import training_on
+    from checkreader.training.outcomes import observe
 
     with clear_errors():
         options = Options.of(field, country, max_error, require, refer_on, allow, business_date, payees, payers)
-        networks, examples = (
-            load_model(model, device),
-            evaluation.labelled_for(options.kind, labels.read_labels(dataset)),
-        )
-        warn_of_rate(networks, options)
+        models = [load_model(path, device) for path in (model, compare) if path]
+        dataset = _dataset(datasets, options.kind)
+        for each in models:
+            warn_of_rate(each, options)
+            if training_on(each, dataset):
+                typer.echo(f"Warning: {each.name} learned from this data, so these figures flatter it.", err=True)
+        style = style or ("html" if output and output.suffix.lower() in (".html", ".htm") else None)
         with results(output, overwrite) as stream:
-            result = evaluation.evaluate(networks, examples, options, progress)
-            print(result.table() if (style or format_of(output)) == "table" else result.model_dump_json(), file=stream)
-    for record in result.failed:
-        typer.echo(f"{record.source.path}: {record.error and record.error.message}", err=True)
-    raise typer.Exit(SOME_FAILED if result.failed else 0)
+            outcomes = [observe(each, dataset, options) for each in models]
+            if style == "html":
+                from checkreader.training.report import report
+
+                print(report(outcomes), file=stream)
+            else:
+                result, *other = map(evaluation_of, outcomes)
+                result.compared = other[0] if other else None
+                as_table = (style or format_of(output)) == "table"
+                print(result.table() if as_table else result.model_dump_json(), file=stream)
+    _exit_after(outcomes[0].failed)
 
 
-def calibrate(
-    datasets: Annotated[list[Path], Argument(help="Folders with images and labels.csv.")],
-    output: Annotated[Path, Option("--output", "-o", help="The new model file to write.", dir_okay=False)],
+def train(
+    datasets: Datasets,
+    output: ModelOutput,
     field: Field = None,
+    minutes: Minutes = None,
+    passes: Annotated[
+        float | None, Option(min=0.001, help="The most passes over the data.", show_default="2 to 20, by its size")
+    ] = None,
+    max_error: MaxError = None,
+    resume: Resume = False,
+    force: Annotated[bool, Option("--force", help="Write the new model even if it is worse.")] = False,
+    seed: Seed = 0,
     model: ModelPath = SHIPPED_MODEL,
     device: DeviceName = "auto",
 ) -> None:
-    """Fit the confidences and thresholds to labelled checks."""
-    from checkreader.training import calibration, evaluation, labels
+    """Retrain a model on labelled checks, calibrate it, and keep it if it is no worse."""
+    started = time.monotonic()
+    from checkreader.training import ranks
+    from checkreader.training.retrain.run import Retraining
 
+    log_to_stderr()
     with clear_errors():
-        if output.exists():
-            raise UsageError(f"{output} exists. Choose another output.")
-        kind, networks = field_kind(field), load_model(model, device)
-        examples = [
-            example for dataset in datasets for example in evaluation.labelled_for(kind, labels.read_labels(dataset))
-        ]
-        typer.echo(calibration.calibrate(networks, examples, kind, progress))
-        networks.save(output)
+        options = Options.of(field, max_error=max_error)
+        retraining = Retraining(output, minutes, passes, max_error, seed, resume, force)
+        with ranks.joined(on_gpu=choose_device(device).type == "cuda"):
+            parent = load_model(model, device)
+            result = retraining.run(parent, _dataset(datasets, options.kind, quietly=ranks.rank() > 0), started)
+    if result:
+        typer.echo(result.summary)
+        raise typer.Exit(0 if result.written else SOME_FAILED)
 
 
-def synth(
-    output: Annotated[Path, Option("--output", "-o", help="The folder for the images and labels.csv.")],
-    count: Annotated[int, Option(min=1)] = 100,
-    field: Annotated[
-        str | None, Option(help="Draw crops of one field: courtesy_amount, legal_amount, date, micr, digits, text.")
-    ] = None,
-    style: Annotated[Literal["personal", "business", "indian"] | None, Option(show_default="a mix")] = None,
-    altered: Annotated[
-        float, Option(min=0, max=1, help="The share of checks whose figures differ from their words.")
-    ] = 0,
-    material: Annotated[
-        Path | None, Option(help="A folder of training material.", show_default="the glyphs in the package")
-    ] = None,
-    held_out: Annotated[bool, Option("--held-out", help="Use the writers and fonts kept out of training.")] = False,
-    seed: Seed = 0,
-) -> None:
-    """Write labelled synthetic checks."""
-    from checkreader.training.material.download import fetch_material
-    from checkreader.training.material.library import load_library, load_material
-    from checkreader.training.synth.dataset import write_dataset
-
-    with clear_errors():
-        library = load_material(material or fetch_material(), held_out) if material or held_out else load_library()
-        write_dataset(library, output, count, seed, field, style, altered, progress)
-
-
-def pretrain(
-    output: Annotated[Path, Option("--output", "-o", help="The model file to write.", dir_okay=False)],
-    material: Annotated[
-        Path | None, Option(help="A folder of training material.", show_default="a download cache")
-    ] = None,
-    minutes: Annotated[float | None, Option(min=0.001, help="Shorten every stage to fit this time.")] = None,
-    only: Annotated[list[str] | None, Option(help="Train just this network: locator, lenet, sweep or text.")] = None,
-    resume: Annotated[bool, Option("--resume", help="Go on from the checkpoints beside the output.")] = False,
-    seed: Seed = 0,
+def calibrate(
+    datasets: Datasets,
+    output: ModelOutput,
+    field: Field = None,
+    max_error: MaxError = None,
+    model: ModelPath = SHIPPED_MODEL,
     device: DeviceName = "auto",
 ) -> None:
-    """Rebuild the shipped model from public data."""
-    from checkreader.training.material.download import fetch_material
-    from checkreader.training.material.library import load_material
-    from checkreader.training.pretrain import Run
+    """Fit the confidences and thresholds to a fair sample of labelled checks."""
+    from checkreader.training.recalibrate import recalibrate
 
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    log_to_stderr()
     with clear_errors():
-        run = Run(output, seed, minutes, device, tuple(only or ()))
-        if run.started and not resume:
-            raise UsageError(f"{output} or its checkpoints exist. Pass --resume to go on, or choose another output.")
-        run.finish(load_material(material or fetch_material()))
+        options = Options.of(field, max_error=max_error)
+        if output.exists():
+            raise UsageError(f"{output} exists. Choose another output.")
+        output.parent.mkdir(parents=True, exist_ok=True)
+        summary, outcomes = recalibrate(load_model(model, device), _dataset(datasets, options.kind), output, max_error)
+    typer.echo(summary)
+    _exit_after(outcomes.failed)
+
+
+def _dataset(paths: list[Path], kind: FieldKind | None, quietly: bool = False) -> "Dataset":
+    from checkreader.training.datasets import Dataset
+
+    dataset = Dataset(paths, kind)
+    for line in [] if quietly else dataset.warnings.lines():
+        typer.echo(f"Warning: {line}", err=True)
+    return dataset
+
+
+def _exit_after(failed: list[Record]) -> NoReturn:
+    for record in failed:
+        typer.echo(f"{record.source.path}: {record.error and record.error.message}", err=True)
+    raise typer.Exit(SOME_FAILED if failed else 0)

@@ -1,11 +1,16 @@
+import os
+
 import pytest
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from checkreader import CheckReaderError
+from checkreader.app.grammar import SOMETHING_ELSE
+from checkreader.app.inputs import items
 from checkreader.app.model import SHIPPED_MODEL, load_model
-from checkreader.recognizer.alphabet import ALPHABET
+from checkreader.app.pipeline import read_images
+from checkreader.recognizer.alphabet import ALPHABET, encode
 
 
 def test_the_shipped_model_is_small_and_knows_this_alphabet():
@@ -40,3 +45,32 @@ def test_a_truncated_model_is_refused(tmp_path):
     (tmp_path / "model").write_bytes(SHIPPED_MODEL.read_bytes()[:50_000])
     with pytest.raises(CheckReaderError, match="cannot be read"):
         load_model(tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[:-999] + bytes([data[-999] ^ 1]) + data[-998:], lambda data: data.replace(b"0.01", b"0.09", 1)],
+    ids=["a weight", "the error rate"],
+)
+def test_one_changed_byte_is_noticed(tmp_path, damage):
+    (tmp_path / "model").write_bytes(damage(SHIPPED_MODEL.read_bytes()))
+    with pytest.raises(CheckReaderError, match="checksum"):
+        load_model(tmp_path / "model")
+
+
+def test_a_pickle_is_refused_and_not_run(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    torch.save(Trap(), tmp_path / "model")
+    with pytest.raises(CheckReaderError, match="cannot be read"):
+        load_model(tmp_path / "model")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_grammar_weights_change_the_reading(check):
+    model, image = load_model(device="cpu"), next(items(check[0])).content
+    model.grammars["courtesy_amount"].writes.detach()[encode(SOMETHING_ELSE)] = 5
+    with torch.no_grad():
+        assert read_images(model, [image])[0].fields["courtesy_amount"].best is None

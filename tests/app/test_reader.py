@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from checkreader import CheckReaderError, Reader
 from checkreader.app import reader as reader_module
-from checkreader.training.labels import read_labels
+from checkreader.training.datasets import Dataset
 from checkreader.training.synth.checks import draw_check, draw_other_page
 from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.fields import digits_field, figures_field
@@ -25,7 +25,7 @@ def saved(image, kind, **options):
 
 
 def test_the_examples_are_read_right(reader, examples):
-    labels = {str(example.path): example.values["amount"] for example in read_labels(examples)}
+    labels = {str(example.path): example.values["amount"] for example in Dataset([examples])}
     assert {record.source.path: record.amount.value for record in reader.read(examples)} == labels
 
 
@@ -96,7 +96,7 @@ def test_the_amounts_on_stubs_are_passed_over(reader, library):
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])
 def test_a_turned_check_is_referred(reader, examples, degrees):
-    for example in read_labels(examples):
+    for example in Dataset([examples]):
         assert reader.read(Image.open(example.path).rotate(degrees, expand=True))[0].status == "referred"
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from checkreader.training.evaluation import is_right
+from checkreader.training.examples import is_right
 from checkreader.training.synth.checks import draw_check
 from checkreader.training.synth.dataset import FIELD_DRAWERS
 from checkreader.training.synth.dice import Dice

@@ -1,10 +1,8 @@
 import pytest
 
 from checkreader import CheckReaderError
-from checkreader.app.records import Amount
-from checkreader.training.evaluation import score
+from checkreader.training.datasets import Dataset
 from checkreader.training.label_values import parse_date, parse_money
-from checkreader.training.labels import read_labels
 
 
 @pytest.fixture
@@ -14,7 +12,7 @@ def labels(tmp_path):
 
     def read(text, encoding="utf-8"):
         (tmp_path / "labels.csv").write_bytes(text.encode(encoding))
-        return [(example.path.name, example.values) for example in read_labels(tmp_path)]
+        return [(example.path.name, example.values) for example in Dataset([tmp_path])]
 
     return read
 
@@ -30,7 +28,7 @@ def labels(tmp_path):
     ],
 )
 def test_ways_of_saving_give_the_same_labels(labels, text):
-    assert labels(text) == [("a.png", {"amount": "1234.50"}), ("b.png", {})]
+    assert labels(text) == [("a.png", {"amount": "1234.50"})]
 
 
 @pytest.mark.parametrize(
@@ -48,7 +46,7 @@ def test_spellings_of_money(text, value):
         ("file,amount\na.png,-5.00\n", "row 2: '-5.00'"),
         ("file,amount\na.png,1,234.50\n", "row 2: it has more cells"),
         ("file,amount\nc.png,5\n", "row 2: there is no image 'c.png'"),
-        ("file,amount\na.png,5\na.png,6\n", "row 3: a.png has other labels"),
+        ("file,amount\na.png,5\na.png,6\n", "row 3: a.png has other labels in row 2"),
         ("file,digits\na.png,1.2E+11\n", "row 2: '1.2E.11' is not digits"),
         ("name,amount\na.png,5\n", "column named file"),
         ("file,amount,Amount\na.png,5,6\n", "two columns named amount"),
@@ -62,13 +60,6 @@ def test_problems_name_their_row_and_cause(labels, text, message):
 def test_another_encoding_is_named(labels):
     with pytest.raises(CheckReaderError, match="UTF-8"):
         labels("file,amount\na.png,5\n", "utf-16")
-
-
-def test_scores():
-    readings = [("5.00", 0.99), ("5.00", 0.98), ("5.00", 0.97), ("500.00", 0.97), ("6.00", 0.5), (None, 0)]
-    result = score([("5.00", Amount(value=value, confidence=sure, accepted=sure > 0.9)) for value, sure in readings])
-    assert (result.right, result.accepted, result.accepted_wrong, result.off_by_ten_or_hundred) == (3, 4, 1, 1)
-    assert result.read_rate["0.01"] == pytest.approx(2 / 6, abs=1e-4)
 
 
 @pytest.mark.parametrize(

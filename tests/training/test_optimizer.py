@@ -26,8 +26,9 @@ def test_a_hidden_matrix_moves_as_under_the_muon_of_torch():
     optimizer = Optimizer(ours)
     muon = torch.optim.Muon([theirs.weight], lr=0.01, weight_decay=0.05, adjust_lr_fn="match_rms_adamw")
     for batch in torch.randn(3, 64, 128):
-        optimizer.step(ours(batch).square().mean(), 0.01)
-        muon.zero_grad()
-        theirs(batch).square().mean().backward()
+        for network in (ours, theirs):
+            network.zero_grad()
+            network(batch).square().mean().backward()
+        optimizer.step(0.01)
         muon.step()
     assert (ours.weight - theirs.weight).norm() < 0.05 * (theirs.weight - start).norm()

@@ -4,17 +4,13 @@ import pytest
 import torch
 
 from checkreader import CheckReaderError, Reader
-from checkreader.app.figures import amount_grammar
 from checkreader.app.model import Model, load_model
-from checkreader.app.recognition import BySweep
-from checkreader.recognizer.alphabet import ALPHABET, encode
 from checkreader.training import loop, pretrain
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.loop import Schedule, train
 from checkreader.training.optimizer import Optimizer
 from checkreader.training.pretrain import RECIPE, Run
 from checkreader.training.stages.characters import CHARACTERS_PER_STEP, characters_task
-from checkreader.training.stages.values import value_loss
 
 
 def test_the_recipe_shows_half_a_million_isolated_characters():
@@ -30,7 +26,9 @@ def test_each_stage_lowers_its_loss(stage, library):
     optimizer, losses = Optimizer(task.network), []
     for _ in range(4):
         losses.append(task.loss(0))
-        optimizer.step(losses[-1], stage.learning_rate / 4)
+        task.network.zero_grad()
+        losses[-1].backward()
+        optimizer.step(stage.learning_rate / 4)
     assert losses[-1] < losses[0]
 
 
@@ -67,16 +65,3 @@ def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, c
     assert record.model.startswith("mine-") and record.status == "referred"
     with pytest.raises(CheckReaderError, match="seed 0"):
         Run(output, seed=1).finish(library)
-
-
-def test_a_value_lost_to_pruning_still_has_a_gradient():
-    scores = torch.full((3, len(ALPHABET)), -60.0)
-    scores[:, 0] = 0
-    one, seven = encode("17")
-    scores[1, 0], scores[1, one], scores[1, seven] = -60, 0, -20
-    scores.requires_grad_()
-    loss = value_loss(BySweep(scores), amount_grammar(), "7.00")
-    loss.backward()
-    assert loss.item() == pytest.approx(20, abs=0.01)
-    assert scores.grad[1, [one, seven]].tolist() == pytest.approx([1, -1], abs=0.01)
-    assert value_loss(BySweep(scores), amount_grammar(), "12345.00").isinf()

@@ -42,9 +42,17 @@ def locator_task(locator: Locator, library: Library, seed: int) -> Task:
         dice = Dice(seed, "locator step", step)
         pages, boxes = zip(*(_reframed(sample, dice) for sample in stream.batch(step, _BATCH)), strict=True)
         targets = (torch.from_numpy(np.stack(part)) for part in zip(*map(_targets, boxes), strict=True))
-        return _loss(locator.maps(pages), *targets)
+        return (_region_losses(locator.maps(pages), *targets) * _IMPORTANCE).sum() / _IMPORTANCE.sum()
 
     return Task(locator, loss)
+
+
+def boxes_loss(maps: Tensor, boxes: dict[str, Box]) -> Tensor:
+    """Of one page's maps, for only the regions that have a box, which is in pixels of the locator's view."""
+    if not boxes:
+        return torch.tensor(0.0)
+    losses = _region_losses(maps[None], *(torch.from_numpy(part)[None] for part in _targets(boxes)))
+    return losses[[REGIONS.index(name) for name in boxes]].sum()
 
 
 def _upside_down(sample: CheckSample) -> CheckSample:
@@ -87,8 +95,8 @@ def _targets(boxes: dict[str, Box]) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     return inside, np.arcsinh(distances), trust
 
 
-def _loss(maps: Tensor, inside: Tensor, distances: Tensor, trust: Tensor) -> Tensor:
+def _region_losses(maps: Tensor, inside: Tensor, distances: Tensor, trust: Tensor) -> Tensor:
     cells = inside.sum((0, 2, 3)).clamp(min=10 * len(maps))
     presence = binary_cross_entropy_with_logits(maps[:, :, 0], inside, reduction="none").sum((0, 2, 3)) / cells
     edges = ((maps[:, :, 1:] - distances).abs() * trust).sum((2, 3, 4)).mean(0)
-    return ((presence + edges) * _IMPORTANCE).sum() / _IMPORTANCE.sum()
+    return presence + edges

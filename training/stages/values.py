@@ -1,6 +1,5 @@
 """Global training: a recognizer learns through the graphs and the grammar, from values alone."""
 
-import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -9,7 +8,6 @@ import torch
 from torch import Tensor, nn
 
 from checkreader import gtn
-from checkreader.app.decoding import MOST_ARCS
 from checkreader.app.fields import COURTESY_AMOUNT, DIGITS
 from checkreader.app.grammar import SOMETHING_ELSE
 from checkreader.app.recognition import ByCuts, BySweep, recognize_by_cuts, recognize_by_sweep
@@ -19,29 +17,15 @@ from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.cuts import TooComplexError, segment
 from checkreader.segmentation.line import normalize_line
 from checkreader.training.loop import Task
+from checkreader.training.losses import figures_miss, tempered
 from checkreader.training.material.library import Library
 from checkreader.training.stages.stream import Stream
 from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.fields import training_field
 
-# Past this loss a field counts less and less: it is likely illegible, or cut where no path is right.
-_TOLERATED_LOSS = 5.0
 _LINES_PER_PART = 16
 
 Recognize = Callable[[Sequence[np.ndarray]], Sequence[ByCuts | BySweep | None]]
-
-
-def value_loss(scores: ByCuts | BySweep, grammar: gtn.Graph, output: str) -> Tensor:
-    """Minus the log of the probability of the grammar's `output`. It is infinite if no path at all gives it."""
-    target = gtn.chain(encode(output))
-    interpretation = gtn.compose(scores.graph(), grammar, MOST_ARCS)
-    loss = gtn.crf_loss(interpretation, target)
-    if loss.isfinite():
-        return loss
-    # Pruning lost the value, so its paths are found unpruned, and added to the total that lacks them.
-    spellings = gtn.compose(grammar, target)
-    right = gtn.forward_score(gtn.compose(scores.graph(math.inf), spellings))
-    return torch.logaddexp(gtn.forward_score(interpretation), right) - right if right.isfinite() else loss
 
 
 def cuts_task(lenet: LeNet5, library: Library, seed: int) -> Task:
@@ -75,9 +59,8 @@ def _task(network: nn.Module, recognize: Recognize, library: Library, seed: obje
         for start in range(0, len(fields), _LINES_PER_PART):
             lines, grammars, outputs = zip(*fields[start : start + _LINES_PER_PART], strict=True)
             for scores, grammar, output in zip(recognize(lines), grammars, outputs, strict=True):
-                with suppress(gtn.GraphTooLargeError):
-                    losses += [value_loss(scores, grammar, output)] if scores else []
+                losses += [figures_miss(scores, grammar, gtn.chain(encode(output))).loss] if scores else []
         every = torch.stack(losses)
-        return _TOLERATED_LOSS * torch.log1p(every[every.isfinite()] / _TOLERATED_LOSS).sum() / len(fields)
+        return tempered(every[every.isfinite()]).sum() / len(fields)
 
     return Task(network, loss, frozen_statistics=True)

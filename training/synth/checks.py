@@ -52,13 +52,13 @@ def draw_check(
     form.regions["check"] = Box(0, 0, form.width, form.height)
     if with_stubs:
         _add_stubs(form)
-    return _capture(form, width, entries.labels, on_table)
+    return capture(form, width, entries.labels, on_table)
 
 
 def draw_other_page(library: Library, dice: Dice, width: int = 1400) -> CheckSample:
     form = Form(library, dice, 8, dice.log_uniform(3, 11))
     documents.other_page(form)
-    return _capture(form, width, {}, on_table=dice.chance(0.3))
+    return capture(form, width, {}, on_table=dice.chance(0.3))
 
 
 def _add_stubs(form: Form) -> None:
@@ -83,7 +83,7 @@ def _overprint(form: Form) -> None:
         form.printed += ink.shaded(dice.uniform(0.08, 0.25) if over or size > 0.25 else dice.uniform(0.3, 1))
 
 
-def _capture(form: Form, width: int, labels: dict[str, str], on_table: bool) -> CheckSample:
+def capture(form: Form, width: int, labels: dict[str, str], on_table: bool) -> CheckSample:
     dice, dpi = form.dice, width / form.width
     page = _sheet(form, dpi)
     sheet = Box(0, 0, page.shape[1], page.shape[0])

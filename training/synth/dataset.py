@@ -1,7 +1,7 @@
 """Generated checks and fields as a dataset on disk."""
 
 import csv
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ from PIL import Image
 
 from checkreader.app.errors import UsageError
 from checkreader.training.material.library import Library
+from checkreader.training.progress import tracked
 from checkreader.training.synth import fields, lines
 from checkreader.training.synth.checks import draw_check
 from checkreader.training.synth.crops import FieldSample
@@ -36,7 +37,6 @@ def write_dataset(
     field: str | None = None,
     style: str | None = None,
     altered: float = 0,
-    track: Callable[[range], Iterable[int]] = iter,
 ) -> None:
     """Whole checks, or with `field` crops of that kind, and their labels.csv. `altered` is a share of the checks."""
     if field and field not in FIELD_DRAWERS:
@@ -55,7 +55,7 @@ def write_dataset(
     with (folder / "labels.csv").open("w", newline="", encoding="utf-8") as file:
         labels = csv.DictWriter(file, ["file", *([field] if field else _CHECK_COLUMNS)])
         labels.writeheader()
-        for number in track(range(1, count + 1)):
+        for number in tracked(range(1, count + 1), "Drawing"):
             image, values = draw(Dice(seed, "dataset", number))
             name = f"{field or 'check'}-{number:06d}.png"
             Image.fromarray(image).save(folder / name)

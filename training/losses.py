@@ -1,0 +1,81 @@
+"""How far one recognizer's reading of one crop is from a label."""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from checkreader import gtn
+from checkreader.app.decoding import MOST_ARCS
+from checkreader.app.grammar import SOMETHING_ELSE
+from checkreader.app.lines import LineGrammar
+from checkreader.app.recognition import ByCuts, BySweep
+from checkreader.recognizer.alphabet import decode
+from checkreader.recognizer.graphs import frame_by_frame
+
+# Past this loss a field counts less and less: it is likely illegible, or cut where no path is right.
+_TOLERATED_LOSS = 5.0
+_FIRM = 0.9
+_LOSS_OF_A_CONTRADICTION = 6.0
+# Under a grammar's floor a letter's score falls on at this slope, so that a badly read one still has a gradient.
+_SLOPE_UNDER_THE_FLOOR = 0.2
+_WIDE_BEAM, _WIDE_WIDTH = 80, 300
+
+
+class Miss(NamedTuple):
+    loss: Tensor  # minus the log of the label's probability: infinite if no path at all gives it
+    rival: str | None = None  # another value that the recognizer is sure of
+
+
+NO_PATH = Miss(torch.tensor(math.inf))
+
+
+def tempered(loss: Tensor) -> Tensor:
+    return _TOLERATED_LOSS * torch.log1p(loss.clamp(min=0) / _TOLERATED_LOSS)
+
+
+def figures_miss(scores: ByCuts | BySweep, grammar: gtn.Graph, target: gtn.Graph) -> Miss:
+    try:
+        interpretation = gtn.compose(scores.graph(), grammar, MOST_ARCS)
+        total, right = gtn.forward_score(interpretation), gtn.forward_score(gtn.compose(interpretation, target))
+        if not right.isfinite():
+            # Pruning lost the value, so its paths are searched apart, and added to the total that lacks them.
+            spellings = gtn.compose(grammar, target)
+            if isinstance(scores, BySweep):
+                right = _score_along_frames(scores.scores, spellings)
+            else:
+                right = gtn.forward_score(gtn.compose(scores.graph(math.inf), spellings, MOST_ARCS))
+            total = torch.logaddexp(total, right)
+    except gtn.GraphTooLargeError:
+        return NO_PATH
+    return _miss(interpretation, total, right)
+
+
+def line_miss(scores: Tensor, grammar: LineGrammar, target: gtn.Graph) -> Miss:
+    steps, _, else_score = grammar.steps(scores, _SLOPE_UNDER_THE_FLOOR)
+    interpretation = gtn.beam_compose(steps, grammar.graph, grammar.beam, grammar.width)
+    total, found = gtn.forward_score(interpretation), gtn.forward_score(gtn.compose(interpretation, target))
+    total = torch.logaddexp(total, torch.tensor(max(else_score, -1e4)))
+    if total - found < 1 and grammar.floor:
+        return Miss(total - found)
+    # The beam has lost some or all of the label's paths, so they get a search of their own.
+    right = _score_along_frames(steps, gtn.compose(grammar.rule.graph, target))
+    if right < found:
+        return _miss(interpretation, total, found)
+    lost = right + torch.log1p(-(found - right).exp().clamp(max=1 - 1e-6))
+    return _miss(interpretation, torch.logaddexp(total, lost), right)
+
+
+def _score_along_frames(scores: Tensor, spellings: gtn.Graph) -> Tensor:
+    return gtn.forward_score(gtn.beam_compose(scores, frame_by_frame(spellings), _WIDE_BEAM, _WIDE_WIDTH))
+
+
+def _miss(interpretation: gtn.Graph, total: Tensor, right: Tensor) -> Miss:
+    loss = total - right if right.isfinite() else NO_PATH.loss
+    if loss < _LOSS_OF_A_CONTRADICTION or not (path := gtn.viterbi_path(interpretation)):
+        return Miss(loss)
+    with torch.no_grad():
+        share = (gtn.forward_score(gtn.compose(interpretation, gtn.chain(path.outputs))) - total).exp()
+    output = decode(path.outputs)
+    return Miss(loss, output if share > _FIRM and output not in ("", SOMETHING_ELSE) else None)

@@ -1,0 +1,1 @@
+"""Retraining a model on its user's own checks."""

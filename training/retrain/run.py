@@ -1,0 +1,173 @@
+"""The train command: measure the parent, learn, calibrate, compare, and write the model if it is no worse."""
+
+import logging
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from checkreader.app.errors import UsageError
+from checkreader.app.model import Model, load_model
+from checkreader.app.options import Options
+from checkreader.app.threads import two_lanes
+from checkreader.training import ranks
+from checkreader.training.calibration import calibrate, support, unfair_sample_warning
+from checkreader.training.datasets import Dataset
+from checkreader.training.evaluation import HEADINGS, aligned, row
+from checkreader.training.lineage import figures_of, history_of
+from checkreader.training.loop import Schedule, train
+from checkreader.training.material.library import load_library
+from checkreader.training.outcomes import Outcome, Outcomes, observe
+from checkreader.training.report import report
+from checkreader.training.retrain.gate import Exam, count_right, forgotten, objections
+from checkreader.training.retrain.plan import Plan
+from checkreader.training.retrain.split import Split
+from checkreader.training.retrain.suspects import Suspects
+from checkreader.training.retrain.task import Learner, Verdict
+from checkreader.training.scores import score
+
+log = logging.getLogger(__name__)
+
+_LEARNING_RATE, _WARM_UP_STEPS = 1e-3, 10
+_SECONDS_FOR_REPORTING = 15
+
+
+@dataclass(frozen=True)
+class Measures:
+    held_out: Outcomes
+    generated: dict[str, list[Outcome]]
+
+    @classmethod
+    def of(cls, model: Model, split: Split, exam: Exam, max_error: float) -> "Measures":
+        options = Options(split.dataset.kind, max_error=max_error, referring=frozenset())
+        return cls(observe(model, split.held_out, options, "Reading the held-out checks"), exam.sat_by(model))
+
+
+@dataclass(frozen=True)
+class Result:
+    summary: str
+    written: bool
+
+
+@dataclass(frozen=True)
+class Retraining:
+    output: Path
+    minutes: float | None = None
+    passes: float | None = None
+    max_error: float | None = None
+    seed: int = 0
+    resume: bool = False
+    force: bool = False
+
+    def __post_init__(self) -> None:
+        if self.output.exists():
+            raise UsageError(f"{self.output} exists. Choose another output.")
+        if self._checkpoint.exists() and not self.resume:
+            raise UsageError(f"{self._checkpoint.parent} holds a run. Pass --resume to go on, or delete it.")
+
+    @property
+    def _checkpoint(self) -> Path:
+        return self._beside(".checkpoints") / "train.safetensors"
+
+    @property
+    def _plan(self) -> Path:
+        return self._checkpoint.with_name("plan.json")
+
+    def _beside(self, suffix: str) -> Path:
+        return self.output.with_suffix(suffix)
+
+    def run(self, parent: Model, dataset: Dataset, started: float) -> Result | None:
+        """`started` is the monotonic time that the budget counts from. Only the first process has a result."""
+        plan, resumed = Plan.new(parent, dataset, self.minutes, self.passes), self._checkpoint.exists()
+        plan = ranks.gathered(plan.resumed(self._plan) if resumed else plan)[0]
+        split, library = Split(dataset, plan.most_held_out), load_library()
+        learner = Learner(parent, split, library, self.seed)
+        if ranks.rank():
+            self._learn(learner, ranks.gathered(plan)[0])
+            return None
+
+        log.info("Learning from %d images, with %d held out.", len(split.learned), len(split.held_out))
+        plan.save(self._plan)  # an output that cannot be written is known before the work
+        max_error = self.max_error or parent.calibration.max_error
+        with TemporaryDirectory() as scratch:
+            exam, measuring = Exam(library, dataset.kind, Path(scratch)), time.monotonic()
+            before = Measures.of(parent, split, exam, max_error)
+            if not resumed:
+                plan.seconds_not_learning = 2 * time.monotonic() - started - measuring + _SECONDS_FOR_REPORTING
+                plan.save(self._plan)
+            steps, verdicts = self._learn(learner, ranks.gathered(plan)[0])
+            model = self._as_it_will_be_loaded(learner, Path(scratch), max_error)
+            after = Measures.of(model, split, exam, max_error)
+        calibrate(model.calibration, after.held_out)
+        suspects = Suspects.find(model, dataset, verdicts, after.held_out)
+        against = [
+            *objections(before.held_out, after.held_out, max_error),
+            *forgotten(before.generated, after.generated),
+        ]
+        if not verdicts[:, Verdict.LEARNED].any():
+            against.append("it could learn from no label, so the rows may not belong to their images")
+        notes = [*filter(None, [unfair_sample_warning(before.held_out)]), support(after.held_out, max_error)]
+        if copies := np.count_nonzero(verdicts[:, Verdict.HELD_OUT_COPY]):
+            notes.append(f"{copies} images were not learned from, as they look like copies of held-out checks.")
+        facts = {"seed": self.seed, "steps": steps, "most_held_out": plan.most_held_out, "objections": against}
+        model.history = history_of(
+            "train", parent, dataset, after.held_out, parent_figures=figures_of(before.held_out), **facts
+        )
+        notes += [*self._list_suspects(suspects, dataset), *self._conclude(model, against)]
+        page = report([before.held_out, after.held_out], notes, [suspects.html()])
+        self._beside(".report.html").write_text(page, "utf-8", errors="replace")
+        notes.append(f"The report is {self._beside('.report.html')}.")
+        return Result("\n".join([_comparison(before, after), "", *notes]), self.output.exists())
+
+    def _learn(self, learner: Learner, plan: Plan) -> tuple[int, np.ndarray]:
+        """The steps taken, and all processes' verdicts on the examples."""
+        schedule = Schedule(learner.steps_for(plan.passes), _LEARNING_RATE, plan.seconds_learning, _WARM_UP_STEPS)
+        with two_lanes() as lanes:
+            state = train(learner.task(), schedule, self._checkpoint, self.seed, lanes)
+        return state.step, ranks.summed([learner.verdicts.int()])[0].cpu().numpy()
+
+    def _as_it_will_be_loaded(self, learner: Learner, scratch: Path, max_error: float) -> Model:
+        """Saving rounds the weights, and the gate has to judge what users will get."""
+        learner.model.title = self.output.stem
+        learner.model.calibration.max_error = max_error
+        for name in learner.changed_readings & set(learner.model.calibration.curves):
+            learner.model.calibration.curves[name].inherited = True
+        learner.model.save(scratch / "model")
+        model = load_model(scratch / "model", "cpu").to(learner.model.lenet.classes.weight.device)
+        model.name = model.title  # the hash is of the file, which is not final yet
+        return model
+
+    def _list_suspects(self, suspects: Suspects, dataset: Dataset) -> list[str]:
+        path = self._beside(".suspects.csv")
+        path.unlink(missing_ok=True)
+        if not suspects:
+            return []
+        suspects.write_csv(path, dataset)
+        return [f"{len(suspects)} of the {suspects.seen} labels seen need a look. They are in {path} and the report."]
+
+    def _conclude(self, model: Model, against: list[str]) -> list[str]:
+        notes = [f"The new model is worse: {reason}." for reason in against]
+        if against and not self.force:
+            return [*notes, f"{self.output} is not written. To write it all the same, add --resume --force."]
+        model.save(self.output)
+        for path in (self._checkpoint, self._plan):
+            path.unlink()
+        with suppress(OSError):
+            self._checkpoint.parent.rmdir()
+        return [*notes, f"Wrote {self.output}."]
+
+
+def _comparison(before: Measures, after: Measures) -> str:
+    rows = [
+        row(f"{name} {when}", score(each.held_out.labelled(name), name))
+        for name in filter(before.held_out.labelled, before.held_out.by_name)
+        for when, each in (("before", before), ("after", after))
+    ]
+    kept = [
+        f"{name} {count_right(old)} then {count_right(after.generated[name])} of {len(old)}"
+        for name, old in before.generated.items()
+    ]
+    return f"On the held-out checks:\n{aligned([HEADINGS, *rows])}\n\nRight on generated checks: {', '.join(kept)}."

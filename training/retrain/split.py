@@ -1,0 +1,56 @@
+"""Which examples are learned from and which are held out. Copies of one check stay on one side."""
+
+from collections import defaultdict
+
+import cv2
+import numpy as np
+
+from checkreader.app.errors import UsageError
+from checkreader.segmentation.line import darkness
+from checkreader.training.datasets import Dataset
+from checkreader.training.examples import Example
+
+HELD_OUT_SHARE = 0.15
+_THUMBNAIL, _MARGIN = (96, 40), 4
+_LEAST_LIKENESS = 0.8
+
+
+class Split:
+    """Identical files count once. Another scan of a held-out check is known by its value and its looks."""
+
+    def __init__(self, dataset: Dataset, most_held_out: int) -> None:
+        self.dataset = dataset
+        fair, unfair = dataset.distinct()
+        if not len(fair) or len(fair) + len(unfair) < 2:
+            raise UsageError("Training needs two different checks or more, and some that were not only referred.")
+        count = min(max(round(HELD_OUT_SHARE * len(fair)), 1), most_held_out)
+        self.learned = np.concatenate([fair[count:], unfair])
+        self.held_out: list[Example] = []
+        self._known: dict[str, list[tuple[Example, np.ndarray]]] = defaultdict(list)
+        for number in fair[:count]:
+            example = dataset[number]
+            if not isinstance(image := example.item().content, np.ndarray):
+                self.held_out.append(example)
+            elif not self.is_held_out(example, image):
+                self.held_out.append(example)
+                self._known[self._value(example)].append((example, _thumbnail(image)))
+
+    def is_held_out(self, example: Example, image: np.ndarray) -> bool:
+        """Asked of each image as it is about to be learned from, so that none has to be decoded beforehand."""
+        if not (rivals := self._known.get(self._value(example))):
+            return False
+        middle, micr = _thumbnail(image)[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN], example.values.get("micr")
+        return any(
+            (micr and micr == other.values.get("micr"))
+            or cv2.matchTemplate(thumbnail, middle, cv2.TM_CCOEFF_NORMED).max() > _LEAST_LIKENESS
+            for other, thumbnail in rivals
+        )
+
+    def _value(self, example: Example) -> str:
+        return next(iter(example.labels(self.dataset.kind).values()))
+
+
+def _thumbnail(image: np.ndarray) -> np.ndarray:
+    ink = darkness(cv2.resize(image, (3 * _THUMBNAIL[0], 3 * _THUMBNAIL[1]), interpolation=cv2.INTER_AREA))
+    small = cv2.GaussianBlur(cv2.resize(ink, _THUMBNAIL, interpolation=cv2.INTER_AREA), (0, 0), 0.9)
+    return (255 * small / max(small.max(), 1e-3)).astype(np.uint8)
