@@ -24,6 +24,7 @@ from checkreader.training.retrain.split import Split
 from checkreader.training.retrain.targets import target
 from checkreader.training.retrain.task import Learner, Verdict
 from checkreader.training.synth.dataset import write_dataset
+from checkreader.training.synth.dice import Dice
 
 
 @pytest.fixture(scope="module")
@@ -125,7 +126,7 @@ def test_the_value_finds_figures_that_the_locator_misses_and_never_takes_them_fo
     page = LocatedPage(Page.whole(image), torch.full_like(parent.locator.maps([image])[0], -9))
     lessons = [Lesson(kind, target(kind.name, "1234.56")) for kind in (COURTESY_AMOUNT, LEGAL_AMOUNT)]
     for lesson in lessons:
-        sweep_crops(parent, [search := page.search(lesson)])
+        sweep_crops(parent, [search := page.search(lesson, Dice())])
         adopt_find(lesson, search)
     (crop,), () = (lesson.crops for lesson in lessons)
     assert page.page.polygon(crop.box).mean(0) == pytest.approx((160, 95), abs=30)

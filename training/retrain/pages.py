@@ -43,10 +43,12 @@ class LocatedPage:
     def crops(self, kind: FieldKind, dice: Dice) -> list[Crop]:
         return crops_of(locate_field(self.page, self.maps, kind.name, kind.framing), dice)
 
-    def search(self, lesson: Lesson) -> Lesson:
+    def search(self, lesson: Lesson, dice: Dice) -> Lesson:
         """The same lesson on the page's lines, or on none if the locator's own crops give the label."""
         least, most = _SHAPES.get(lesson.kind.name, (0, 0))
-        lost = most and all(crop.loss >= _FOUND for crop in lesson.crops)
+        # A middling loss is more often the hand's fault than the box's, and a search is dear.
+        tolerated = _FOUND if dice.chance(0.25) else 2.5 * _FOUND
+        lost = most and all(crop.loss >= tolerated for crop in lesson.crops)
         lines = [line for line in self._lines if least < line.width / line.height < most] if lost else []
         framing, chance = replace(lesson.kind.framing, stretches=(1,)), torch.tensor(_LOG_PROBABILITY_OF_A_LINE)
         crops = [Crop(candidate_in(self.page, [line], framing).line, line, chance) for line in lines[:_MOST_LINES]]

@@ -123,7 +123,7 @@ class Learner(nn.Module):
             loss = loss + _WEIGHT_OF_REHEARSAL * self._rehearsal.own_page_loss(page.page.preview, page.maps, labels)
         every = [lesson for each in lessons for lesson in each]
         sweep_crops(self.model, every)
-        searches = [page.search(lesson) for page, each in zip(pages, lessons, strict=True) for lesson in each]
+        searches = [page.search(lesson, dice) for page, each in zip(pages, lessons, strict=True) for lesson in each]
         sweep_crops(self.model, searches)
         for lesson, search in zip(every, searches, strict=True):
             adopt_find(lesson, search)
