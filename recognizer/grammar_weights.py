@@ -7,7 +7,7 @@ from checkreader.gtn import Graph
 from checkreader.recognizer.alphabet import ALPHABET
 
 # A weight has to move by whole units at a learning rate that suits the networks' small ones.
-_GAIN = 8
+_GAIN = 20
 
 
 class GrammarWeights(nn.Module):

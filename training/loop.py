@@ -34,6 +34,7 @@ class Schedule:
     learning_rate: float
     seconds: float = math.inf
     warm_up_steps: int = 100
+    share_for_adam: float = 1  # of the learning rate
 
     def progress(self, state: Checkpoint) -> float:
         return min(max(state.step / self.steps, state.seconds / self.seconds), 1)
@@ -59,7 +60,7 @@ def train(task: Task, schedule: Schedule, path: Path, seed: int, lanes: int = 1)
         while not state.finished:
             started = time.monotonic()
             loss = _set_gradients(task, state.step, lanes, in_bfloat16)
-            optimizer.step(schedule.rate(state))
+            optimizer.step(schedule.rate(state), schedule.share_for_adam)
             state.step += 1
             state.seconds += ranks.gathered(time.monotonic() - started)[0]  # one clock, so that all end together
             state.finished = schedule.progress(state) >= 1

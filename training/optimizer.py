@@ -39,10 +39,10 @@ class Optimizer:
                 others.append(weight)
         self.adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0)
 
-    def step(self, learning_rate: float) -> None:
+    def step(self, learning_rate: float, share_for_adam: float = 1) -> None:
         """Along the gradients that the weights have."""
         nn.utils.clip_grad_norm_(self.network.parameters(), _LARGEST_GRADIENT, error_if_nonfinite=True)
-        self.adam.param_groups[0]["lr"] = learning_rate
+        self.adam.param_groups[0]["lr"] = learning_rate * share_for_adam
         self.adam.step()
         for name, momentum in self.momenta.items():
             weight = self.network.get_parameter(name)

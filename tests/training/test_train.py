@@ -105,6 +105,13 @@ def test_a_worse_model_is_written_only_by_force(run, crops, tmp_path, monkeypatc
     assert load_model(output).history["objections"]
 
 
+def test_labels_that_belong_to_other_images_give_no_model(run, crops, tmp_path):
+    rows = [f"{each.path},987654321" for each in Dataset([crops], DIGITS)]
+    (tmp_path / "labels.csv").write_text("\n".join(["file,digits", *rows]))
+    result = run("train", tmp_path, "--field", "digits", "-o", tmp_path / "mine.safetensors", "--passes", 1)
+    assert result.exit_code == 1 and "may not belong" in result.stdout and not (tmp_path / "mine.safetensors").exists()
+
+
 def test_the_gate_allows_only_other_fields_a_chance_loss():
     def read(amounts_wrong, dates_wrong):
         example = Example(Path(), "row 2", Path(), {})

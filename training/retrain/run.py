@@ -32,6 +32,8 @@ from checkreader.training.scores import score
 log = logging.getLogger(__name__)
 
 _LEARNING_RATE, _WARM_UP_STEPS = 1e-3, 10
+# At the full rate, the biases and the first and last layers forget more than they learn.
+_SHARE_FOR_ADAM = 0.2
 _SECONDS_FOR_REPORTING = 15
 
 
@@ -107,8 +109,9 @@ class Retraining:
             *objections(before.held_out, after.held_out, max_error),
             *forgotten(before.generated, after.generated),
         ]
-        if not verdicts[:, Verdict.LEARNED].any():
-            against.append("it could learn from no label, so the rows may not belong to their images")
+        gained = [count_right(each.held_out.labelled(each.held_out.main)) for each in (before, after)]
+        if 2 * len(suspects) > suspects.seen and gained[1] <= gained[0]:
+            against.append("it gained nothing and most labels are in doubt, so the rows may not belong to their images")
         notes = [*filter(None, [unfair_sample_warning(before.held_out)]), support(after.held_out, max_error)]
         if copies := np.count_nonzero(verdicts[:, Verdict.HELD_OUT_COPY]):
             notes.append(f"{copies} images were not learned from, as they look like copies of held-out checks.")
@@ -124,7 +127,9 @@ class Retraining:
 
     def _learn(self, learner: Learner, plan: Plan) -> tuple[int, np.ndarray]:
         """The steps taken, and all processes' verdicts on the examples."""
-        schedule = Schedule(learner.steps_for(plan.passes), _LEARNING_RATE, plan.seconds_learning, _WARM_UP_STEPS)
+        schedule = Schedule(
+            learner.steps_for(plan.passes), _LEARNING_RATE, plan.seconds_learning, _WARM_UP_STEPS, _SHARE_FOR_ADAM
+        )
         with two_lanes() as lanes:
             state = train(learner.task(), schedule, self._checkpoint, self.seed, lanes)
         return state.step, ranks.summed([learner.verdicts.int()])[0].cpu().numpy()

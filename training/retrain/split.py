@@ -10,7 +10,7 @@ from checkreader.segmentation.line import darkness
 from checkreader.training.datasets import Dataset
 from checkreader.training.examples import Example
 
-HELD_OUT_SHARE = 0.15
+_HELD_OUT_SHARE = 0.15
 _THUMBNAIL, _MARGIN = (96, 40), 4
 _LEAST_LIKENESS = 0.8
 
@@ -21,19 +21,22 @@ class Split:
     def __init__(self, dataset: Dataset, most_held_out: int) -> None:
         self.dataset = dataset
         fair, unfair = dataset.distinct()
-        if not len(fair) or len(fair) + len(unfair) < 2:
-            raise UsageError("Training needs two different checks or more, and some that were not only referred.")
-        count = min(max(round(HELD_OUT_SHARE * len(fair)), 1), most_held_out)
-        self.learned = np.concatenate([fair[count:], unfair])
+        wanted = min(max(round(_HELD_OUT_SHARE * len(fair)), 1), most_held_out)
         self.held_out: list[Example] = []
         self._known: dict[str, list[tuple[Example, np.ndarray]]] = defaultdict(list)
-        for number in fair[:count]:
-            example = dataset[number]
-            if not isinstance(image := example.item().content, np.ndarray):
-                self.held_out.append(example)
-            elif not self.is_held_out(example, image):
-                self.held_out.append(example)
-                self._known[self._value(example)].append((example, _thumbnail(image)))
+        taken: list[int] = []
+        for number in fair:
+            if len(taken) == wanted:
+                break
+            # An image that cannot be read measures nothing, and training will list it.
+            if isinstance(image := (example := dataset[number]).item().content, np.ndarray):
+                taken.append(number)
+                if not self.is_held_out(example, image):
+                    self.held_out.append(example)
+                    self._known[self._value(example)].append((example, _thumbnail(image)))
+        self.learned = np.concatenate([fair[~np.isin(fair, taken)], unfair])
+        if not self.held_out or not len(self.learned):
+            raise UsageError("Training needs two different images or more, one of them readable and not only referred.")
 
     def is_held_out(self, example: Example, image: np.ndarray) -> bool:
         """Asked of each image as it is about to be learned from, so that none has to be decoded beforehand."""

@@ -28,7 +28,7 @@ from checkreader.training.synth.dice import Dice
 _CHECKS_PER_BATCH, _CROPS_PER_BATCH = 4, 24
 # LeNet-5 costs several times what the sweep does, and has a quarter of the vote.
 _MOST_CUT_PER_BATCH = 5
-_WEIGHT_OF_REHEARSAL = 0.3
+_WEIGHT_OF_REHEARSAL = 0.2
 # One witness may firmly misread a new hand, so what it contradicts still teaches a little.
 _WEIGHT_WHEN_CONTRADICTED = 0.1
 
