@@ -46,15 +46,13 @@ class Curve(BaseModel):
     def step(self, max_error: float) -> Step:
         """The lowest threshold whose error bound is within the rate, or else the lowest whose errors were.
 
-        If there is none, each value must be that sure by itself.
+        If there is none, each value must be that sure by itself, and surer than the errors that were seen.
         """
-        within = [
-            step
-            for step in self.steps
-            if step.accepted and step.wrong <= max_error * step.accepted and 1 - step.threshold <= _RISKIEST * max_error
-        ]
+        clean = [step for step in self.steps if step.wrong <= max_error * step.accepted]
+        within = [step for step in clean if step.accepted and 1 - step.threshold <= _RISKIEST * max_error]
         backed = [step for step in within if error_bound(step.wrong, step.accepted) <= max_error]
-        unproven = Step(threshold=1 - max_error, accepted=0, wrong=0)
+        above_errors = min((step.threshold for step in clean), default=0)
+        unproven = Step(threshold=max(1 - max_error, above_errors), accepted=0, wrong=0)
         return min(backed or within, key=lambda step: step.threshold, default=unproven)
 
 

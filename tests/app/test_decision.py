@@ -174,3 +174,8 @@ def test_sure_words_do_not_carry_figures_that_hardly_support_them():
 def test_a_threshold_that_is_backed_goes_before_one_that_only_kept_within_the_rate():
     loose, strict = Step(threshold=0.97, accepted=900, wrong=8), Step(threshold=0.99, accepted=800, wrong=1)
     assert (Curve(steps=[loose, strict]).step(0.01), Curve(steps=[loose]).step(0.01)) == (strict, loose)
+
+
+def test_an_unproven_threshold_lies_above_the_errors_that_were_seen():
+    steps = [Step(threshold=0.99, accepted=20, wrong=1), Step(threshold=0.998, accepted=0, wrong=0)]
+    assert Curve(steps=steps).step(0.01).threshold == 0.998

@@ -119,7 +119,7 @@ def test_the_gate_allows_only_other_fields_a_chance_loss():
             name: [Outcome(example, "1", "1", number >= wrong, number / 100, False, []) for number in range(100)]
             for name, wrong in (("amount", amounts_wrong), ("date", dates_wrong))
         }
-        return Outcomes("model", "amount", by_name=by_name)
+        return gate.Measures(Outcomes("model", "amount", by_name=by_name), {})
 
     def objections(*wrong):
         return [sentence.split()[0] for sentence in gate.objections(read(5, 5), read(*wrong), 0.01)]

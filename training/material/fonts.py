@@ -12,7 +12,7 @@ from checkreader.training.material.glyphs import Glyph, Script, trace_outlines
 from checkreader.training.material.unipen import is_held_out
 
 SYSTEM_FONTS = Path("/usr/share/fonts")
-# The text faces of the Debian packages that docs/training.md lists.
+# The text faces of the Debian packages that docs/pretraining.md lists.
 _PRINT_FAMILIES = (
     "C059", "Caladea", "Carlito", "ComicNeue", "DejaVuSans", "DejaVuSansCondensed", "DejaVuSansMono", "DejaVuSerif",
     "DejaVuSerifCondensed", "FreeMono", "Lato", "LiberationMono", "LiberationSans", "LiberationSansNarrow",

@@ -82,7 +82,7 @@ def load_material(folder: Path, held_out: bool = False) -> Library:
     google = sorted((folder / "fonts/google").glob("*.ttf"))
     typewriters = [path for path in google if fonts.family(path) in fonts.TYPEWRITER_FAMILIES]
     if not (installed := fonts.print_font_files()):
-        log.warning("None of the print fonts in docs/training.md is installed, so printed checks will look alike.")
+        log.warning("None of the print fonts in docs/pretraining.md is installed, so printed checks will look alike.")
     e13b = folder / "fonts/e13b"  # not downloaded, since the package has all 14 glyphs
     library = Library(
         pen_characters=unipen_scripts(folder / "unipen/chars.npz", held_out),

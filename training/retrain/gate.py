@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from checkreader.app.fields import COURTESY_AMOUNT, DATE, LEGAL_AMOUNT, MICR, FieldKind, LineKind
 from checkreader.app.model import Model
 from checkreader.app.options import Options
 from checkreader.training.datasets import Dataset
+from checkreader.training.evaluation import HEADINGS, aligned, row
 from checkreader.training.material.library import Library
 from checkreader.training.outcomes import Outcome, Outcomes, observe
-from checkreader.training.scores import Ranking
+from checkreader.training.retrain.split import Split
+from checkreader.training.scores import Ranking, score
 from checkreader.training.synth.dataset import write_dataset
 
 _GENERATED_CHECKS, _GENERATED_CROPS = 24, 100
@@ -36,29 +39,55 @@ class Exam:
         return {name: each.labelled(name) for each in sat for name in _EXAMINED if each.labelled(name)}
 
 
-def objections(before: Outcomes, after: Outcomes, max_error: float) -> Iterator[str]:
+@dataclass(frozen=True)
+class Measures:
+    held_out: Outcomes
+    generated: dict[str, list[Outcome]]
+
+    @classmethod
+    def of(cls, model: Model, split: Split, exam: Exam, max_error: float) -> "Measures":
+        options = Options(split.dataset.kind, max_error=max_error, referring=frozenset())
+        return cls(observe(model, split.held_out, options, "Reading the held-out checks"), exam.sat_by(model))
+
+
+def objections(before: Measures, after: Measures, max_error: float, mostly_in_doubt: bool = False) -> Iterator[str]:
     """The main value may lose nothing. The other figures are noisier, so they may lose what chance would explain."""
-    for name in before.by_name:
-        old, new = before.labelled(name), after.labelled(name)
-        if count_right(new) < count_right(old) and (name == before.main or _clearly_fell(old, new)):
-            yield f"{name} is right on {count_right(new)} of {len(new)} held-out checks, down from {count_right(old)}"
-    old, new = before.labelled(before.main), after.labelled(before.main)
+    main = before.held_out.main
+    for name in before.held_out.by_name:
+        old, new = before.held_out.labelled(name), after.held_out.labelled(name)
+        if _right(new) < _right(old) and (name == main or _clearly_fell(old, new)):
+            yield f"{name} is right on {_right(new)} of {len(new)} held-out checks, down from {_right(old)}"
+
+    old, new = before.held_out.labelled(main), after.held_out.labelled(main)
     if old and Ranking(new).interval(max_error)[1] < (rate := Ranking(old).read_rate(max_error)):
         yield f"its read rate at {max_error:.1%} error is {Ranking(new).read_rate(max_error):.1%}, down from {rate:.1%}"
+    if mostly_in_doubt and _right(new) <= _right(old):
+        yield "it gained nothing and most labels are in doubt, so the rows may not belong to their images"
+
+    for name, old in before.generated.items():
+        new = after.generated[name]
+        if _clearly_fell(old, new) and _right(old) - _right(new) > _TOLERATED_FORGETTING * len(old):
+            yield f"{name} is right on {_right(new)} of {len(new)} generated checks, down from {_right(old)}"
 
 
-def forgotten(before: dict[str, list[Outcome]], after: dict[str, list[Outcome]]) -> Iterator[str]:
-    for name, old in before.items():
-        new = after[name]
-        if _clearly_fell(old, new) and count_right(old) - count_right(new) > _TOLERATED_FORGETTING * len(old):
-            yield f"{name} is right on {count_right(new)} of {len(new)} generated checks, down from {count_right(old)}"
+def comparison(before: Measures, after: Measures) -> str:
+    rows = [
+        row(f"{name} {when}", score(each.held_out.labelled(name), name))
+        for name in filter(before.held_out.labelled, before.held_out.by_name)
+        for when, each in (("before", before), ("after", after))
+    ]
+    kept = [
+        f"{name} {_right(old)} then {_right(after.generated[name])} of {len(old)}"
+        for name, old in before.generated.items()
+    ]
+    return f"On the held-out checks:\n{aligned([HEADINGS, *rows])}\n\nRight on generated checks: {', '.join(kept)}."
 
 
-def count_right(outcomes: list[Outcome]) -> int:
+def _right(outcomes: list[Outcome]) -> int:
     return sum(each.right for each in outcomes)
 
 
 def _clearly_fell(old: list[Outcome], new: list[Outcome]) -> bool:
     """McNemar's test, at two standard deviations."""
     changed = sum(first.right != second.right for first, second in zip(old, new, strict=True))
-    return count_right(old) - count_right(new) > 2 * math.sqrt(changed)
+    return _right(old) - _right(new) > 2 * math.sqrt(changed)

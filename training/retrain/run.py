@@ -11,23 +11,19 @@ import numpy as np
 
 from checkreader.app.errors import UsageError
 from checkreader.app.model import Model, load_model
-from checkreader.app.options import Options
 from checkreader.app.threads import two_lanes
 from checkreader.training import ranks
 from checkreader.training.calibration import calibrate, support, unfair_sample_warning
 from checkreader.training.datasets import Dataset
-from checkreader.training.evaluation import HEADINGS, aligned, row
 from checkreader.training.lineage import figures_of, history_of
 from checkreader.training.loop import Schedule, train
 from checkreader.training.material.library import load_library
-from checkreader.training.outcomes import Outcome, Outcomes, observe
 from checkreader.training.report import report
-from checkreader.training.retrain.gate import Exam, count_right, forgotten, objections
+from checkreader.training.retrain.gate import Exam, Measures, comparison, objections
 from checkreader.training.retrain.plan import Plan
 from checkreader.training.retrain.split import Split
 from checkreader.training.retrain.suspects import Suspects
 from checkreader.training.retrain.task import Learner, Verdict
-from checkreader.training.scores import score
 
 log = logging.getLogger(__name__)
 
@@ -35,17 +31,6 @@ _LEARNING_RATE, _WARM_UP_STEPS = 1e-3, 10
 # At the full rate, the biases and the first and last layers forget more than they learn.
 _SHARE_FOR_ADAM = 0.2
 _SECONDS_FOR_REPORTING = 15
-
-
-@dataclass(frozen=True)
-class Measures:
-    held_out: Outcomes
-    generated: dict[str, list[Outcome]]
-
-    @classmethod
-    def of(cls, model: Model, split: Split, exam: Exam, max_error: float) -> "Measures":
-        options = Options(split.dataset.kind, max_error=max_error, referring=frozenset())
-        return cls(observe(model, split.held_out, options, "Reading the held-out checks"), exam.sat_by(model))
 
 
 @dataclass(frozen=True)
@@ -105,13 +90,7 @@ class Retraining:
             after = Measures.of(model, split, exam, max_error)
         calibrate(model.calibration, after.held_out)
         suspects = Suspects.find(model, dataset, verdicts, after.held_out)
-        against = [
-            *objections(before.held_out, after.held_out, max_error),
-            *forgotten(before.generated, after.generated),
-        ]
-        gained = [count_right(each.held_out.labelled(each.held_out.main)) for each in (before, after)]
-        if 2 * len(suspects) > suspects.seen and gained[1] <= gained[0]:
-            against.append("it gained nothing and most labels are in doubt, so the rows may not belong to their images")
+        against = list(objections(before, after, max_error, mostly_in_doubt=2 * len(suspects) > suspects.seen))
         notes = [*filter(None, [unfair_sample_warning(before.held_out)]), support(after.held_out, max_error)]
         if copies := np.count_nonzero(verdicts[:, Verdict.HELD_OUT_COPY]):
             notes.append(f"{copies} images were not learned from, as they look like copies of held-out checks.")
@@ -123,7 +102,7 @@ class Retraining:
         page = report([before.held_out, after.held_out], notes, [suspects.html()])
         self._beside(".report.html").write_text(page, "utf-8", errors="replace")
         notes.append(f"The report is {self._beside('.report.html')}.")
-        return Result("\n".join([_comparison(before, after), "", *notes]), self.output.exists())
+        return Result("\n".join([comparison(before, after), "", *notes]), self.output.exists())
 
     def _learn(self, learner: Learner, plan: Plan) -> tuple[int, np.ndarray]:
         """The steps taken, and all processes' verdicts on the examples."""
@@ -163,16 +142,3 @@ class Retraining:
         with suppress(OSError):
             self._checkpoint.parent.rmdir()
         return [*notes, f"Wrote {self.output}."]
-
-
-def _comparison(before: Measures, after: Measures) -> str:
-    rows = [
-        row(f"{name} {when}", score(each.held_out.labelled(name), name))
-        for name in filter(before.held_out.labelled, before.held_out.by_name)
-        for when, each in (("before", before), ("after", after))
-    ]
-    kept = [
-        f"{name} {count_right(old)} then {count_right(after.generated[name])} of {len(old)}"
-        for name, old in before.generated.items()
-    ]
-    return f"On the held-out checks:\n{aligned([HEADINGS, *rows])}\n\nRight on generated checks: {', '.join(kept)}."
