@@ -29,8 +29,6 @@ _CHECKS_PER_BATCH, _CROPS_PER_BATCH = 4, 24
 # LeNet-5 costs several times what the sweep does, and has a quarter of the vote.
 _MOST_CUT_PER_BATCH = 5
 _WEIGHT_OF_REHEARSAL = 0.2
-# Crops bring no unlabelled fields of their own to rehearse, so the generated ones count for more.
-_MORE_FOR_CROPS = 1.75
 # One witness may firmly misread a new hand, so what it contradicts still teaches a little.
 _WEIGHT_WHEN_CONTRADICTED = 0.1
 
@@ -90,8 +88,7 @@ class Learner(nn.Module):
             self.model, [each for _, each in weighted if isinstance(each.kind, FiguresKind)][:_MOST_CUT_PER_BATCH]
         )
         loss = sum((weight * lesson.loss() for weight, lesson in weighted), loss)
-        rehearsed = (_MORE_FOR_CROPS if self._kind else 1) * self._rehearsal.loss(batch)
-        return loss / self._batch_size + _WEIGHT_OF_REHEARSAL * rehearsed
+        return loss / self._batch_size + _WEIGHT_OF_REHEARSAL * self._rehearsal.loss(batch)
 
     def _images(self, batch: int) -> list[tuple[int, np.ndarray]]:
         images = []
