@@ -35,7 +35,7 @@ def field(kind, places):
         interpretation = FiguresInterpretation(BySweep(scores).graph(), kind.grammar())
     else:
         interpretation = kind.grammar().interpret(scores)
-    crop = FieldCandidate(Box(0, 0, 99, 9).corners, [np.zeros((40, 4 * len(scores)))])
+    crop = FieldCandidate(Box(0, 0, 1, 1), Box(0, 0, 99, 9).corners, [np.zeros((40, 4 * len(scores)))])
     return FieldReading(kind, [CandidateReading(crop, 1, None, [interpretation] * len(kind.opinions))], absent=0)
 
 

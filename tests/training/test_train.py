@@ -89,7 +89,7 @@ def test_wrong_labels_and_bad_images_are_listed_with_their_pictures(run, crops, 
 
 
 def test_a_worse_model_is_written_only_by_force(run, crops, tmp_path, monkeypatch):
-    monkeypatch.setattr(retraining, "_LEARNING_RATE", 0.3)
+    monkeypatch.setattr(retraining, "_LEARNING_RATE", 3)
     output = tmp_path / "mine.safetensors"
     command = "train", crops, "--field", "digits", "-o", output, "--passes", 2
     result = run(*command)
