@@ -78,7 +78,9 @@ class Graph:
         return len(self.final)
 
     def with_weights(self, weights: Tensor) -> "Graph":
-        return replace(self, weights=weights)
+        graph = replace(self, weights=weights)
+        vars(graph)["outgoing"] = self.outgoing  # the arcs are the same, so they are sorted once
+        return graph
 
     def values(self) -> np.ndarray:
         """The weights as the kernels take them."""

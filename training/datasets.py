@@ -5,6 +5,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -69,6 +70,7 @@ class Dataset:
     def __iter__(self) -> Iterator[Example]:
         return (self[number] for number in range(len(self)))
 
+    @cached_property
     def fingerprint(self) -> str:
         """Of the images and their labels, whatever their names and order."""
         total = hashlib.sha256()

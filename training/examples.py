@@ -45,6 +45,10 @@ class Example:
         label = self.values.get(kind.name) or (self.values.get("amount") if kind.name in MONEY else None)
         return {kind.name: label} if label else {}
 
+    def main_label(self, kind: FieldKind | None) -> str:
+        """The amount, or else the first label that it has."""
+        return next(iter(self.labels(kind).values()))
+
     def item(self) -> Item:
         """Of a file with several pages, the first is the labelled one."""
         if not self.span:

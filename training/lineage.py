@@ -13,7 +13,7 @@ def history_of(command: str, parent: Model, dataset: Dataset, outcomes: Outcomes
     return {
         "command": command,
         "parent": parent.name,
-        "data_fingerprint": dataset.fingerprint(),
+        "data_fingerprint": dataset.fingerprint,
         "examples": len(dataset),
         "figures": figures_of(outcomes),
         **more,
@@ -27,7 +27,7 @@ def figures_of(outcomes: Outcomes) -> dict[str, Any]:
 
 def training_on(model: Model, dataset: Dataset) -> dict[str, Any] | None:
     """The history of the run in which the model, or one of its forebears, learned from this very data."""
-    history, fingerprint = model.history, dataset.fingerprint()
+    history, fingerprint = model.history, dataset.fingerprint
     while history and (history.get("command"), history.get("data_fingerprint")) != ("train", fingerprint):
         history = history.get("earlier", {})
     return history or None

@@ -46,7 +46,7 @@ def test_what_is_no_dataset_is_named(examples, tmp_path):
 
 def test_the_fingerprint_follows_images_and_labels_alone(tmp_path):
     def fingerprint(name, rows):
-        return Dataset([folder_of(tmp_path / name, rows)]).fingerprint()
+        return Dataset([folder_of(tmp_path / name, rows)]).fingerprint
 
     first = fingerprint("first", [("a", "one", "1"), ("b", "two", "2")])
     assert first == fingerprint("renamed", [("x", "two", "2.00"), ("y", "one", "$1")])

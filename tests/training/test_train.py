@@ -64,7 +64,7 @@ def test_a_cash_letter_gives_a_model_that_knows_its_lineage(run, examples, check
     with safe_open(output, "pt") as file:
         history = json.loads(file.metadata()["training"])
     assert history["parent"] == load_model().name
-    assert history["data_fingerprint"] == Dataset([tmp_path / "letter.x937"]).fingerprint()
+    assert history["data_fingerprint"] == Dataset([tmp_path / "letter.x937"]).fingerprint
     assert history["figures"]["amount"]["labelled"] == history["parent_figures"]["amount"]["labelled"] == 1
     with pytest.warns(UserWarning, match="not been calibrated since"):
         assert Reader(output).read(check[0], max_error=0.01)[0].amount.value == check[1]

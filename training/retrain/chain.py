@@ -72,10 +72,9 @@ class Lesson:
 
 
 def sweep_crops(model: Model, lessons: Sequence[Lesson]) -> None:
-    """Gives every crop that has none yet the sweep's loss."""
-    waiting = [(lesson, crop) for lesson in lessons for crop in lesson.crops if not crop.sweep]
+    """Gives every crop the sweep's loss."""
     for network, kinds in ((model.sweep, FiguresKind), (model.text, LineKind)):
-        crops = [(lesson, crop) for lesson, crop in waiting if isinstance(lesson.kind, kinds)]
+        crops = [(lesson, crop) for lesson in lessons if isinstance(lesson.kind, kinds) for crop in lesson.crops]
         lines = [crop.line for _, crop in crops]
         for (lesson, crop), swept in zip(crops, sweep_sparingly(network, lines), strict=True):
             if isinstance(lesson.kind, FiguresKind):

@@ -35,7 +35,7 @@ class Plan(BaseModel):
         affordable = round(60 * minutes * _SHARE_FOR_READING / pace) if minutes else _MOST_HELD_OUT
         return cls(
             parent=parent.name,
-            data_fingerprint=dataset.fingerprint(),
+            data_fingerprint=dataset.fingerprint,
             field=dataset.kind.name if dataset.kind else None,
             minutes=minutes,
             passes=passes or min(max(_IMAGES_SHOWN / len(dataset), _FEWEST_PASSES), _MOST_PASSES),

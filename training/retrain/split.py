@@ -50,7 +50,7 @@ class Split:
         )
 
     def _value(self, example: Example) -> str:
-        return next(iter(example.labels(self.dataset.kind).values()))
+        return example.main_label(self.dataset.kind)
 
 
 def _thumbnail(image: np.ndarray) -> np.ndarray:

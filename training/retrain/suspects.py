@@ -14,7 +14,7 @@ from checkreader.training.outcomes import Outcome, Outcomes, observe
 from checkreader.training.report import gallery
 from checkreader.training.retrain.task import Verdict
 
-MOST_PICTURED = 100
+_MOST_PICTURED = 100
 _SURE = 0.9
 _REASONS = {
     Verdict.UNEXPLAINED: "No reading of the image gives this label.",
@@ -37,15 +37,15 @@ class Suspects:
         # The first verdicts came from a model that had learned little, so a repeated one says more.
         numbers = numbers[np.argsort(-against[numbers].sum(1), kind="stable")]
         flagged = np.stack([numbers, np.array(list(_REASONS))[against[numbers].argmax(1)]], axis=1)
-        reasons = {str(dataset[number]): _REASONS[verdict] for number, verdict in flagged[:MOST_PICTURED]}
-        again = observe(model, [dataset[n] for n in numbers[:MOST_PICTURED]], Options(dataset.kind), "Rereading")
+        reasons = {str(dataset[number]): _REASONS[verdict] for number, verdict in flagged[:_MOST_PICTURED]}
+        again = observe(model, [dataset[n] for n in numbers[:_MOST_PICTURED]], Options(dataset.kind), "Rereading")
         pictured: dict[str, tuple[Outcome, str]] = {}
         for each in (each for name in (again.main, *again.by_name) for each in again.labelled(name)):
             pictured.setdefault(str(each.example), (each, reasons[str(each.example)]))
         doubted = [each for each in held_out.labelled(held_out.main) if not each.right and each.confidence > _SURE]
         listed = [pair for pair in pictured.values() if not pair[0].right]
-        listed += [(each, "Held out. The model is sure of something else.") for each in doubted[:MOST_PICTURED]]
-        return cls(listed, flagged[MOST_PICTURED:], int(verdicts.any(1).sum()) + held_out.images)
+        listed += [(each, "Held out. The model is sure of something else.") for each in doubted[:_MOST_PICTURED]]
+        return cls(listed, flagged[_MOST_PICTURED:], int(verdicts.any(1).sum()) + held_out.images)
 
     def __len__(self) -> int:
         return len(self.pictured) + len(self.others)
@@ -64,5 +64,5 @@ class Suspects:
                 )
             for number, verdict in self.others:
                 example = dataset[number]
-                label = next(iter(example.labels(dataset.kind).values()))
+                label = example.main_label(dataset.kind)
                 rows.writerow(map(as_text, (str(example.path), example.place, label, "", _REASONS[verdict])))
