@@ -4,12 +4,14 @@ import datetime
 
 from checkreader.app.amount import JointAmount, joint_amount
 from checkreader.app.calibration import Calibration, logit
+from checkreader.app.choices import CHECK_FIELDS
 from checkreader.app.dates import date_flags
-from checkreader.app.options import CHECK_FIELDS, Options
+from checkreader.app.keyed import keyed_differences
+from checkreader.app.options import Options
 from checkreader.app.readings import CheckReading
 from checkreader.app.reasons import explained
 from checkreader.app.records import Amount, Fields, Record, Source, fields_read
-from checkreader.app.results import alternatives, field_results
+from checkreader.app.results import alternatives, field_results, rounded
 
 # A doubtful date or MICR line raises no flag.
 _SURE_ENOUGH_TO_FLAG = 0.5
@@ -18,8 +20,9 @@ _DOUBT_AFTER_ENCODED_AMOUNT = 0.1
 
 
 def decide(check: CheckReading, source: Source, model: str, calibration: Calibration, options: Options) -> Record:
-    record = Record(source=source, status="referred", model=model)
-    if not check.fields:
+    outline = None if check.outline is None else rounded(check.outline)
+    record = Record(source=source, status="referred", polygon=outline, looks_like=check.other, model=model)
+    if not check.fields or (check.other and "not_a_check" in options.referring):
         record.fields = Fields.model_validate({name: {} for name in CHECK_FIELDS})
         record.flags, doubts = ["not_a_check"], [] if "not_a_check" in options.referring else ["no_amount"]
     else:
@@ -30,6 +33,7 @@ def decide(check: CheckReading, source: Source, model: str, calibration: Calibra
                 _set_confidence(result, confidence, name, calibration, options)
         record.flags = _flags(record, check, options)
         doubts = _judge_crop(record) if check.crop_of else _judge_amount(record, check, calibration, options)
+        record.flags += ["keyed_mismatch"] if keyed_differences(record) else []
     unsure = [f"unsure_{name}" for name in options.required if not _is_sure(record, name)]
     record.reasons = [flag for flag in record.flags if flag in options.referring] + doubts + unsure
     record.messages = [explained(reason, record) for reason in record.reasons]
@@ -45,7 +49,7 @@ def _set_confidence(result: Amount, confidence: float, name: str, calibration: C
 
 
 def _flags(record: Record, check: CheckReading, options: Options) -> list[str]:
-    fields, flags = record.fields, []
+    fields, flags = record.fields, ["not_a_check"] if check.other else []
     if any(field.too_complex for field in check.fields.values()):
         flags.append("too_complex")
     if fields.signature and not fields.signature.value:
@@ -56,7 +60,10 @@ def _flags(record: Record, check: CheckReading, options: Options) -> list[str]:
     if fields.micr and fields.micr.checksum_ok is False:
         flags.append("bad_routing")
     if fields.date and fields.date.value and fields.date.confidence >= _SURE_ENOUGH_TO_FLAG:
-        today = options.business_date or datetime.date.today()
+        of_letter = record.source.x9 and record.source.x9.business_date
+        today = options.business_date or (
+            datetime.date.fromisoformat(of_letter) if of_letter else datetime.date.today()
+        )
         flags += date_flags(datetime.date.fromisoformat(fields.date.value), today, record.country)
     return flags
 

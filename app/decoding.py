@@ -23,6 +23,7 @@ class Interpretation(ABC):
         # The best path of each of the best few values. The best paths outright would all spell one value.
         self.best = {decode(path.outputs): path for path in gtn.best_paths(graph, _VALUES_PER_GRAPH, distinct=True)}
         self._outputs = gtn.OutputDistribution(graph, _LEAST_SHARE_OF_AN_ARC)
+        self._known: dict[str, float] = {}
 
     @abstractmethod
     def text(self, path: gtn.Path) -> str:
@@ -30,7 +31,9 @@ class Interpretation(ABC):
 
     def probability(self, output: str) -> float:
         """The share of the forward score that all spellings and segmentations of a value have together."""
-        return min(self._outputs.probability(encode(output)), 1)
+        if output not in self._known:
+            self._known[output] = min(self._outputs.probability(encode(output)), 1)
+        return self._known[output]
 
     def sources(self, path: gtn.Path) -> np.ndarray:
         """The recognizer's arcs that a path runs along."""

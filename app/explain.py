@@ -32,7 +32,7 @@ _DRAWN_BEAM = 9.0
 
 @torch.no_grad()
 def explain(model: Model, image: np.ndarray, source: Source, options: Options) -> str:
-    (check,) = read_images(model, [image], options.kind)
+    ((check,),) = read_images(model, [image], options.kind, one_each=True)
     record = decide(check, source, model.name, model.calibration, options)
     results = fields_read(record.fields)
     decided = results[options.kind.name] if options.kind else record.amount
@@ -76,8 +76,9 @@ def _candidate(crop: CandidateReading, kind: FieldKind) -> str:
             " ε skips ink.</p>",
             f'<div class="wide">{_graph(by_cuts.recognition)}</div>',
         ]
-    for opinion, interpretation in zip(kind.opinions, crop.interpretations, strict=True):
-        parts.append(f"<h4>Best paths through the grammar, by {opinion.name}</h4>{_paths(interpretation)}")
+    for opinion, interpretation in zip(opinions := kind.opinions, crop.interpretations, strict=True):
+        if opinion is opinions[0] or interpretation is not crop.interpretations[0]:  # a sure line has one look
+            parts.append(f"<h4>Best paths through the grammar, by {opinion.name}</h4>{_paths(interpretation)}")
     return "".join(parts)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from checkreader.app.choices import CROP_FIELDS
 from checkreader.app.dates import date_grammar, guide_grammar
 from checkreader.app.decoding import Opinion
 from checkreader.app.errors import UsageError
@@ -72,7 +73,7 @@ ON_A_CHECK: tuple[FieldKind, ...] = (
     LineKind("check_number", number_grammar, Framing(proposals=2)),
     *(LineKind(name, text_grammar) for name in ("payee", "payer", "memo")),
 )
-FIELD_KINDS = {kind.name: kind for kind in (COURTESY_AMOUNT, LEGAL_AMOUNT, DATE, MICR, DIGITS, TEXT)}
+FIELD_KINDS = {kind.name: kind for kind in (*ON_A_CHECK, DIGITS, TEXT) if kind.name in CROP_FIELDS}
 
 
 def field_kind(name: str | None) -> FieldKind | None:

@@ -1,9 +1,9 @@
-"""The four networks and the grammars' weights together, and the file that holds them."""
+"""The five networks and the grammars' weights together, and the file that holds them."""
 
 import hashlib
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -11,6 +11,7 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from checkreader.app.calibration import Calibration
+from checkreader.app.choices import SHIPPED_MODEL, Device
 from checkreader.app.errors import CheckReaderError, UsageError
 from checkreader.app.fields import COURTESY_AMOUNT, DIGITS, FiguresKind
 from checkreader.app.files import atomically
@@ -19,10 +20,9 @@ from checkreader.recognizer.alphabet import ALPHABET
 from checkreader.recognizer.grammar_weights import GrammarWeights
 from checkreader.recognizer.lenet import LeNet5
 from checkreader.recognizer.sweep import Sweep
+from checkreader.segmentation.finder import Finder
 from checkreader.segmentation.locator import Locator
 
-Device = Literal["auto", "cpu", "cuda"]
-SHIPPED_MODEL = Path(__file__).with_name("model.safetensors")
 _FORMAT = "checkreader-model"
 _FORMAT_VERSION = 1
 
@@ -30,6 +30,7 @@ _FORMAT_VERSION = 1
 class Model(nn.Module):
     def __init__(self, title: str = "untrained", file_hash: str = "") -> None:
         super().__init__()
+        self.finder = Finder()
         self.locator = Locator()
         self.lenet = LeNet5()
         self.sweep = Sweep()
@@ -40,6 +41,10 @@ class Model(nn.Module):
         self.calibration = Calibration()
         self.history: dict[str, Any] = {}  # how the model came about
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @property
+    def device(self) -> torch.device:
+        return self.finder.classes.weight.device
 
     def grammar(self, kind: FiguresKind) -> Graph:
         return self.grammars[kind.name](kind.grammar())

@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -37,7 +36,9 @@ def read_pages(model: Model, stream: Iterable[Item], lexicon: Lexicon | None = N
             page.error = Failure(code=item.content.code, message=item.content.message)
         else:
             try:
-                page.lines = _read_page(model, item.content, lexicon)
+                page.lines = read_lines(
+                    model, straighten(Page.whole(item.content), _LEAST_SKEW), _LONGEST_SIDE, lexicon
+                )
             except TooComplexError:
                 page.error = Failure(code="too_large", message=f"The page is speckled, or has over {MOST_LINES} lines.")
             except Exception as error:  # a fault that one image sets off must cost only that image
@@ -47,9 +48,9 @@ def read_pages(model: Model, stream: Iterable[Item], lexicon: Lexicon | None = N
 
 
 @torch.no_grad()
-def _read_page(model: Model, image: np.ndarray, lexicon: Lexicon | None) -> list[TextLine]:
-    page = straighten(Page.whole(image), _LEAST_SKEW)
-    scale = min(_LONGEST_SIDE / max(image.shape), 1)
+def read_lines(model: Model, page: Page, longest_side: int, lexicon: Lexicon | None = None) -> list[TextLine]:
+    """Raises TooComplexError. The lines are found in a view reduced to `longest_side`."""
+    scale = min(longest_side / max(page.box.width, page.box.height), 1)
     boxes = [box.scaled(1 / scale) for box in find_lines(page.crop(page.box, scale))]
     framed = [box.grown(0.3 * box.height, 0.12 * box.height) for box in boxes]
     crops = (page.crop(box, crop_scale(box.height)) for box in framed)

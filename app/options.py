@@ -5,18 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from checkreader.app.choices import CHECK_FIELDS, COUNTRIES, INFORMING_FLAGS, REFERRING_FLAGS
 from checkreader.app.errors import UsageError
 from checkreader.app.fields import FieldKind, field_kind
 from checkreader.app.text import Lexicon, lexicon_of
-
-REFERRING_FLAGS = (
-    "amount_mismatch", "keyed_mismatch", "not_a_check", "too_complex", "unsigned", "unexpected_payee", "duplicate",
-)  # fmt: skip
-INFORMING_FLAGS = ("bad_routing", "stale_date", "post_dated", "unexpected_payer")
-CHECK_FIELDS = (
-    "courtesy_amount", "legal_amount", "date", "micr", "check_number", "payee", "payer", "memo", "signature",
-)  # fmt: skip
-_COUNTRIES = ("auto", "us", "ca", "in")
 
 
 @dataclass(frozen=True)
@@ -31,6 +23,7 @@ class Options:
     payers: Lexicon | None = None
     # Checks that have been through a bank carry their amount in the MICR line. Measuring must not profit from that.
     encoded_amount_counts: bool = True
+    one_check_an_image: bool = False  # as in a dataset
 
     @classmethod
     def of(
@@ -48,8 +41,8 @@ class Options:
         """Raises UsageError for a wrong value."""
         if max_error is not None and not 0 < max_error < 0.5:
             raise UsageError(f"The error rate must be a share above 0 and under 0.5, such as 0.01, not {max_error}.")
-        if country.lower() not in _COUNTRIES:
-            raise UsageError(f"There is no country {country!r}. Choose from {', '.join(_COUNTRIES)}.")
+        if country.lower() not in COUNTRIES:
+            raise UsageError(f"There is no country {country!r}. Choose from {', '.join(COUNTRIES)}.")
         kind, flags = field_kind(field), REFERRING_FLAGS + INFORMING_FLAGS
         required = _names(require, "field", ("amount", *([kind.name] if kind else CHECK_FIELDS)))
         added, allowed = set(_names(refer_on, "flag", flags)), set(_names(allow, "flag", flags))

@@ -1,23 +1,33 @@
-"""Records as a table, JSON Lines or CSV, each written as it comes."""
+"""Records as a table, JSON Lines, CSV or a spreadsheet's cells, and pages of text."""
 
 import csv
-from collections.abc import Callable, Iterable
+import datetime
+import io
+from collections.abc import Iterable
+from decimal import Decimal
 from pathlib import Path
 from typing import Literal, TextIO
 
-from checkreader.app.options import CHECK_FIELDS
+from checkreader.app.choices import CHECK_FIELDS
+from checkreader.app.errors import UsageError
 from checkreader.app.records import Amount, Record, TextPage, fields_read
 
-Format = Literal["table", "jsonl", "csv"]
+Format = Literal["table", "jsonl", "csv", "xlsx"]
 TextFormat = Literal["text", "json", "jsonl"]
-_COLUMNS = ("file", "page", "status", "value", "confidence", "reasons", "flags", "message", "country")
 _MICR_PARTS = ("routing", "account", "serial")
-_TABLE_ROW = "{:<9} {:>14} {:>10}  {}"
+COLUMNS = (
+    "file", "page", "item", "status", "value", "currency", "confidence", "reasons", "flags", "message", "country",
+    *CHECK_FIELDS, *_MICR_PARTS, "x9_kind", "x9_sequence", "x9_amount", "error",
+)  # fmt: skip
+_TABLE_ROW = "{:<9} {:>14} {:>10}  {}\n"
+_FORMATS: dict[str, Format] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".xlsx": "xlsx"}
 
 
 def format_of(path: Path | None) -> Format:
     suffix = path.suffix.lower() if path else ""
-    return "csv" if suffix == ".csv" else "jsonl" if suffix in (".jsonl", ".json") else "table"
+    if suffix in (".xls", ".xlsm", ".ods", ".numbers", ".tsv"):
+        raise UsageError(f"{suffix} files cannot be written. Use .xlsx or .csv.")
+    return _FORMATS.get(suffix, "table")
 
 
 def text_format_of(path: Path | None) -> TextFormat:
@@ -25,16 +35,16 @@ def text_format_of(path: Path | None) -> TextFormat:
     return "json" if suffix == ".json" else "jsonl" if suffix == ".jsonl" else "text"
 
 
-def record_writer(stream: TextIO, style: Format) -> Callable[[Record], object]:
-    """Writes the heading, and returns what writes a record."""
-    if style == "jsonl":
-        return lambda record: print(record.model_dump_json(), file=stream)
-    if style == "csv":
-        writer = csv.writer(stream)
-        writer.writerow([*_COLUMNS, *CHECK_FIELDS, *_MICR_PARTS, "error"])
-        return lambda record: writer.writerow(map(as_text, _csv_row(record)))
-    print(_TABLE_ROW.format("status", "value", "confidence", "file"), file=stream)
-    return lambda record: print(_table_row(record), file=stream)
+def heading(style: Format) -> str:
+    if style == "table":
+        return _TABLE_ROW.format("status", "value", "confidence", "file")
+    return _csv_line(COLUMNS) if style == "csv" else ""
+
+
+def line_of(record: Record, style: Format) -> str:
+    if style == "table":
+        return _table_line(record)
+    return _csv_line(cells_of(record)) if style == "csv" else f"{record.model_dump_json()}\n"
 
 
 def write_pages(stream: TextIO, style: TextFormat, pages: Iterable[TextPage]) -> None:
@@ -48,41 +58,61 @@ def write_pages(stream: TextIO, style: TextFormat, pages: Iterable[TextPage]) ->
     stream.write(closing)
 
 
-def _reading(record: Record) -> Amount:
-    """The amount of a check, or the one field of a crop."""
-    fields = list(fields_read(record.fields).values())
-    return fields[0] if len(fields) == 1 else record.amount
-
-
-def _csv_row(record: Record) -> list[object]:
-    reading, error, fields = _reading(record), record.error, fields_read(record.fields)
+def cells_of(record: Record) -> list[object]:
+    """One for each of COLUMNS. Amounts are decimals and dates are dates; all other digits are text."""
+    (name, reading), error, fields, x9 = _reading(record), record.error, fields_read(record.fields), record.source.x9
     return [
         record.source.path,
         record.source.page,
+        record.source.item,
         record.status,
-        reading.value,
-        reading.confidence,
+        _typed(name, reading.value),
+        record.currency,
+        float(reading.confidence),
         " ".join(record.reasons),
         " ".join(record.flags),
-        " ".join(record.messages),
+        " ".join([*record.messages, *(x9.warnings if x9 else [])]),
         record.country,
-        *(fields[name].value if name in fields else None for name in CHECK_FIELDS),
+        *(_typed(name, fields[name].value) if name in fields else None for name in CHECK_FIELDS),
         *(getattr(record.fields.micr, part, None) for part in _MICR_PARTS),
+        *((x9.kind, x9.sequence, _typed("amount", x9.amount)) if x9 else (None,) * 3),
         f"{error.code}: {error.message}" if error else "",
     ]
 
 
 def as_text(cell: object) -> object:
-    """Keeps a spreadsheet from running the cell as a formula."""
+    """Keeps a spreadsheet from running a cell of CSV as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r\n")) else cell
 
 
-def _table_row(record: Record) -> str:
-    reading, source = _reading(record), record.source
-    note = record.error.message if record.error else " ".join(record.messages)
-    where = f"{source.path}{f', page {source.page}' if source.page > 1 else ''}{f'  ({note})' if note else ''}"
-    # A file's name must not steer the terminal.
-    where = "".join(character if character.isprintable() else "?" for character in where)
+def printable(text: str) -> str:
+    """A file's name must not steer the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def _reading(record: Record) -> tuple[str, Amount]:
+    """The amount of a check, or the one field of a crop."""
+    fields = list(fields_read(record.fields).items())
+    return fields[0] if len(fields) == 1 else ("amount", record.amount)
+
+
+def _typed(name: str, value: str | None) -> object:
+    if value and name.endswith("amount"):
+        return Decimal(value)
+    return datetime.date.fromisoformat(value) if value and name == "date" else value
+
+
+def _csv_line(cells: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(as_text, cells))
+    return line.getvalue()
+
+
+def _table_line(record: Record) -> str:
+    (_, reading), x9 = _reading(record), record.source.x9
+    notes = [record.error.message] if record.error else record.messages
+    notes = [*([f"A {x9.kind}."] if x9 and x9.kind != "check" else []), *notes, *(x9.warnings if x9 else [])]
+    where = printable(str(record.source) + (f"  ({' '.join(notes)})" if notes else ""))
     return _TABLE_ROW.format(
         record.status, reading.value or "-", f"{reading.confidence:.3f}" if reading.value else "-", where
     )

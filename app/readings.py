@@ -9,6 +9,7 @@ from checkreader import gtn
 from checkreader.app.decoding import Interpretation, pooled
 from checkreader.app.fields import FieldKind
 from checkreader.app.grammar import SOMETHING_ELSE
+from checkreader.app.records import OtherSlip
 from checkreader.segmentation.cuts import Segmentation
 from checkreader.segmentation.fields import FieldCandidate, FieldGraph
 
@@ -100,5 +101,7 @@ class FieldReading:
 class CheckReading:
     fields: dict[str, FieldReading]  # none if the picture shows no check
     crop_of: FieldKind | None = None
+    outline: np.ndarray | None = None
+    other: OtherSlip | None = None  # what it is, if no check
     signed: float = 0
     signature: np.ndarray | None = None

@@ -1,6 +1,5 @@
 """The two ways from a line to a recognition graph. Each network sees many lines at once."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -16,9 +15,8 @@ from checkreader.segmentation.cuts import Segmentation
 from checkreader.segmentation.windows import windows
 
 BEAM = 10.0
-_LIKE_WIDTH, _FEW_COLUMNS = 0.85, 32
 # Larger batches take more memory, and fall out of the processor's cache.
-_MOST_COLUMNS, _MOST_WINDOWS = 3000, 64
+_MOST_COLUMNS, _MOST_WINDOWS = 2400, 64
 
 
 @dataclass(frozen=True)
@@ -57,15 +55,9 @@ def recognize_by_cuts(
 
 
 def recognize_by_sweep(sweep: Sweep, lines: Sequence[np.ndarray]) -> list[BySweep]:
-    """Lines of like width go together, so that little of a batch is padding."""
-    batches: list[list[int]] = []
-    for number in sorted(range(len(lines)), key=lambda number: -lines[number].shape[1]):
-        widest = lines[batches[-1][0]].shape[1] if batches else math.inf
-        if lines[number].shape[1] < _LIKE_WIDTH * widest - _FEW_COLUMNS or widest * len(batches[-1]) > _MOST_COLUMNS:
-            batches.append([])
-        batches[-1].append(number)
-    swept: dict[int, BySweep] = {}
-    for batch in batches:
-        scores, frames = sweep.score([lines[number] for number in batch])
-        swept |= {number: BySweep(line[:count]) for number, line, count in zip(batch, scores, frames, strict=True)}
-    return [swept[number] for number in range(len(lines))]
+    rows: list[list[np.ndarray]] = []
+    for line in lines:
+        if not rows or sum(each.shape[1] for each in (*rows[-1], line)) > _MOST_COLUMNS:
+            rows.append([])
+        rows[-1].append(line)
+    return [BySweep(scores) for row in rows for scores in sweep.score_end_to_end(row)]

@@ -10,6 +10,7 @@ from torch import Tensor
 from checkreader.app.errors import UsageError
 from checkreader.app.grammar import any_of, drop, keep, word
 from checkreader.app.lines import LOWER_CASE, LineGrammar
+from checkreader.app.typed import read_list
 from checkreader.recognizer.alphabet import ALPHABET, CENT_DIGITS, DIGITS, FILLER, PRINTABLE, RUPEE, encode
 
 MOST_ENTRIES, LONGEST_ENTRY = 100_000, 200
@@ -66,22 +67,8 @@ def lexicon_of(entries: Iterable[str] | Path | None) -> Lexicon | None:
     """Of the entries, or a file of them. A program that passes the same list with every check builds its graph once."""
     if entries is None:
         return None
-    entries = _read_list(entries) if isinstance(entries, Path) else entries
+    entries = read_list(entries) if isinstance(entries, Path) else entries
     return _kept_lexicon((entries,) if isinstance(entries, str) else tuple(entries))
 
 
 _kept_lexicon = lru_cache(2)(Lexicon)
-
-
-def _read_list(path: Path) -> list[str]:
-    """One entry a line. A spreadsheet puts quotes around an entry that holds a comma."""
-    try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeError as error:
-        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    if "\0" in text:
-        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.")
-    entries = [line.strip().strip(",;\t").removeprefix('"').removesuffix('"') for line in text.splitlines()]
-    if not any(entries):
-        raise UsageError(f"{path} is empty. It needs one entry a line.")
-    return entries

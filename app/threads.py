@@ -1,8 +1,7 @@
 """Work on several things at once. The graph kernels and OpenCV let go of the interpreter's lock."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -33,21 +32,3 @@ def two_lanes() -> Iterator[int]:
         yield lanes
     finally:
         torch.set_num_threads(threads)
-
-
-def in_lanes(work: Callable[[T], R], things: Iterable[T], lanes: int) -> Iterator[R]:
-    """Results in order, reading only a little ahead. One lane's Python runs during another's kernels."""
-    if lanes < 2:
-        yield from map(work, things)
-        return
-    pool = ThreadPoolExecutor(lanes)
-    waiting: deque[Future[R]] = deque()
-    try:
-        for thing in things:
-            waiting.append(pool.submit(work, thing))
-            while waiting and (len(waiting) > lanes or waiting[0].done()):
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)

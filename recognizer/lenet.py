@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from checkreader.recognizer.alphabet import ALPHABET
 
-_BATCH_STEP = 32
+_BATCH_STEP = 16
 
 
 class LeNet5(nn.Module):

@@ -40,5 +40,6 @@ def normalize_line(crop: np.ndarray, stretch: float = 1, widest: int = MAX_LINE_
 
 
 def _quantiles(image: np.ndarray, *shares: float) -> list[float]:
-    ordered = np.sort(image, axis=None)
+    # For bytes the stable sort is a radix sort, and many times faster.
+    ordered = np.sort(image, axis=None, kind="stable" if image.dtype == np.uint8 else None)
     return [float(ordered[int(share * ordered.size)]) for share in shares]

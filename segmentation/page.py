@@ -13,11 +13,12 @@ _PREVIEW_SIDE = 900
 _LARGEST_SKEW = 20
 _LEAST_SKEW = 0.4
 _SKEW_SAMPLES = 2500
+_SHAPES_OF_CHECKS = (2.0, 2.7)  # width over height
 
 
 @dataclass(frozen=True)
 class Page:
-    """A view of part of an image. `to_image` is the affine map from the view's pixels to the image's."""
+    """A view of part of an image. `to_image` is the perspective map from the view's pixels to the image's."""
 
     image: np.ndarray
     to_image: np.ndarray
@@ -27,8 +28,29 @@ class Page:
     def whole(cls, image: np.ndarray) -> "Page":
         return cls(image, np.eye(3), Box(0, 0, image.shape[1], image.shape[0]))
 
+    @classmethod
+    def of_slip(cls, image: np.ndarray, corners: np.ndarray) -> "Page":
+        """A flat view of what lies between four corners, which go clockwise from its top left."""
+        top, right, bottom, left = np.linalg.norm(np.roll(corners, -1, 0) - corners, axis=1).tolist()
+        width = max(top, bottom)
+        # A slanted camera hides the true shape, but all checks have nearly the same.
+        box = Box(0, 0, width, width / float(np.clip((top + bottom) / (left + right), *_SHAPES_OF_CHECKS)))
+        return cls(image, cv2.getPerspectiveTransform(box.corners.astype(np.float32), corners.astype(np.float32)), box)
+
+    def in_image(self, points: np.ndarray) -> np.ndarray:
+        return cv2.perspectiveTransform(points[None], self.to_image)[0]
+
     def polygon(self, box: Box) -> np.ndarray:
-        return box.corners @ self.to_image[:2, :2].T + self.to_image[:2, 2]
+        """The box in the image's pixels, as far as the image reaches."""
+        return self.in_image(box.corners).clip(0, self.image.shape[::-1])
+
+    def turned(self, quarters: int) -> "Page":
+        if not quarters:
+            return self
+        clockwise = np.array([[0, 1, 0], [-1, 0, self.box.height], [0, 0, 1]])
+        return Page(self.image, self.to_image @ clockwise, Box(0, 0, self.box.height, self.box.width)).turned(
+            quarters - 1
+        )
 
     def within(self, box: Box) -> "Page":
         shift = np.array([[1, 0, box.left], [0, 1, box.top], [0, 0, 1]])
@@ -37,7 +59,7 @@ class Page:
     def crop(self, box: Box, scale: float = 1) -> np.ndarray:
         """The box's pixels. Whatever lies beyond the image repeats its edge."""
         size = max(round(box.width * scale), 1), max(round(box.height * scale), 1)
-        needed = Box.around(self.polygon(box)).grown(2, 2)
+        needed = Box.around(self.in_image(box.corners)).grown(2, 2)
         height, width = self.image.shape
         left, top = int(np.clip(needed.left, 0, width - 1)), int(np.clip(needed.top, 0, height - 1))
         source = self.image[top : max(int(needed.bottom), top + 1), left : max(int(needed.right), left + 1)]
@@ -45,9 +67,10 @@ class Page:
         step = max(min(round(1 / scale), *source.shape), 1)
         source = cv2.resize(source, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
         to_view = np.array([[1 / scale, 0, box.left + 0.5 / scale], [0, 1 / scale, box.top + 0.5 / scale], [0, 0, 1]])
-        to_source = np.array([[1 / step, 0, -left / step - 0.5], [0, 1 / step, -top / step - 0.5]])
+        to_source = np.array([[1 / step, 0, -left / step - 0.5], [0, 1 / step, -top / step - 0.5], [0, 0, 1]])
         flags = (cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(source, to_source @ self.to_image @ to_view, size, None, flags, cv2.BORDER_REPLICATE)
+        view = to_source @ self.to_image @ to_view
+        return cv2.warpPerspective(source, view, size, None, flags, cv2.BORDER_REPLICATE)
 
     @cached_property
     def preview_scale(self) -> float:

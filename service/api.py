@@ -2,9 +2,9 @@
 
 import secrets
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from http import HTTPStatus
-from itertools import chain, islice
+from itertools import chain
 from typing import Annotated
 
 from fastapi import FastAPI, Query, Request
@@ -17,6 +17,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message
 
 from checkreader.app.errors import UsageError
+from checkreader.app.fused import fused
 from checkreader.app.inputs import Item, items
 from checkreader.app.model import Model
 from checkreader.app.options import Options
@@ -44,6 +45,7 @@ class Parameters(BaseModel):
     refer_on: list[str] = []
     allow: list[str] = []
     business_date: str | None = None
+    duplex: bool = False
     payees: list[str] = []
     payers: list[str] = []
 
@@ -59,14 +61,12 @@ class Parameters(BaseModel):
 def create_app(model: Model, api_key: str | None = None) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from the internet.
     app = FastAPI(title="checkreader", docs_url=None, redoc_url=None)
-    one_at_a_time = threading.Lock()
+    model, one_at_a_time = fused(model), threading.Lock()
 
     def read(stream: Iterable[Item], asked: Parameters) -> Checks:
         with one_at_a_time:
-            options = Options.of(**asked.model_dump(exclude_defaults=True))
-            records = list(read_items(model, islice(stream, MAX_CHECKS + 1), options))
-        if len(records) > MAX_CHECKS:
-            raise HTTPException(413, f"A request may hold at most {MAX_CHECKS} checks.")
+            options = Options.of(**asked.model_dump(exclude_defaults=True, exclude={"duplex"}))
+            records = list(read_items(model, _at_most(MAX_CHECKS, stream), options, asked.duplex))
         return Checks(checks=records, warnings=list(filter(None, [rate_warning(model, options)])))
 
     @app.post("/v1/checks")
@@ -104,6 +104,13 @@ def create_app(model: Model, api_key: str | None = None) -> FastAPI:
         return _problem(error)
 
     return app
+
+
+def _at_most(count: int, stream: Iterable[Item]) -> Iterator[Item]:
+    for number, item in enumerate(stream):
+        if number == count:
+            raise HTTPException(413, f"A request may hold at most {count} pages.")
+        yield item
 
 
 def _limited(request: Request) -> Request:

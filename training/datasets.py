@@ -12,7 +12,7 @@ import numpy as np
 
 from checkreader.app.errors import InputError, UsageError
 from checkreader.app.fields import FieldKind
-from checkreader.app.x9 import Span, cash_items, encoding_of
+from checkreader.app.inputs.x9 import Span, cash_items, encoding_of
 from checkreader.training.examples import Example
 from checkreader.training.labels import label_rows, parse_row
 

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from checkreader.app.choices import CHECK_FIELDS
 from checkreader.app.fields import FieldKind
 from checkreader.app.inputs import Item, items
+from checkreader.app.inputs.x9 import Span
 from checkreader.app.micr import split_micr
-from checkreader.app.options import CHECK_FIELDS
-from checkreader.app.x9 import Span
 
 MONEY = ("amount", "courtesy_amount", "legal_amount")
 

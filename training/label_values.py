@@ -5,21 +5,10 @@ from collections.abc import Callable
 
 from checkreader import gtn
 from checkreader.app.dates import date_grammar, dates_meant
+from checkreader.app.typed import parse_money
 from checkreader.recognizer.alphabet import MICR_SYMBOLS, decode, encode
 
-_CURRENCY = re.compile(r"^(?:[$₹]|US\$|USD|CAD|INR|Rs\.?)\s*|\s*(?:[$₹]|USD|CAD|INR|/-)$", re.IGNORECASE)
-# Three digits after a lone point could be thousands or a slip, so 1.234 matches neither.
-_WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(?:[,\s']\d{2,3})*[,\s']\d{3})(?:\.(\d{0,2}))?", re.ASCII)
-_WITH_COMMA = re.compile(r"(\d+|[1-9]\d{0,2}(?:[.\s']\d{3})+),(\d{1,2})", re.ASCII)
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), "yes") | dict.fromkeys(("no", "n", "false", "0"), "no")
-
-
-def parse_money(text: str) -> str:
-    bare = re.sub(r"\s", " ", _CURRENCY.sub("", text))
-    match = _WITH_POINT.fullmatch(bare) or _WITH_COMMA.fullmatch(bare)
-    if not match or not re.search(r"\d", bare):
-        raise ValueError(f"{text!r} is not clearly an amount; write it like 1234.50")
-    return f"{int(re.sub('[^0-9]', '', match[1]) or 0)}.{(match[2] or '').ljust(2, '0')}"
 
 
 def _parse_digits(text: str) -> str:

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from checkreader.app.errors import UsageError
-from checkreader.app.threads import in_lanes
+from checkreader.app.lanes import in_lanes
 from checkreader.training import ranks
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.optimizer import Optimizer

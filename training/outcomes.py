@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from checkreader.app.amount import joint_amount
 from checkreader.app.calibration import logit
+from checkreader.app.judging import judge_items
+from checkreader.app.fused import fused
 from checkreader.app.model import Model
 from checkreader.app.options import Options
-from checkreader.app.reader import judge_items
 from checkreader.app.readings import CheckReading
 from checkreader.app.records import FieldResult, Record, fields_read
 from checkreader.app.results import field_results
@@ -45,10 +46,10 @@ class Outcomes:
 def observe(model: Model, examples: Dataset | list[Example], options: Options, title: str = "Reading") -> Outcomes:
     """A failed image counts as wrong. An encoded amount is ignored, since fresh checks lack it."""
     outcomes = Outcomes(model.name, options.kind.name if options.kind else "amount", len(examples))
-    options = replace(options, encoded_amount_counts=False)
+    options = replace(options, encoded_amount_counts=False, one_check_an_image=True)
     with two_lanes() as lanes:
-        judged = judge_items(model, (example.item() for example in examples), options, lanes)
-        for example, (record, check) in zip(tracked(examples, title, len(examples)), judged, strict=True):
+        judged = judge_items(fused(model), (example.item() for example in examples), options, lanes)
+        for example, ((record, check),) in zip(tracked(examples, title, len(examples)), judged, strict=True):
             outcomes.failed += [record] if record.error else []
             for name, outcome in _outcomes(example, record, check, options):
                 outcomes.by_name[name].append(outcome)

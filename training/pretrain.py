@@ -9,12 +9,13 @@ from typing import Any
 
 import torch
 
+from checkreader.app.choices import Device
 from checkreader.app.errors import UsageError
-from checkreader.app.model import Device, Model, choose_device
+from checkreader.app.model import Model, choose_device
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.loop import Schedule, Task, train
 from checkreader.training.material.library import Library
-from checkreader.training.stages import characters, locator, sweep, values
+from checkreader.training.stages import characters, finder, locator, sweep, values
 
 log = logging.getLogger(__name__)
 
@@ -27,11 +28,12 @@ class Stage:
     steps: int
     learning_rate: float
     minutes: float  # about how long it takes on one core: its share of a time budget
-    starts_from: str | None = None  # a stage of another network, whose weights it takes over
+    starts_from: str | None = None  # a stage of another network, whose weights it takes over where they fit
 
 
 RECIPE = (
     Stage("locator", "locator", locator.locator_task, steps=8200, learning_rate=3e-3, minutes=75),
+    Stage("finder", "finder", finder.finder_task, steps=8000, learning_rate=2.5e-3, minutes=80, starts_from="locator"),
     Stage("characters", "lenet", characters.characters_task, steps=2000, learning_rate=3e-3, minutes=15),
     Stage("candidates", "lenet", characters.candidates_task, steps=4200, learning_rate=2e-3, minutes=40),
     Stage("global-cuts", "lenet", values.cuts_task, steps=300, learning_rate=3e-4, minutes=5),
@@ -54,7 +56,8 @@ class Run:
     def __post_init__(self) -> None:
         choose_device(self.device)
         if unknown := set(self.only) - {stage.network for stage in RECIPE}:
-            raise UsageError(f"There is no network {unknown.pop()!r}. The networks are locator, lenet, sweep and text.")
+            networks = ", ".join(dict.fromkeys(stage.network for stage in RECIPE))
+            raise UsageError(f"There is no network {unknown.pop()!r}. The networks are {networks}.")
 
     @property
     def stages(self) -> list[Stage]:
@@ -82,9 +85,11 @@ class Run:
         model = Model(self.output.stem).to(choose_device(self.device))
         pace = 60 * self.minutes / sum(stage.minutes for stage in self.stages) if self.minutes else math.inf
         for stage in self.stages:
+            network = getattr(model, stage.network)
             if stage.starts_from:
-                getattr(model, stage.network).load_state_dict(self._weights_after(stage.starts_from))
-            task = stage.task(getattr(model, stage.network), library, self.seed)
+                own, taken = network.state_dict(), self._weights_after(stage.starts_from)
+                network.load_state_dict(own | {key: taken[key] for key in own if own[key].shape == taken[key].shape})
+            task = stage.task(network, library, self.seed)
             train(
                 task,
                 Schedule(stage.steps, stage.learning_rate, pace * stage.minutes),

@@ -2,8 +2,9 @@
 
 import typer
 
+from checkreader.cli.batch import read
 from checkreader.cli.pretraining import pretrain, synth
-from checkreader.cli.reading import explain, ocr, read, serve
+from checkreader.cli.reading import explain, ocr, serve
 from checkreader.cli.training import calibrate, evaluate, train
 
 # A traceback's local variables would show the images.

@@ -10,18 +10,15 @@ from typing import Annotated, TextIO
 import typer
 from typer import Argument, Option
 
+from checkreader.app.choices import CHECK_FIELDS, CROP_FIELDS, INFORMING_FLAGS, REFERRING_FLAGS, Device
 from checkreader.app.errors import CheckReaderError, InputError, UsageError
-from checkreader.app.fields import FIELD_KINDS
-from checkreader.app.model import Device, Model
-from checkreader.app.options import CHECK_FIELDS, INFORMING_FLAGS, REFERRING_FLAGS, Options
-from checkreader.app.reader import rate_warning
 
-SOME_FAILED, WRONG_CALL = 1, 2
+SOME_FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
-Paths = Annotated[list[Path], Argument(help="Images, and folders of them.", readable=False)]
+Paths = Annotated[list[Path], Argument(help="Images, PDFs, X9 cash letters, and folders of them.", readable=False)]
 ModelPath = Annotated[Path, Option("--model", help="A model file.", show_default="the model in the package")]
 DeviceName = Annotated[Device, Option("--device", help="auto takes a GPU when there is one.")]
-Field = Annotated[str | None, Option(help=f"Each image is the crop of one field: {', '.join(FIELD_KINDS)}.")]
+Field = Annotated[str | None, Option(help=f"Each image is the crop of one field: {', '.join(CROP_FIELDS)}.")]
 Results = Annotated[Path | None, Option("--output", "-o", help="Write to this new file.", show_default="stdout")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
 ModelOutput = Annotated[Path, Option("--output", "-o", help="The new model file to write.", dir_okay=False)]
@@ -41,8 +38,8 @@ BusinessDate = Annotated[
 Names = Annotated[Path | None, Option(help="A file of expected names, one a line.")]
 
 
-def warn_of_rate(model: Model, options: Options) -> None:
-    if warning := rate_warning(model, options):
+def warn(warning: str | None) -> None:
+    if warning:
         typer.echo(f"Warning: {warning}", err=True)
 
 
@@ -61,7 +58,7 @@ def results(output: Path | None, overwrite: bool) -> AbstractContextManager[Text
     if output is None:
         return nullcontext(sys.stdout)
     if output.suffix.lower() in (".xlsx", ".xls"):
-        raise UsageError("Excel files cannot be written. Use .csv, which spreadsheets open.")
+        raise UsageError("Only the read command writes spreadsheets.")
     if output.is_file() and not overwrite:
         raise UsageError(f"{output} exists. Pass --overwrite to replace it.")
     return output.open("w", encoding="utf-8", newline="")

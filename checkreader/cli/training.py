@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 import typer
 from typer import Argument, Option
 
+from checkreader.app.choices import SHIPPED_MODEL
 from checkreader.app.errors import UsageError
-from checkreader.app.fields import FieldKind
-from checkreader.app.model import SHIPPED_MODEL, choose_device, load_model
-from checkreader.app.options import Options
 from checkreader.app.output import format_of
 from checkreader.app.records import Record
 from checkreader.cli.shared import (
@@ -34,10 +32,11 @@ from checkreader.cli.shared import (
     clear_errors,
     log_to_stderr,
     results,
-    warn_of_rate,
+    warn,
 )
 
 if TYPE_CHECKING:
+    from checkreader.app.fields import FieldKind
     from checkreader.training.datasets import Dataset
 
 Datasets = Annotated[list[Path], Argument(help="Folders with images and a labels.csv, and X9 cash letters.")]
@@ -65,6 +64,9 @@ def evaluate(
     device: DeviceName = "auto",
 ) -> None:
     """Measure accuracy per field, and the read rate at each error rate."""
+    from checkreader.app.model import load_model
+    from checkreader.app.options import Options
+    from checkreader.app.reader import rate_warning
     from checkreader.training.evaluation import evaluation_of
     from checkreader.training.lineage import training_on
     from checkreader.training.outcomes import observe
@@ -74,9 +76,9 @@ def evaluate(
         models = [load_model(path, device) for path in (model, compare) if path]
         dataset = _dataset(datasets, options.kind)
         for each in models:
-            warn_of_rate(each, options)
+            warn(rate_warning(each, options))
             if training_on(each, dataset):
-                typer.echo(f"Warning: {each.name} learned from this data, so these figures flatter it.", err=True)
+                warn(f"{each.name} learned from this data, so these figures flatter it.")
         style = style or ("html" if output and output.suffix.lower() in (".html", ".htm") else None)
         with results(output, overwrite) as stream:
             outcomes = [observe(each, dataset, options) for each in models]
@@ -109,6 +111,8 @@ def train(
 ) -> None:
     """Retrain a model on labelled checks, calibrate it, and keep it if it is no worse."""
     started = time.monotonic()
+    from checkreader.app.model import choose_device, load_model
+    from checkreader.app.options import Options
     from checkreader.training import ranks
     from checkreader.training.retrain.run import Retraining
 
@@ -133,6 +137,8 @@ def calibrate(
     device: DeviceName = "auto",
 ) -> None:
     """Fit the confidences and thresholds to a fair sample of labelled checks."""
+    from checkreader.app.model import load_model
+    from checkreader.app.options import Options
     from checkreader.training.recalibrate import recalibrate
 
     log_to_stderr()
@@ -146,12 +152,12 @@ def calibrate(
     _exit_after(outcomes.failed)
 
 
-def _dataset(paths: list[Path], kind: FieldKind | None, quietly: bool = False) -> "Dataset":
+def _dataset(paths: list[Path], kind: "FieldKind | None", quietly: bool = False) -> "Dataset":
     from checkreader.training.datasets import Dataset
 
     dataset = Dataset(paths, kind)
     for line in [] if quietly else dataset.warnings.lines():
-        typer.echo(f"Warning: {line}", err=True)
+        warn(line)
     return dataset
 
 

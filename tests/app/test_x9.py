@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from checkreader.app.errors import InputError
-from checkreader.app.x9 import CashItem, cash_items
+from checkreader.app.inputs.x9 import CashItem, cash_items
 from checkreader.training.synth.cash_letter import write_cash_letter
 
 CHECK = "25" + "1234".rjust(15) + " 123456780" + "0012-345/".rjust(20) + "0000123450" + "7".ljust(15)

@@ -1,8 +1,9 @@
 import pytest
 
 from checkreader import CheckReaderError
+from checkreader.app.typed import parse_money
 from checkreader.training.datasets import Dataset
-from checkreader.training.label_values import parse_date, parse_money
+from checkreader.training.label_values import parse_date
 
 
 @pytest.fixture

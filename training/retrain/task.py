@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from checkreader.app.fields import FIELD_KINDS, ON_A_CHECK, FieldKind, FiguresKind, LineKind
+from checkreader.app.locating import likeliest_check, locate_checks
 from checkreader.app.model import Model
-from checkreader.app.pipeline import locate_checks
 from checkreader.segmentation.fields import whole_image_as_field
 from checkreader.training import ranks
 from checkreader.training.examples import MONEY
@@ -110,7 +110,8 @@ class Learner(nn.Module):
 
     def _check_lessons(self, images: list[tuple[int, np.ndarray]], dice: Dice) -> tuple[list[list[Lesson]], Tensor]:
         """A check teaches its amount and one other field. What has no label is rehearsed."""
-        pages = [LocatedPage(*pair) for pair in locate_checks(self.model, [varied_page(i, dice) for _, i in images])]
+        found = locate_checks(self.model, [varied_page(image, dice) for _, image in images])
+        pages = [LocatedPage(check.page, check.maps) for check in map(likeliest_check, found)]
         lessons, unlabelled, loss = [], [], torch.tensor(0.0)
         for (number, _), page in zip(images, pages, strict=True):
             labels = field_labels(self._split.dataset[number])

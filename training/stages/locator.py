@@ -7,15 +7,8 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.locator import (
-    CELL,
-    REGIONS,
-    VIEW_HEIGHT,
-    VIEW_WIDTH,
-    Locator,
-    cell_centres,
-    edge_trust,
-)
+from checkreader.segmentation.locator import REGIONS, VIEW_HEIGHT, VIEW_WIDTH, Locator, cell_centres
+from checkreader.segmentation.page_network import CELL, edge_trust
 from checkreader.training.loop import Task
 from checkreader.training.material.library import Library
 from checkreader.training.stages.stream import Stream

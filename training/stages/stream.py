@@ -21,5 +21,8 @@ class Stream(Generic[T]):
         samples = []
         for position in range(number * size, (number + 1) * size):
             newest, repeat = divmod(position, self._uses)
-            samples.append(self._sample(dice.randint(max(newest - self._memory, 0), newest) if repeat else newest))
+            samples.append(self.recent(newest, dice) if repeat else self._sample(newest))
         return samples
+
+    def recent(self, newest: int, dice: Dice) -> T:
+        return self._sample(dice.randint(max(newest - self._memory, 0), newest))

@@ -42,6 +42,15 @@ def draw_check(
     altered: bool = False,
 ) -> CheckSample:
     """On an `altered` check the figures have one digit more than the words say, or another one."""
+    form, labels = filled_form(library, dice, style, blank, altered)
+    if with_stubs:
+        add_stubs(form)
+    return capture(form, width, labels, on_table)
+
+
+def filled_form(
+    library: Library, dice: Dice, style: str | None = None, blank: bool = False, altered: bool = False
+) -> tuple[Form, dict[str, str]]:
     style = style or dice.weighted({"personal": 4.2, "business": 3.6, "indian": 2.5})
     odds, (across, down), printed = _STYLES[style]
     form = Form(library, dice, across * dice.uniform(0.97, 1.04), down * dice.uniform(0.93, 1.07))
@@ -50,9 +59,7 @@ def draw_check(
     dice.weighted(odds)(form, entries)
     _overprint(form)
     form.regions["check"] = Box(0, 0, form.width, form.height)
-    if with_stubs:
-        _add_stubs(form)
-    return capture(form, width, entries.labels, on_table)
+    return form, entries.labels
 
 
 def draw_other_page(library: Library, dice: Dice, width: int = 1400) -> CheckSample:
@@ -61,7 +68,7 @@ def draw_other_page(library: Library, dice: Dice, width: int = 1400) -> CheckSam
     return capture(form, width, {}, on_table=dice.chance(0.3))
 
 
-def _add_stubs(form: Form) -> None:
+def add_stubs(form: Form) -> None:
     """Makes the check one third of a letter page."""
     third, place = form.height, form.dice.weighted({0: 3, 1: 1, 2: 2})
     form.extend(place * third, (2 - place) * third)
@@ -85,7 +92,7 @@ def _overprint(form: Form) -> None:
 
 def capture(form: Form, width: int, labels: dict[str, str], on_table: bool) -> CheckSample:
     dice, dpi = form.dice, width / form.width
-    page = _sheet(form, dpi)
+    page = printed_sheet(form, dpi)
     sheet = Box(0, 0, page.shape[1], page.shape[0])
     if on_table:
         margins = [sheet.width * dice.uniform(0.01, 0.3), sheet.height * dice.log_uniform(0.03, 1.3)]
@@ -108,7 +115,8 @@ def capture(form: Form, width: int, labels: dict[str, str], on_table: bool) -> C
     return CheckSample(scanned(table, dice, blur=min(dpi * scale / 170, 1)), labels, regions)
 
 
-def _sheet(form: Form, dpi: float) -> np.ndarray:
+def printed_sheet(form: Form, dpi: float) -> np.ndarray:
+    """Brightness from 0 to 1."""
     dice, width, height = form.dice, round(form.width * dpi), round(form.height * dpi)
     page = any_paper(dice, height, width, grain=max(dpi / 200, 0.7))
     white = min(1, 1.1 * float(page.max()))

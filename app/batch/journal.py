@@ -1,0 +1,125 @@
+"""The journal beside a result file: each page's records, stored before the run goes on. Results are rebuilt from it."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from checkreader.app.errors import UsageError
+from checkreader.app.inputs.folders import stamp_of
+from checkreader.app.inputs.scans import Scan
+from checkreader.app.records import Record
+
+FORMAT_VERSION = 1
+_NEW = f"""
+BEGIN;
+DROP TABLE IF EXISTS run;
+DROP TABLE IF EXISTS pages;
+CREATE TABLE run (model TEXT, options TEXT, results TEXT);
+CREATE TABLE pages (path BLOB, page INTEGER, item INTEGER, stamp TEXT, digest TEXT, error TEXT, records BLOB);
+PRAGMA user_version = {FORMAT_VERSION};
+"""
+# These may go well the next time although the file is the same.
+_PASSING_ERRORS = ("worker_died", "timed_out", "unreadable_file", "missing_extra", "internal_error")
+_RECORDS = TypeAdapter(list[Record])
+
+
+@dataclass(frozen=True)
+class ReadPage:
+    scan: Scan
+    digest: str
+    records: list[Record]
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """The pages that earlier runs read. A file that has changed is decoded again, and only its new pages are read."""
+
+    keys: set[bytes] = field(default_factory=set)
+
+    def has_scan(self, scan: Scan) -> bool:
+        return bool(self.keys) and _key(*_place(scan), scan.file.stamp) in self.keys
+
+    def has_page(self, scan: Scan, digest: str) -> bool:
+        return bool(self.keys) and _key(*_place(scan), digest) in self.keys
+
+
+def _place(scan: Scan) -> tuple[bytes, int, int]:
+    assert isinstance(scan.file.content, Path)
+    return os.fsencode(os.path.realpath(scan.file.content)), scan.source.page, scan.source.item
+
+
+def _key(*parts: object) -> bytes:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=16).digest()
+
+
+class Journal:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self.version: int = database.execute("PRAGMA user_version").fetchone()[0]  # 0 if it is blank
+
+    def begin(self, model: str, options: str) -> None:
+        self._database.executescript(_NEW)
+        with self._database:
+            self._database.execute("INSERT INTO run VALUES (?, ?, '')", (model, options))
+
+    def resume(self, model: str, options: str) -> Earlier:
+        """Forgets the failures that are worth another try."""
+        if self.version > FORMAT_VERSION:
+            raise UsageError(f"The run's journal has format {self.version}, which needs a newer checkreader.")
+        if (before := self._database.execute("SELECT model, options FROM run").fetchone()) != (model, options):
+            changed = "other options" if before[0] == model else f"the model {before[0]}"
+            raise UsageError(f"The run was started with {changed}. Pass the same to resume it, or choose a new output.")
+        failures = self._database.execute("SELECT rowid, path, stamp, error FROM pages WHERE error IS NOT NULL")
+        with self._database:
+            for number, path, stamp, error in failures.fetchall():
+                now = stamp_of(Path(os.fsdecode(path)))
+                if now and (now != stamp or error in _PASSING_ERRORS):
+                    self._database.execute("DELETE FROM pages WHERE rowid = ?", (number,))
+        rows = self._database.execute("SELECT path, page, item, stamp, digest FROM pages")
+        return Earlier({_key(*row[:3], state) for row in rows for state in row[3:]})
+
+    def records(self) -> Iterator[Record]:
+        for (records,) in self._database.execute("SELECT records FROM pages ORDER BY rowid"):
+            yield from _RECORDS.validate_json(records)
+
+    def add(self, page: ReadPage) -> None:
+        """It is stored at the next commit."""
+        error = page.records[0].error
+        row = *_place(page.scan), page.scan.file.stamp, page.digest, error and error.code
+        self._database.execute(
+            "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, _RECORDS.dump_json(page.records))
+        )
+
+    def commit(self, results: str) -> None:
+        """With the state that the result file is in, by which a later run can tell that someone has edited it."""
+        with self._database:
+            self._database.execute("UPDATE run SET results = ?", (results,))
+
+    @property
+    def results(self) -> str:
+        return self._database.execute("SELECT results FROM run").fetchone()[0]
+
+
+@contextmanager
+def opened_journal(results: Path) -> Iterator[Journal]:
+    """It stays locked, so that two runs cannot write one result file."""
+    path = results.with_name(f".{results.name}.journal")
+    try:
+        with closing(sqlite3.connect(path, timeout=1)) as database:
+            # Locked like this, the write-ahead log needs no shared memory, and so works on network drives.
+            database.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; BEGIN EXCLUSIVE; END;")
+            yield Journal(database)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise UsageError(f"Another run is writing {results}.") from error
+        if error.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+            raise UsageError(f"The journal {path} is damaged. Delete it, and read the scans anew.") from error
+        if error.sqlite_errorcode == sqlite3.SQLITE_CANTOPEN:
+            raise UsageError(f"No file can be made in {results.parent}. Is the folder there, and writable?") from error
+        raise OSError(f"{error} ({path})") from error

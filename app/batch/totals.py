@@ -1,0 +1,109 @@
+"""The closing summary: counts and totals for each currency, and how they stand to the deposit slip."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from checkreader.app.batch.balance import Entry, explanations
+from checkreader.app.records import CURRENCIES, Record
+
+_UNKNOWN = "unknown"
+_COUNTED = ("accepted", "referred")
+_GROUPS = (*_COUNTED, "all checks", "duplicates", "returns", "credits")
+
+
+class Row(NamedTuple):
+    currency: str
+    group: str
+    items: int
+    total: Decimal
+    without_amount: int
+
+
+def _group_of(record: Record) -> str:
+    """Only accepted and referred checks make up the deposit."""
+    if record.source.x9 and record.source.x9.kind != "check":
+        return f"{record.source.x9.kind}s"
+    if "not_a_check" in record.reasons:
+        return "not checks"
+    return "duplicates" if "duplicate" in record.reasons else record.status
+
+
+@dataclass
+class Totals:
+    expected_total: Decimal | None = None
+    expected_count: int | None = None
+    of_amounts: bool = True  # and not of crops of another field
+    finished: bool = False
+    backs: int = 0
+    passed_over: int = 0
+    statuses: Counter[str] = field(default_factory=Counter)
+    _counts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    _blanks: Counter[tuple[str, str]] = field(default_factory=Counter)
+    _sums: dict[tuple[str, str], Decimal] = field(default_factory=lambda: defaultdict(Decimal))
+    _entries: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, record: Record) -> None:
+        self.statuses[record.status] += 1
+        currency, group, keyed = record.currency or _UNKNOWN, _group_of(record), record.source.x9
+        amount = keyed.amount if keyed and keyed.kind != "check" else record.amount.value
+        for key in [(currency, group), *[(currency, "all checks")] * (group in _COUNTED)]:
+            self._counts[key] += 1
+            self._blanks[key] += amount is None
+            self._sums[key] += Decimal(amount or 0)
+        if self.expected_total is not None and group in (*_COUNTED, "duplicates", "failed"):
+            self._entries[currency].append(Entry.of(record, counted=group in _COUNTED))
+
+    def rows(self) -> list[Row]:
+        keys = [(currency, group) for currency in (*CURRENCIES.values(), _UNKNOWN) for group in _GROUPS]
+        shown = (
+            key for key in keys if self._counts[key] or (key[1] in _COUNTED and self._counts[key[0], "all checks"])
+        )
+        return [Row(*key, self._counts[key], self._sums[key], self._blanks[key]) for key in shown if self.of_amounts]
+
+    def headline(self) -> str:
+        return ", ".join(f"{self.statuses[status]} {status}" for status in ("accepted", "referred", "failed"))
+
+    def remarks(self) -> list[str]:
+        if not self.finished:
+            return ["The run has not finished, so checks are missing."]
+        others = {
+            "Referred as not a check, and in no total": self._count("not checks"),
+            "Backs left out": self.backs,
+            "Other files passed over": self.passed_over,
+        }
+        return [*(f"{what}: {n}" for what, n in others.items() if n), *self._count_balance(), *self._total_balance()]
+
+    def lines(self) -> list[str]:
+        table = [
+            f"  {row.currency:<8} {row.group:<11} {row.items:>6} {row.total:>16.2f}"
+            + (f"  ({row.without_amount} with no amount)" if row.without_amount else "")
+            for row in self.rows()
+        ]
+        return [self.headline(), *table, *self.remarks()]
+
+    def _count(self, group: str) -> int:
+        return sum(count for (_, each), count in self._counts.items() if each == group)
+
+    def _count_balance(self) -> list[str]:
+        if self.expected_count is None:
+            return []
+        gap = (count := self._count("all checks")) - self.expected_count
+        verdict = f"is {abs(gap)} {'over' if gap > 0 else 'short of'}" if gap else "matches"
+        return [f"The count of checks, {count}, {verdict} the expected {self.expected_count}."]
+
+    def _total_balance(self) -> list[str]:
+        """A slip is in one currency: the one whose total is nearest. Checks of no known currency count towards it."""
+        if (expected := self.expected_total) is None:
+            return []
+        known = [currency for currency in CURRENCIES.values() if self._counts[currency, "all checks"]] or [_UNKNOWN]
+        totals = {each: sum(self._sums[c, "all checks"] for c in {each, _UNKNOWN}) for each in known}
+        currency = min(known, key=lambda each: abs(totals[each] - expected))
+        gap, what = totals[currency] - expected, "The total" if currency == _UNKNOWN else f"The {currency} total"
+        verdict = f"is {abs(gap):.2f} {'over' if gap > 0 else 'short of'}" if gap else "matches"
+        lines = [f"{what}, {totals[currency]:.2f}, {verdict} the expected {expected:.2f}."]
+        entries = [entry for each in dict.fromkeys((currency, _UNKNOWN)) for entry in self._entries[each]]
+        # A check may have been taken for another country's.
+        entries += [entry.uncounted() for each in known if each != currency for entry in self._entries[each]]
+        return lines + [f"  {line}" for line in explanations(entries, -gap)] if gap else lines

@@ -1,0 +1,77 @@
+"""Records as an Excel workbook. Every cell has its type, so zeros stay and no text is taken for a formula."""
+
+import datetime
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from itertools import count
+from pathlib import Path
+
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
+
+from checkreader.app.batch.totals import Totals
+from checkreader.app.files import atomically
+from checkreader.app.output import COLUMNS, cells_of
+from checkreader.app.records import Record
+
+_ROWS_PER_SHEET = 1_048_575
+_WIDTHS = {"file": 36, "message": 40, "micr": 38, "payee": 26, "payer": 26, "error": 40, "page": 6, "item": 6}
+_NUMBER_FORMATS = {Decimal: "#,##0.00", datetime.date: "yyyy-mm-dd", float: "0.000", str: "@"}
+
+
+class _Book:
+    def __init__(self, book: Workbook) -> None:
+        self._book, self._numbers = book, count()
+        self._formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _NUMBER_FORMATS.items()}
+        self._sheets = [self._sheet("Checks", COLUMNS)]
+
+    def add(self, record: Record) -> None:
+        sheet, row = divmod(next(self._numbers), _ROWS_PER_SHEET)
+        if sheet == len(self._sheets):
+            self._sheets.append(self._sheet(f"Checks {sheet + 1}", COLUMNS))
+        self._write(self._sheets[sheet], row + 1, cells_of(record))
+        self._sheets[sheet].autofilter(0, 0, row + 1, len(COLUMNS) - 1)
+
+    def add_summary(self, totals: Totals) -> None:
+        sheet = self._sheet("Summary", ("currency", "group", "items", "total", "with no amount"))
+        remarks = ([line] for line in (totals.headline(), *totals.remarks()))
+        for row, cells in enumerate([*totals.rows(), [], *remarks], 1):
+            self._write(sheet, row, cells)
+
+    def _sheet(self, name: str, columns: Sequence[str]) -> Worksheet:
+        sheet = self._book.add_worksheet(name)
+        for number, column in enumerate(columns):
+            sheet.set_column(number, number, _WIDTHS.get(column, 16))
+        sheet.write_row(0, 0, columns, self._book.add_format({"bold": True}))
+        sheet.freeze_panes(1, 0)
+        sheet.ignore_errors({"number_stored_as_text": "A:XFD"})
+        return sheet
+
+    def _write(self, sheet: Worksheet, row: int, cells: Sequence[object]) -> None:
+        for column, cell in enumerate(cells):
+            # Excel has no earlier dates.
+            cell = str(cell) if isinstance(cell, datetime.date) and cell.year < 1900 else cell
+            if cell not in (None, ""):
+                write = sheet.write_string if isinstance(cell, str) else sheet.write
+                write(row, column, cell, self._formats.get(type(cell)))
+
+
+@contextmanager
+def workbook_writer(path: Path, totals: Totals) -> Iterator[Callable[[Record], None]]:
+    """A workbook cannot be added to, so the file appears when the run ends or is interrupted."""
+    with tempfile.TemporaryDirectory() as folder:
+        workbook = Workbook(None, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        book = _Book(workbook)
+        try:
+            yield book.add
+        finally:
+            book.add_summary(totals)
+            with atomically(path) as partial:
+                workbook.filename = str(partial)
+                try:
+                    workbook.close()
+                except FileCreateError as error:
+                    raise error.args[0] from None

@@ -1,0 +1,105 @@
+"""PDF pages as they look. Their text is never used, as a scanner's hidden text layer may be wrong."""
+
+import io
+import math
+import threading
+from contextlib import closing
+from typing import BinaryIO
+
+import numpy as np
+import pypdfium2 as pdfium
+from PIL import Image
+
+from checkreader.app.errors import InputError
+from checkreader.app.inputs.pixels import require_within_limit, with_dark_ink
+
+_POINTS_PER_INCH = 72
+_DRAWN_DPI = 300
+_LEAST_DPI, _LEAST_SIDE = 200, 2200  # for a scan with print over it; the side is for pages whose size is wrong
+_LONGEST_SIDE = 6600
+_LEAST_SHARE_OF_A_SCAN = 0.03
+# PDFium keeps all that it has parsed, images included, until the document is closed.
+_PAGES_PER_OPENING = 20
+_LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
+_ONE_AT_A_TIME = threading.RLock()  # PDFium is not thread-safe, even across documents
+
+
+class Pdf:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._rendered = file, 0
+        self._open()
+
+    def _open(self) -> None:
+        with _ONE_AT_A_TIME:
+            try:
+                self._document = pdfium.PdfDocument(self._file)
+            except pdfium.PdfiumError as error:
+                if error.err_code in _LOCKED:
+                    raise InputError("encrypted_pdf", "The PDF is encrypted. Save it without a password.") from error
+                raise InputError("damaged_pdf", "The PDF is cut short or damaged, or has no pages.") from error
+            self._document.init_forms()
+
+    def count(self) -> int:
+        with _ONE_AT_A_TIME:
+            return len(self._document)
+
+    def page(self, number: int) -> tuple[np.ndarray, float]:
+        """Its pixels, and how many of them make an inch."""
+        with _ONE_AT_A_TIME:
+            self._rendered += 1
+            if not self._rendered % _PAGES_PER_OPENING:
+                self.close()
+                self._open()
+            try:
+                with closing(self._document[number - 1]) as page:
+                    return _rendered(page)
+            except pdfium.PdfiumError as error:
+                raise InputError("damaged_pdf", "The page, or the image on it, is damaged.") from error
+
+    def close(self) -> None:
+        with _ONE_AT_A_TIME:
+            self._document.close()
+
+
+def _rendered(page: pdfium.PdfPage) -> tuple[np.ndarray, float]:
+    width, height = page.get_size()
+    images = list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+    for image in images:
+        require_within_limit(*image.get_px_size())
+    scans = [image for image in images if _area(image) > _LEAST_SHARE_OF_A_SCAN * width * height]
+    scale = _scale(scans, max(width, height))
+    require_within_limit(width * scale, height * scale)
+    for scan in scans:
+        _require_whole(scan)
+    # A hair less, since the size is rounded up and one pixel more would blur them all.
+    with closing(page.render(scale * (1 - 1e-6), grayscale=True)) as bitmap:
+        return with_dark_ink(bitmap.to_numpy().copy()), round(scale * _POINTS_PER_INCH, 2)
+
+
+def _area(drawn: pdfium.PdfObject) -> float:
+    """In square points of the page, however the object is turned and nested."""
+    matrix = drawn.get_matrix()
+    return abs(matrix.a * matrix.d - matrix.b * matrix.c) * (_area(drawn.container) if drawn.container else 1)
+
+
+def _scale(scans: list[pdfium.PdfImage], side: float) -> float:
+    """Pixels per point. A scan keeps its own pixels, since the page's size comes from a dpi tag that may lie."""
+    if not scans:
+        return _DRAWN_DPI / _POINTS_PER_INCH
+    finest = max(math.sqrt(math.prod(scan.get_px_size()) / _area(scan)) for scan in scans)
+    longest = max(_LONGEST_SIDE, *(max(scan.get_px_size()) for scan in scans))
+    return max(min(finest, longest / side), min(_LEAST_DPI / _POINTS_PER_INCH, _LEAST_SIDE / side))
+
+
+def _require_whole(scan: pdfium.PdfImage) -> None:
+    """PDFium draws what it can of a damaged image and says nothing, so the page would pass for a blank one."""
+    if scan.get_filters(skip_simple=True) != ["DCTDecode"]:
+        scan.get_bitmap().close()
+        return
+    try:
+        with Image.open(io.BytesIO(scan.get_data(decode_simple=True)), formats=["JPEG"]) as jpeg:
+            require_within_limit(*jpeg.size)
+            jpeg.draft("L", (1, 1))
+            jpeg.load()
+    except OSError as error:
+        raise pdfium.PdfiumError(str(error)) from error

@@ -1,0 +1,97 @@
+"""From decoded pages to their records."""
+
+import logging
+from collections.abc import Iterable, Iterator
+
+import cv2
+import numpy as np
+import torch
+
+from checkreader.app.decision import decide
+from checkreader.app.errors import InputError
+from checkreader.app.fields import ON_A_CHECK, TEXT
+from checkreader.app.inputs import Item
+from checkreader.app.lanes import in_lanes
+from checkreader.app.model import Model
+from checkreader.app.options import Options
+from checkreader.app.pipeline import read_images
+from checkreader.app.readings import CheckReading
+from checkreader.app.records import Record
+
+log = logging.getLogger(__name__)
+
+_PAGES_FOR_A_GPU = 8
+_PIXELS_PER_BATCH = 30_000_000
+
+Judged = list[tuple[Record, CheckReading | None]]  # a page's records, each with the reading that it was decided from
+
+
+def batch_size(model: Model) -> int:
+    """One check's lines fill a CPU, and a page that is read alone gets the same record however a run is shared out."""
+    return 1 if model.device.type == "cpu" else _PAGES_FOR_A_GPU
+
+
+def judge_items(model: Model, stream: Iterable[Item], options: Options, lanes: int = 1) -> Iterator[Judged]:
+    """In the order of the items, as they are ready."""
+    if lanes > 1:
+        warm_up(model, options)
+    batches = _batches(stream, batch_size(model))
+    for pages in in_lanes(lambda batch: _judge_batch(model, batch, options), batches, lanes):
+        yield from pages
+
+
+@torch.no_grad()
+def warm_up(model: Model, options: Options) -> None:
+    """Builds the grammars and compiles the kernels, which must not count as a page's time or be done twice at once."""
+    sample = cv2.putText(np.full((60, 200), 255, np.uint8), "12.50", (10, 45), cv2.FONT_HERSHEY_SIMPLEX, 1.4, 0, 3)
+    for kind in [options.kind] if options.kind else (*ON_A_CHECK, TEXT):
+        ((crop,),) = read_images(model, [sample], kind)
+        crop.fields[kind.name].probability("")
+
+
+def _batches(stream: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    pixels = 0
+    for item in stream:
+        batch.append(item)
+        pixels += item.content.size if isinstance(item.content, np.ndarray) else 0
+        if len(batch) == size or pixels >= _PIXELS_PER_BATCH:
+            yield batch
+            batch, pixels = [], 0
+    if batch:
+        yield batch
+
+
+@torch.no_grad()
+def _judge_batch(model: Model, batch: list[Item], options: Options) -> list[Judged]:
+    try:
+        images = [item.content for item in batch if isinstance(item.content, np.ndarray)]
+        readings = iter(read_images(model, images, options.kind, options.one_check_an_image))
+        return [
+            _without_image(item, item.content, model, options)
+            if isinstance(item.content, InputError)
+            else _decided(next(readings), item, model, options)
+            for item in batch
+        ]
+    except Exception as error:  # a fault that one image sets off must cost only that image
+        if len(batch) > 1:
+            return [page for item in batch for page in _judge_batch(model, [item], options)]
+        log.exception("Reading an image failed")
+        fault = InputError("internal_error", f"Reading failed with {type(error).__name__}.")
+        return [[(Record.failed(batch[0].source, fault, model.name), None)]]
+
+
+def _decided(checks: list[CheckReading], item: Item, model: Model, options: Options) -> Judged:
+    if item.source.x9:  # an item is one slip, whatever else is printed around it
+        checks = [min(checks, key=lambda check: check.other is not None)]
+    sources = (item.source.model_copy(update={"item": item.source.item + number}) for number in range(len(checks)))
+    return [
+        (decide(check, source, model.name, model.calibration, options), check)
+        for check, source in zip(checks, sources, strict=True)
+    ]
+
+
+def _without_image(item: Item, error: InputError, model: Model, options: Options) -> Judged:
+    if error.code == "no_image" and item.source.x9 and item.source.x9.kind == "credit":  # many credits never had one
+        return _decided([CheckReading({}, other="deposit_ticket")], item, model, options)
+    return [(Record.failed(item.source, error, model.name), None)]

@@ -1,0 +1,76 @@
+"""The checks in each picture, upright and straight, each with the locator's maps of its fields."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from torch import Tensor
+
+from checkreader.app.model import Model
+from checkreader.app.threads import in_threads
+from checkreader.segmentation.locator import evidence_of_fields, shows_check
+from checkreader.segmentation.page import Page, straighten
+from checkreader.segmentation.slips import Finding, Slip, find_slips
+
+# A check is tried the other way up too if the finder is this doubtful, or the locator sees fewer fields than this.
+_DOUBTFUL_WAY_UP, _PLAIN_FIELDS = 0.02, 2.5
+_SURELY_A_CHECK = 0.9
+_SHAPES_OF_SCANS = (1.9, 2.9)  # width over height
+
+
+@dataclass(frozen=True)
+class Located:
+    slip: Slip
+    page: Page
+    maps: Tensor
+
+    @property
+    def may_be_check(self) -> bool:
+        return shows_check(self.maps) or self.slip.kinds.get("check", 0) > _SURELY_A_CHECK
+
+    @property
+    def likeness(self) -> float:
+        """To a check, for choosing among views and slips."""
+        return evidence_of_fields(self.maps) + self.slip.kinds.get("check", 0) - self.slip.upside_down
+
+
+def locate_checks(model: Model, images: Sequence[np.ndarray]) -> list[list[Located]]:
+    """At least one for each image."""
+    if not images:
+        return []
+    findings = find_slips(model.finder, images)
+    located = iter(_locate(model, [slip for each in findings for slip in each.parts or [each.whole]]))
+    found = [[_right_way_up(model, next(located)) for _ in each.parts or [each.whole]] for each in findings]
+    return [_or_whole(model, finding, slips) for finding, slips in zip(findings, found, strict=True)]
+
+
+def likeliest_check(located: Sequence[Located]) -> Located:
+    """For an image that is known to show one check."""
+    return max(located, key=lambda each: each.likeness)
+
+
+def _locate(model: Model, slips: Sequence[Slip]) -> list[Located]:
+    pages = in_threads(straighten, [slip.page for slip in slips])
+    maps = model.locator.maps([page.preview for page in pages])
+    return [Located(*parts) for parts in zip(slips, pages, maps, strict=True)]
+
+
+def _or_whole(model: Model, finding: Finding, parts: list[Located]) -> list[Located]:
+    """A picture in the shape of a check is one slip, unless a part of it shows the fields as well."""
+    box = finding.whole.page.box
+    if not finding.parts or not _SHAPES_OF_SCANS[0] < box.width / box.height < _SHAPES_OF_SCANS[1]:
+        return parts
+    plain = [part for part in parts if evidence_of_fields(part.maps) > _PLAIN_FIELDS]
+    whole = _right_way_up(model, _locate(model, [finding.whole])[0])
+    if len(plain) > 1 or (plain and evidence_of_fields(plain[0].maps) > evidence_of_fields(whole.maps) - 0.5):
+        return parts
+    return [whole]
+
+
+def _right_way_up(model: Model, located: Located) -> Located:
+    """The locator has learned to see no fields upside down, so it is a second witness."""
+    slip = located.slip
+    if slip.upside_down < _DOUBTFUL_WAY_UP and evidence_of_fields(located.maps) > _PLAIN_FIELDS:
+        return located
+    (turned,) = _locate(model, [replace(slip, page=slip.page.turned(2), upside_down=1 - slip.upside_down)])
+    return turned if turned.likeness > located.likeness + 0.25 else located

@@ -1,0 +1,35 @@
+"""Amounts and lists as people type them and spreadsheets save them."""
+
+import re
+from pathlib import Path
+
+from checkreader.app.errors import UsageError
+
+_CURRENCY = re.compile(r"^(?:[$₹]|US\$|USD|CAD|INR|Rs\.?)\s*|\s*(?:[$₹]|USD|CAD|INR|/-)$", re.IGNORECASE)
+# Three digits after a lone point could be thousands or a slip, so 1.234 matches neither.
+_WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(?:[,\s']\d{2,3})*[,\s']\d{3})(?:\.(\d{0,2}))?", re.ASCII)
+_WITH_COMMA = re.compile(r"(\d+|[1-9]\d{0,2}(?:[.\s']\d{3})+),(\d{1,2})", re.ASCII)
+
+
+def parse_money(text: str) -> str:
+    bare = re.sub(r"\s", " ", _CURRENCY.sub("", text))
+    match = _WITH_POINT.fullmatch(bare) or _WITH_COMMA.fullmatch(bare)
+    if not match or not re.search(r"\d", bare):
+        raise ValueError(f"{text!r} is not clearly an amount; write it like 1234.50")
+    return f"{int(re.sub('[^0-9]', '', match[1]) or 0)}.{(match[2] or '').ljust(2, '0')}"
+
+
+def read_list(path: Path) -> list[str]:
+    """One entry a line. A spreadsheet puts quotes around an entry that holds a comma."""
+    try:
+        text = path.read_text("utf-8-sig")
+    except UnicodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}.") from error
+    if "\0" in text:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+    entries = [line.strip().strip(",;\t").removeprefix('"').removesuffix('"') for line in text.splitlines()]
+    if not any(entries):
+        raise UsageError(f"{path} is empty. It needs one entry a line.")
+    return entries

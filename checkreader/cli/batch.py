@@ -1,0 +1,151 @@
+"""The command that reads scan folders. Its workers import torch, and it does not."""
+
+import io
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from typer import Option
+
+from checkreader.app.batch.job import Settings
+from checkreader.app.batch.results import Destination, opened_results
+from checkreader.app.batch.run import MOST_WORKERS, Staffing, started_run
+from checkreader.app.batch.totals import Totals
+from checkreader.app.choices import SHIPPED_MODEL
+from checkreader.app.errors import UsageError
+from checkreader.app.inputs.folders import scan_files
+from checkreader.app.inputs.scans import File
+from checkreader.app.output import Format, format_of, printable
+from checkreader.app.typed import parse_money, read_list
+from checkreader.cli.shared import (
+    INTERRUPTED,
+    SOME_FAILED,
+    Allow,
+    BusinessDate,
+    Country,
+    DeviceName,
+    Field,
+    MaxError,
+    ModelPath,
+    Names,
+    Overwrite,
+    Paths,
+    ReferOn,
+    Require,
+    Results,
+    clear_errors,
+    warn,
+)
+
+
+def read(
+    paths: Paths,
+    style: Annotated[Format | None, Option("--format", show_default="by the output's extension, or table")] = None,
+    output: Results = None,
+    overwrite: Overwrite = False,
+    resume: Annotated[bool, Option("--resume", help="Add to the output what it lacks.")] = False,
+    duplex: Annotated[bool, Option("--duplex", help="The scans include backs; leave them out.")] = False,
+    expect_total: Annotated[str | None, Option(metavar="AMOUNT", help="The deposit slip's total.")] = None,
+    expect_count: Annotated[int | None, Option(min=0, help="The deposit slip's number of checks.")] = None,
+    field: Field = None,
+    country: Country = "auto",
+    max_error: MaxError = None,
+    require: Require = None,
+    refer_on: ReferOn = None,
+    allow: Allow = None,
+    business_date: BusinessDate = None,
+    payees: Names = None,
+    payers: Names = None,
+    model: ModelPath = SHIPPED_MODEL,
+    device: DeviceName = "auto",
+    workers: Annotated[int | None, Option(min=1, max=MOST_WORKERS, show_default="one for each core")] = None,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Read on this Ray cluster.")] = None,
+    timeout: Annotated[float, Option(min=0.001, max=1e6, help="The seconds that one page may take.")] = 60,
+) -> None:
+    """Read each check, and accept it or refer it."""
+    with clear_errors():
+        to = Destination(output, style or format_of(output), overwrite, resume, duplex)
+        totals = Totals(_money(expect_total), expect_count, of_amounts=not field or field.endswith("amount"))
+        rules = {"max_error": max_error, "require": require, "refer_on": refer_on, "allow": allow}
+        lists = {name: path and read_list(path) for name, path in (("payees", payees), ("payers", payers))}
+        asked = {"field": field, "country": country, "business_date": business_date, **rules, **lists}
+        status = _run(
+            _files(paths, to, totals), Settings(model, device, asked), Staffing(workers, ray, timeout), to, totals
+        )
+    raise typer.Exit(status)
+
+
+def _run(files: list[File], settings: Settings, staffing: Staffing, to: Destination, totals: Totals) -> int:
+    way_on = " Pass --resume to go on." if to.is_file else ""
+    numbers = {id(file): number for number, file in enumerate(files)}
+    try:
+        with started_run(files, settings, staffing) as run, _progress(len(files)) as (advance, show):
+            warn(run.terms.warning)
+            with opened_results(to, run.terms, totals, show, warn) as results:
+                for page in run.pages(results.earlier):
+                    results.add(page)
+                    advance(numbers[id(page.scan.file)] + page.scan.progress, totals.headline())
+                totals.finished = True
+    except KeyboardInterrupt:
+        typer.echo(f"Interrupted after {totals.headline()}.{way_on}", err=True)
+        return INTERRUPTED
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        typer.echo(f"Error: The results cannot be written: {error.strerror or error}.{way_on}", err=True)
+        return SOME_FAILED
+    typer.echo("\n".join(map(printable, totals.lines())), err=True)
+    return SOME_FAILED if totals.statuses["failed"] else 0
+
+
+def _files(paths: list[Path], to: Destination, totals: Totals) -> list[File]:
+    """The run's own results may lie among the scans."""
+    results = to.path.resolve() if to.path else None
+
+    def is_results(path: Path | bytes) -> bool:
+        return (
+            isinstance(path, Path) and results is not None and path.name == results.name and path.resolve() == results
+        )
+
+    def pass_over(path: Path) -> None:
+        totals.passed_over += not is_results(path)
+
+    if any(map(is_results, paths)):
+        raise UsageError(f"{to.path} cannot be both a scan and the output.")
+    files = [file for path in paths for file in scan_files(path, pass_over) if not is_results(file.content)]
+    if not files and not to.resume:
+        raise UsageError("There are no scans in " + ", ".join(map(str, paths)) + ".")
+    return files
+
+
+def _money(text: str | None) -> Decimal | None:
+    try:
+        return None if text is None else Decimal(parse_money(text.strip()))
+    except ValueError as error:
+        raise UsageError(f"The expected total {error}.") from error
+
+
+@contextmanager
+def _progress(files: int) -> Iterator[tuple[Callable[[float, str], None], Callable[[str], None]]]:
+    """Yields what moves the bar, and what writes to stdout without tearing it."""
+    console = Console(stderr=True)
+    columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
+    row = bar.add_task("", total=files)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+
+    def show(text: str) -> None:
+        if sys.stdout.isatty() and not bar.disable:
+            console.out(text, end="", highlight=False)
+        else:
+            print(text, end="", flush=True)
+
+    with bar:
+        yield lambda done, counts: bar.update(row, completed=done, description=counts), show

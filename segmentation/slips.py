@@ -1,0 +1,116 @@
+"""An upright, flat view of each slip of paper in a picture. The finder looks from afar, then from close up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+
+from checkreader.segmentation.box import Box
+from checkreader.segmentation.finder import Finder, Sighting, sightings
+from checkreader.segmentation.page import Page
+
+# A slip whose corners are all this near the picture's, in shares of its width and height, is the picture.
+_FILLS_THE_PICTURE = (0.045, 0.09)
+_CLOSE_UP_MARGINS = (0.08, 0.16)
+_MARGINS = (0.012, 0.03)
+# A slip is looked at again while its corners move by more than this share of its width.
+_SETTLED, _MOST_CLOSE_UPS = 0.03, 3
+_SURE_FROM_AFAR = 0.8
+_SAME_SLIP = 0.5  # of the smaller one's area
+_UNIT = Box(0, 0, 1, 1).corners
+
+
+@dataclass(frozen=True)
+class Slip:
+    page: Page
+    kinds: dict[str, float]  # empty if the finder saw nothing
+    upside_down: float = 0.5  # the chance that the view is, after all
+
+    @property
+    def kind(self) -> str | None:
+        return max(self.kinds, key=self.kinds.__getitem__, default=None)
+
+
+@dataclass(frozen=True)
+class Finding:
+    whole: Slip  # the picture itself, taken for one slip
+    parts: list[Slip]  # in rows from its top left; none if one slip fills it
+
+
+@torch.no_grad()
+def find_slips(finder: Finder, images: Sequence[np.ndarray]) -> list[Finding]:
+    wholes = [Page.whole(image).turned(len(image) > image.shape[1]) for image in images]
+    return [_finding(finder, whole, seen) for whole, seen in zip(wholes, _look(finder, wholes), strict=True)]
+
+
+def _look(finder: Finder, pages: Sequence[Page]) -> list[list[Sighting]]:
+    return list(map(sightings, finder.maps([page.preview for page in pages])))
+
+
+def _finding(finder: Finder, whole: Page, seen: list[Sighting]) -> Finding:
+    if not seen:
+        return Finding(Slip(whole, {}), [])
+    if (np.abs(seen[0].corners[:, None] - _UNIT) < _FILLS_THE_PICTURE).all(2).any(0).all():
+        return Finding(_upright(whole, seen[0]), [])
+    found: list[tuple[np.ndarray, Sighting]] = []
+    for sighting in seen:
+        for corners, close in _from_close_up(finder, whole.image, _in_image(whole, sighting), sighting):
+            if not any(_are_one(corners, other) for other, _ in found):
+                found.append((corners, close))
+    views = (_upright(_view(whole.image, corners, _MARGINS), close) for corners, close in _in_rows(found))
+    return Finding(Slip(whole, seen[0].kinds), list(views))
+
+
+def _from_close_up(
+    finder: Finder, image: np.ndarray, corners: np.ndarray | None, before: Sighting, looks: int = _MOST_CLOSE_UPS
+) -> list[tuple[np.ndarray, Sighting]]:
+    """What seemed one slip may prove to be none, or two."""
+    if corners is None:
+        return []
+    page, found = _view(image, corners, _CLOSE_UP_MARGINS), []
+    for sighting in _look(finder, [page])[0]:
+        new = _in_image(page, sighting)
+        if new is not None and _are_one(new, corners):
+            settled = looks == 1 or np.abs(new - corners).max() < _SETTLED * page.box.width
+            found += [(new, sighting)] if settled else _from_close_up(finder, image, new, sighting, looks - 1)
+    if not found and before.certainty * before.kinds["check"] > _SURE_FROM_AFAR:  # better referred than lost
+        return [(corners, Sighting(before.corners, before.certainty, before.kinds, upside_down=0.5))]
+    return found
+
+
+def _in_image(page: Page, sighting: Sighting) -> np.ndarray | None:
+    """The corners, beginning with the long side that is nearer the view's top. None if they make no slip."""
+    seen = sighting.corners * (page.box.width, page.box.height)
+    if not cv2.isContourConvex(seen.astype(np.float32)) or cv2.contourArea(seen.astype(np.float32), True) < 64:
+        return None
+    sides = np.roll(seen, -1, 0) - seen
+    lengths = np.linalg.norm(sides, axis=1)
+    first = int(lengths[1::2].sum() > lengths[::2].sum())
+    return page.in_image(np.roll(seen, -first - 2 * (sides[first, 0] < 0), 0))
+
+
+def _view(image: np.ndarray, corners: np.ndarray, margins: tuple[float, float]) -> Page:
+    page = Page.of_slip(image, corners)
+    return page.within(page.box.grown(margins[0] * page.box.width, margins[1] * page.box.height))
+
+
+def _upright(page: Page, sighting: Sighting) -> Slip:
+    turn = sighting.upside_down > 0.5
+    return Slip(page.turned(2 * turn), sighting.kinds, abs(turn - sighting.upside_down))
+
+
+def _are_one(first: np.ndarray, second: np.ndarray) -> bool:
+    first, second = first.astype(np.float32), second.astype(np.float32)
+    return cv2.intersectConvexConvex(first, second)[0] > _SAME_SLIP * min(map(cv2.contourArea, (first, second)))
+
+
+def _in_rows(found: list[tuple[np.ndarray, Sighting]]) -> list[tuple[np.ndarray, Sighting]]:
+    left, ordered = sorted(found, key=lambda slip: slip[0][:, 1].mean()), []
+    while left:
+        first = Box.around(left[0][0])
+        count = sum(corners[:, 1].mean() < first.bottom - 0.15 * first.height for corners, _ in left) or 1
+        ordered += sorted(left[:count], key=lambda slip: slip[0][:, 0].mean())
+        left = left[count:]
+    return ordered

@@ -1,0 +1,205 @@
+"""Pictures of several sheets at once: a scanner's glass, a page of check images, or a table top under a phone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from checkreader.segmentation.box import Box
+from checkreader.training.material.library import Library
+from checkreader.training.synth import documents
+from checkreader.training.synth.checks import add_stubs, filled_form, printed_sheet
+from checkreader.training.synth.dice import Dice
+from checkreader.training.synth.form import Form
+from checkreader.training.synth.paper import any_paper, scanned
+from checkreader.training.synth.slips import draw_back, draw_deposit_ticket
+
+SHEETS = ("check", "back", "deposit_ticket", "voucher", "other")
+_PIXELS_PER_INCH_OF_GROUND = 12
+
+
+@dataclass(frozen=True)
+class Sheet:
+    image: np.ndarray
+    inches: float  # its width
+    kind: str | None  # of the slip that it is or holds
+    slip: Box  # in its pixels
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Sheets, each with the map from its pixels to the scene's inches, of which `frame` are in the picture."""
+
+    sheets: list[tuple[Sheet, np.ndarray]]
+    frame: np.ndarray
+    scanned: bool  # and not photographed
+
+    @property
+    def slips(self) -> list[tuple[str, np.ndarray]]:
+        """The kind of each, and its corners from its own top left."""
+        return [(sheet.kind, mapped(sheet.slip.corners, place)) for sheet, place in self.sheets if sheet.kind]
+
+
+def mapped(points: np.ndarray, perspective: np.ndarray) -> np.ndarray:
+    return cv2.perspectiveTransform(points[None].astype(np.float64), perspective)[0]
+
+
+def draw_sheet(library: Library, dice: Dice, what: str, width: int) -> Sheet:
+    kind, slip, inches = None if what == "other" else what, None, dice.choice([6, 6, 8.3])
+    if what in ("back", "deposit_ticket"):
+        page = (draw_back if what == "back" else draw_deposit_ticket)(library, dice, width)
+    else:
+        if what == "other":
+            form = Form(library, dice, 8.5, dice.choice([11, dice.log_uniform(3, 11)]))
+            documents.other_page(form)
+        else:
+            form, _ = filled_form(library, dice, "business" if what == "voucher" else None, blank=dice.chance(0.05))
+            if what == "voucher":
+                add_stubs(form)
+            kind, slip = "check", form.regions["check"].scaled(width / form.width)
+        page, inches = printed_sheet(form, width / form.width), form.width
+    if dice.chance(0.45 if what == "back" else 0.35):
+        page = _whitened(page, dice)
+    return Sheet((255 * page.clip(0, 1)).astype(np.uint8), inches, kind, slip or Box(0, 0, *page.shape[::-1]))
+
+
+def _whitened(page: np.ndarray, dice: Dice) -> np.ndarray:
+    """As a scanner returns it that leaves no edge of the paper to see. In black and white, patterns become specks."""
+    page = np.minimum(page / np.quantile(page[::8, ::8], 0.25), 1)
+    if dice.chance(0.5):
+        return page
+    grain = dice.log_uniform(0.01, 0.13) * dice.noise(*page.shape) * (1 + 0.4 * dice.clouds(*page.shape, 80))
+    return cv2.GaussianBlur((page + grain > dice.uniform(0.7, 0.88)).astype(np.float32), (0, 0), 0.5)
+
+
+def arrange(any_sheet: Callable[[str], Sheet], dice: Dice) -> Scene:
+    def any_slip() -> Sheet:
+        return any_sheet(dice.weighted({"check": 7, "back": 1.5, "deposit_ticket": 1.5}))
+
+    layout = dice.weighted({"alone": 3.4, "rows": 3.6, "scattered": 1, "voucher": 1.2, "other": 0.9})
+    photographed = dice.chance(0.6 if layout in ("alone", "scattered") else 0.25)
+    if layout == "rows":
+        sheets = _in_rows(any_slip, dice)
+    elif layout == "scattered":
+        sheets = _scattered(any_slip, dice)
+    else:
+        sheet = any_sheet(layout) if layout != "alone" else any_sheet("back") if dice.chance(0.15) else any_slip()
+        turn = dice.weighted({dice.gauss(0, 1): 3, dice.gauss(0, 9): 2, dice.uniform(-45, 45): layout == "alone"})
+        sheets = [_placed(sheet, (0, 0), turn)]
+    extent = Box.around(np.concatenate([_outline(*each) for each in sheets]))
+    frame = _frame(extent, dice, loose=layout == "alone")
+    if layout in ("alone", "rows") and dice.chance(0.3):
+        sheets = [*_page_under(any_sheet("other"), frame, extent, dice), *sheets]
+    corners = frame.corners
+    if photographed:
+        lean = 1 + np.abs(dice.noise(1, 2)[0]) * 0.16
+        corners[:2, 0] = corners[:2, 0].mean() + (corners[:2, 0] - corners[:2, 0].mean()) * lean[0]
+        side = dice.choice([[0, 3], [1, 2]])
+        corners[side, 1] = corners[side, 1].mean() + (corners[side, 1] - corners[side, 1].mean()) * lean[1]
+    return Scene(sheets, corners, not photographed)
+
+
+def _placed(sheet: Sheet, centre: tuple[float, float], degrees: float) -> tuple[Sheet, np.ndarray]:
+    height, width = sheet.image.shape
+    place = np.vstack([cv2.getRotationMatrix2D((width / 2, height / 2), degrees, sheet.inches / width), (0, 0, 1)])
+    place[:2, 2] += np.subtract(centre, (width / 2, height / 2))
+    return sheet, place
+
+
+def _outline(sheet: Sheet, place: np.ndarray) -> np.ndarray:
+    return mapped(Box(0, 0, *sheet.image.shape[::-1]).corners, place)
+
+
+def _in_rows(any_slip: Callable[[], Sheet], dice: Dice) -> list[tuple[Sheet, np.ndarray]]:
+    columns = dice.weighted({1: 6, 2: 2, 3: 0.3})
+    rows = dice.weighted({2: 3, 3: 4, 4: 1.5, 5: 0.4, 1: 2 * (columns > 1)})
+    gap, untidy = dice.choice([0, 0.1, dice.log_uniform(0.05, 1.5), dice.uniform(0.2, 0.8)]), dice.choice([0, 1, 1, 3])
+    alike, sheets, left = dice.chance(0.4), [], 0.0
+    for _ in range(columns):
+        top, slips = 0.0, [any_slip() for _ in range(rows)]
+        slips = [Sheet(slip.image, 7, slip.kind, slip.slip) for slip in slips] if alike else slips
+        for slip in slips:
+            turn = untidy * dice.gauss(0, 1.2)
+            height = slip.inches * (slip.image.shape[0] / slip.image.shape[1] + 0.7 * abs(np.radians(turn)))
+            centre = left + slip.inches / 2 + untidy * dice.uniform(0, 0.4), top + height / 2
+            sheets += [] if rows > 2 and dice.chance(0.06) else [_placed(slip, centre, turn + 180 * dice.chance(0.12))]
+            top += height + gap
+        left += max(slip.inches for slip in slips) + gap + 0.4 * untidy
+    return sheets or [_placed(any_slip(), (0, 0), 0)]
+
+
+def _scattered(any_slip: Callable[[], Sheet], dice: Dice) -> list[tuple[Sheet, np.ndarray]]:
+    sheets: list[tuple[Sheet, np.ndarray]] = []
+    for _ in range(dice.randint(4, 14)):
+        turn = dice.choice([0, 90, 180, 270]) + dice.gauss(0, dice.choice([2, 15]))
+        new = _placed(any_slip(), (dice.uniform(0, 9), dice.uniform(0, 8)), turn)
+        outline = _outline(*new).astype(np.float32)
+        if not any(cv2.intersectConvexConvex(outline, _outline(*old).astype(np.float32))[0] for old in sheets):
+            sheets.append(new)
+    return sheets
+
+
+def _frame(extent: Box, dice: Dice, loose: bool) -> Box:
+    """Close around the sheets, or in the shape of a page or a photo with them anywhere in it."""
+    if dice.chance(0.3):
+        return extent.grown(*(dice.log_uniform(0.01, 1) for _ in "xy"))
+    shape = dice.choice([1.29, 1.33, 1.41, 1.78, dice.uniform(1, 2)]) ** dice.choice([1, -1])
+    width = max(extent.width, extent.height * shape) * dice.log_uniform(1, 2.2 if loose else 1.35)
+    along = [dice.choice([0, 0.5, dice.random(), dice.random()]) for _ in "xy"]
+    left, top = extent.left - along[0] * (width - extent.width), extent.top - along[1] * (width / shape - extent.height)
+    return Box(left, top, left + width, top + width / shape)
+
+
+def _page_under(page: Sheet, frame: Box, extent: Box, dice: Dice) -> list[tuple[Sheet, np.ndarray]]:
+    """Other paper above or below the slips, as with a letter, a remittance or a statement's heading."""
+    inches = frame.width * dice.uniform(0.7, 1.1)
+    half = inches * page.image.shape[0] / page.image.shape[1] / 2 + dice.uniform(-1, 0.5)
+    y = dice.choice([extent.top - half, extent.bottom + half, extent.top])
+    return [_placed(Sheet(page.image, inches, None, page.slip), ((frame.left + frame.right) / 2, y), 0)]
+
+
+def render(scene: Scene, view: np.ndarray, size: tuple[int, int], dice: Dice) -> np.ndarray:
+    """The picture of that width and height, whose pixels `view` maps the scene's inches to."""
+    frame = Box.around(scene.frame).grown(1, 1)
+    extent = frame.scaled(_PIXELS_PER_INCH_OF_GROUND)
+    ground = _ground(dice, int(extent.height), int(extent.width), scene)
+    step = 1 / _PIXELS_PER_INCH_OF_GROUND
+    to_inches = np.array([[step, 0, frame.left], [0, step, frame.top], [0, 0, 1]])
+    picture = cv2.warpPerspective(ground, view @ to_inches, size, borderMode=cv2.BORDER_REFLECT)
+    edge = dice.choice([0, 0, dice.randint(1, 3)])
+    for sheet, place in scene.sheets:
+        outline = mapped(_outline(sheet, place), view)
+        if edge and np.abs(outline).max() < 1e4:  # the shadow under the paper's edge
+            points = np.rint(outline + edge * dice.noise(1, 2) / 2).astype(np.int32)
+            cv2.polylines(picture, [points], True, int(ground.mean() * dice.uniform(0.2, 0.9)), edge, cv2.LINE_AA)
+        image, shrink = sheet.image, np.eye(3)
+        if cv2.contourArea(outline.astype(np.float32)) < 0.45 * image.size:
+            image, shrink = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.diag([2, 2, 1])
+        cv2.warpPerspective(image, view @ place @ shrink, size, dst=picture, borderMode=cv2.BORDER_TRANSPARENT)
+    light = np.float32(1 / 255) if scene.scanned else _light(dice, *size) / 255
+    lit = picture * light
+    return scanned(lit, dice) if dice.chance(0.75) else (255 * lit.clip(0, 1)).astype(np.uint8)
+
+
+def _ground(dice: Dice, height: int, width: int, scene: Scene) -> np.ndarray:
+    if scene.scanned and dice.chance(0.9):
+        level = dice.weighted({255: 6, dice.randint(225, 254): 2, dice.randint(0, 30): 1, dice.randint(31, 224): 1})
+        return np.full((height, width), level, np.uint8)
+    grain = cv2.resize(dice.noise(height // dice.choice([1, 2, 4]) + 1, dice.randint(2, width)), (width, height))
+    ground = any_paper(dice, height, width, dice.log_uniform(0.5, 4)) * (1 + dice.log_uniform(0.01, 0.25) * grain)
+    ground *= dice.choice([1, dice.uniform(0.05, 1), dice.uniform(0.2, 0.8)])
+    for _ in range(dice.choice([0, 0, 2, 6])):  # pens, cups and the table's edge
+        centre, axes = (dice.randrange(width), dice.randrange(height)), (dice.randint(1, 60), dice.randint(1, 12))
+        cv2.ellipse(ground, centre, axes, dice.uniform(0, 180), 0, 360, dice.random(), -1)
+    return (255 * ground.clip(0, 1)).astype(np.uint8)
+
+
+def _light(dice: Dice, width: int, height: int) -> np.ndarray:
+    """Uneven, and often with the shadow of a hand or of the phone."""
+    coarse = height // 8, width // 8
+    light = dice.uniform(0.65, 1.05) + dice.uniform(0, 0.12) * dice.clouds(*coarse, coarse[1] / 2)
+    if dice.chance(0.6):
+        shadow = np.clip(dice.log_uniform(1, 30) * dice.clouds(*coarse, coarse[1] * dice.uniform(0.4, 1)), 0, 1)
+        light = light * (1 - dice.uniform(0.1, 0.6) * shadow)
+    return cv2.resize(light, (width, height))
