@@ -20,3 +20,4 @@ class UsageError(CheckReaderError):
 
     def __init__(self, message: str) -> None:
         super().__init__("bad_request", message)
+        self.args = (message,)  # from which it is made again when it comes from a worker

@@ -1,4 +1,4 @@
-"""How often a check gives the same amount when it is saved or placed in another way, and whether it gives a wrong one."""
+"""How often a check that is saved or placed in another way gives the same amount, and how often a wrong one."""
 
 import argparse
 import random

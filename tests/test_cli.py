@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import pytest
-import torch
 
 from checkreader.training.synth.dataset import FIELD_DRAWERS
 
@@ -17,8 +16,8 @@ def test_the_installed_command_reads_beside_a_users_own_app(check, tmp_path):
     record = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)
     assert record["amount"]["value"] == check[1]
     assert list(record) == [
-        "schema_version", "source", "status", "reasons", "messages", "flags", "country", "amount", "fields", "model",
-        "error",
+        "schema_version", "source", "status", "reasons", "messages", "flags", "country", "amount", "fields", "polygon",
+        "model", "error",
     ]  # fmt: skip
     keys = {"value", "text", "confidence", "accepted", "polygon", "alternatives"}
     assert len(record["fields"]) == 9 and all(set(field) >= keys for field in record["fields"].values())
@@ -28,7 +27,7 @@ def test_a_failed_file_gives_status_1_and_the_run_goes_on(run, check):
     result = run("read", "missing.png", check[0])
     assert result.exit_code == 1
     assert "no such file" in result.stdout and check[1] in result.stdout
-    assert result.stderr == "1 accepted, 0 referred, 1 failed\n"
+    assert result.stderr.startswith("1 accepted, 0 referred, 1 failed\n")
 
 
 def test_csv_keeps_a_file_name_as_text(run, check, tmp_path, monkeypatch):
@@ -37,6 +36,11 @@ def test_csv_keeps_a_file_name_as_text(run, check, tmp_path, monkeypatch):
     assert run("read", "=1+1.png", "-o", "out.CSV").exit_code == 0
     (row,) = csv.DictReader((tmp_path / "out.CSV").read_text().splitlines())
     assert (row["file"], row["value"]) == ("'=1+1.png", check[1])
+
+
+def test_the_slips_figures_are_compared(run, check):
+    said = run("read", check[0], "--expect-total", "$7,000", "--expect-count", 2).stderr
+    assert "matches the expected 7000.00" in said and "1 short of the expected 2" in said
 
 
 def test_results_are_not_overwritten_unasked(run, check, tmp_path):
@@ -55,6 +59,7 @@ def test_results_are_not_overwritten_unasked(run, check, tmp_path):
         ("--device", "abacus"),
         ("--allow", "nothing"),
         ("--payees", "missing.txt"),
+        ("--expect-total", "a lot"),
     ],
 )
 def test_a_wrong_call_gives_status_2(run, check, options):
@@ -73,7 +78,7 @@ def test_the_options_of_the_decision(run, check, tmp_path):
 
 
 def test_cuda_without_a_gpu_is_an_error(run, check, monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     result = run("read", check[0], "--device", "cuda")
     assert result.exit_code == 2 and "no CUDA GPU" in result.stderr
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from checkreader.app.amount import joint_amount
 from checkreader.app.calibration import logit
-from checkreader.app.judging import judge_items
 from checkreader.app.fused import fused
+from checkreader.app.judging import judge_items
 from checkreader.app.model import Model
 from checkreader.app.options import Options
 from checkreader.app.readings import CheckReading

@@ -2,9 +2,11 @@
 
 import logging
 import math
+import socket
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
 import ray
 from ray.exceptions import GetTimeoutError, RayError
@@ -14,6 +16,7 @@ from checkreader.app.choices import Device
 from checkreader.app.errors import CheckReaderError, UsageError
 
 _SECONDS_TO_START = 600  # a busy cluster may have no processor free for a while
+_SECONDS_TO_ANSWER = 10  # Ray itself would try a wrong address for many minutes
 
 
 class _Host:
@@ -60,9 +63,11 @@ def cluster_crew(
 ) -> Iterator[Crew]:
     """By default a worker for each of the cluster's processors. They share its GPUs, if it has any."""
     try:
+        if (place := urlsplit(address if "//" in address else f"//{address}")).port:
+            socket.create_connection((place.hostname, place.port), _SECONDS_TO_ANSWER).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, RuntimeError) as error:
-        raise UsageError(f"No Ray cluster answers at {address}: {error}") from error
+        raise UsageError(f"The Ray cluster at {address} cannot be joined: {error}") from error
     try:
         resources = ray.cluster_resources()
         size = min(workers or max(int(resources.get("CPU", 0)), 1), most)

@@ -1,16 +1,19 @@
 import os
 
+import numpy as np
 import pytest
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from checkreader import CheckReaderError
+from checkreader.app.fused import fused
 from checkreader.app.grammar import SOMETHING_ELSE
 from checkreader.app.inputs import items
 from checkreader.app.model import SHIPPED_MODEL, load_model
 from checkreader.app.pipeline import read_images
 from checkreader.recognizer.alphabet import ALPHABET, encode
+from checkreader.segmentation.line import LINE_HEIGHT
 
 
 def test_the_shipped_model_is_small_and_knows_this_alphabet():
@@ -73,4 +76,21 @@ def test_grammar_weights_change_the_reading(check):
     model, image = load_model(device="cpu"), next(items(check[0])).content
     model.grammars["courtesy_amount"].writes.detach()[encode(SOMETHING_ELSE)] = 5
     with torch.no_grad():
-        assert read_images(model, [image])[0].fields["courtesy_amount"].best is None
+        assert read_images(model, [image])[0][0].fields["courtesy_amount"].best is None
+
+
+def test_a_fused_model_reads_the_same(check):
+    model, image = load_model(device="cpu"), next(items(check[0])).content
+    with torch.no_grad():
+        plain, quick = (read_images(each, [image])[0][0].fields for each in (model, fused(model)))
+    for name, reading in plain.items():
+        assert quick[name].values == pytest.approx(reading.values, abs=1e-3)
+
+
+def test_lines_end_to_end_score_as_they_do_alone():
+    sweep, noise = load_model(device="cpu").text, np.random.default_rng(0)
+    lines = [noise.random((LINE_HEIGHT, width), np.float32) for width in (37, 200, 9)]
+    with torch.no_grad():
+        for line, together in zip(lines, sweep.score_end_to_end(lines), strict=True):
+            (alone,), (frames,) = sweep.score([line])
+            assert torch.allclose(together, alone[:frames], atol=1e-3)

@@ -1,27 +1,18 @@
-import io
-import struct
-import zlib
-
 import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
+from ways import saved
 
 from checkreader import CheckReaderError, Reader
-from checkreader.app import reader as reader_module
+from checkreader.app import judging
 from checkreader.training.datasets import Dataset
 from checkreader.training.synth.checks import draw_check, draw_other_page
 from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.fields import digits_field, figures_field
 from checkreader.training.synth.figures import CENTS_FORMS
-
-
-def saved(image, kind, **options):
-    file = io.BytesIO()
-    image.save(file, kind, **options)
-    return file.getvalue()
 
 
 def test_the_examples_are_read_right(reader, examples):
@@ -94,47 +85,7 @@ def test_the_amounts_on_stubs_are_passed_over(reader, library):
     assert all(amount.value == label for label, amount in pairs if amount.accepted)
 
 
-@pytest.mark.parametrize("degrees", [90, 180, 270])
-def test_a_turned_check_is_referred(reader, examples, degrees):
-    for example in Dataset([examples]):
-        assert reader.read(Image.open(example.path).rotate(degrees, expand=True))[0].status == "referred"
-
-
-@pytest.mark.parametrize("degrees", [-12, 4])
-def test_a_skewed_check_on_a_table(reader, check, degrees):
-    path, amount = check
-    image = Image.open(path)
-    table = Image.new("L", (2200, 1600), 60)
-    table.paste(image, (400, 500))
-    (record,) = reader.read(table.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=60))
-    assert record.amount.value == amount
-
-    mark = Image.new("L", table.size)
-    upright = reader.read(image)[0].fields.courtesy_amount.polygon
-    ImageDraw.Draw(mark).polygon([(x + 400, y + 500) for x, y in upright], fill=255)
-    expected = np.argwhere(np.asarray(mark.rotate(degrees))).mean(0)[::-1]
-    assert np.abs(np.mean(record.fields.courtesy_amount.polygon, 0) - expected).max() < 40
-
-
-def test_ways_of_saving_give_the_same_amount(reader, check):
-    path, amount = check
-    image = Image.open(path)
-    grey = np.asarray(image)
-    turned = Image.Exif()
-    turned[0x0112] = 6
-    files = [
-        *(saved(image, kind) for kind in ("JPEG", "TIFF", "BMP", "WEBP")),
-        saved(image.convert("CMYK"), "JPEG"),
-        saved(image.convert("P"), "PNG"),
-        saved(Image.fromarray(grey.astype(np.uint16) * 257), "PNG"),
-        saved(Image.fromarray(np.dstack([0 * grey, 255 - grey])), "PNG"),  # black ink on a clear ground
-        saved(image.transpose(Image.Transpose.ROTATE_90), "JPEG", exif=turned),
-        saved(image.resize((3 * image.width, 3 * image.height)), "JPEG"),
-    ]
-    assert [reader.read(file)[0].amount.value for file in files] == [amount] * len(files)
-
-
-def test_every_page_of_a_tiff_has_a_record(reader, check):
+def test_a_blank_page_in_a_tiff_has_a_record_too(reader, check):
     image = Image.open(check[0])
     file = saved(image, "TIFF", save_all=True, append_images=[Image.new("L", image.size, 255), image])
     records = reader.read(file)
@@ -174,42 +125,18 @@ def test_noise_of_any_shape_is_referred(reader, height, width, turned, field):
     assert reader.read(image.T if turned else image, field=field)[0].status == "referred"
 
 
-def huge_png():
-    header = b"IHDR" + struct.pack(">IIBBBBB", 12000, 11000, 8, 0, 0, 0, 0)
-    small = saved(Image.new("L", (1, 1)), "PNG")
-    return small[:12] + header + struct.pack(">I", zlib.crc32(header)) + small[33:]
-
-
-def test_bad_files_fail_with_their_cause_and_the_rest_is_read(reader, check, tmp_path):
-    good = check[0].read_bytes()
-    files = {"a.png": b"", "b.png": good[:2000], "c.pdf": b"%PDF-1.7", "d.png": huge_png(), "e": good, "F.PNG": good}
-    for name, content in {**files, "notes.txt": b"x", ".hidden": b"x"}.items():
-        (tmp_path / name).write_bytes(content)
-    (tmp_path / "g.png").symlink_to("gone.png")
-    (tmp_path / "loop").symlink_to(tmp_path)
-    outcomes = [record.error.code if record.error else record.amount.value for record in reader.read(tmp_path)]
-    assert outcomes == [
-        check[1],
-        "empty_file",
-        "damaged_image",
-        "unsupported_format",
-        "too_large",
-        check[1],
-        "not_found",
-    ]
-
-
 def test_a_fault_on_one_image_costs_only_that_image(reader, check, tmp_path, monkeypatch):
-    def fragile(model, images, kind, read_images=reader_module.read_images):
+    def fragile(model, images, *others, read_images=judging.read_images):
         if any(image.shape == (9, 9) for image in images):
             raise MemoryError
-        return read_images(model, images, kind)
+        return read_images(model, images, *others)
 
-    monkeypatch.setattr(reader_module, "read_images", fragile)
+    monkeypatch.setattr(judging, "read_images", fragile)
     for name in "abd":
         (tmp_path / f"{name}.png").write_bytes(check[0].read_bytes())
     Image.new("L", (9, 9)).save(tmp_path / "c.png")
-    assert [record.status for record in reader.read(tmp_path)] == ["accepted", "accepted", "failed", "accepted"]
+    statuses = [record.status for record in reader.read(tmp_path, allow=["duplicate"])]
+    assert statuses == ["accepted", "accepted", "failed", "accepted"]
 
 
 def test_an_unknown_field_is_an_error(reader, check):

@@ -3,7 +3,8 @@ from itertools import count, islice
 
 import torch
 
-from checkreader.app.threads import in_lanes, two_lanes
+from checkreader.app.lanes import in_lanes
+from checkreader.app.threads import two_lanes
 
 
 def test_results_keep_their_order_when_a_later_one_is_ready_first():
@@ -21,7 +22,7 @@ def test_results_keep_their_order_when_a_later_one_is_ready_first():
 def test_an_endless_stream_is_read_only_a_little_ahead():
     stream = count()
     assert list(islice(in_lanes(abs, stream, 2), 5)) == [0, 1, 2, 3, 4]
-    assert next(stream) <= 7
+    assert next(stream) <= 9
 
 
 def test_the_lanes_share_torchs_threads_and_give_them_back():

@@ -3,6 +3,7 @@ import io
 
 import numpy as np
 import pytest
+from cash_letters import CHECK, IMAGE, letter, record, view
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -10,24 +11,6 @@ from PIL import Image
 from checkreader.app.errors import InputError
 from checkreader.app.inputs.x9 import CashItem, cash_items
 from checkreader.training.synth.cash_letter import write_cash_letter
-
-CHECK = "25" + "1234".rjust(15) + " 123456780" + "0012-345/".rjust(20) + "0000123450" + "7".ljust(15)
-IMAGE = b"\x00\x00\x00\x50 not a record"
-
-
-def record(text, image=b"", encoding="cp037"):
-    body = (text if image else text.ljust(80)).encode(encoding) + image
-    return len(body).to_bytes(4) + body
-
-
-def view(image=IMAGE, side="0", key="", signature="", encoding="cp037"):
-    text = "52".ljust(101) + f"{len(key):04d}{key}{len(signature):<5}{signature}{len(image):07d}"
-    return record("50".ljust(31) + side, encoding=encoding) + record(text, image, encoding)
-
-
-def letter(*parts, encoding="cp037"):
-    heads = (record(text, encoding=encoding) for text in ("01", "10".ljust(22) + "20260304", "20"))
-    return b"".join([*heads, *parts, record("99", encoding=encoding)])
 
 
 def read(data):

@@ -14,7 +14,7 @@ def test_straightening_levels_the_rules(degrees):
     ruled = np.full((600, 1400), 240, np.uint8)
     ruled[150:500:70, 200:1200] = 0
     turned = cv2.warpAffine(ruled, cv2.getRotationMatrix2D((700, 300), degrees, 1), (1400, 600), borderValue=240)
-    (left, right, _, _) = straighten(Page.whole(turned)).polygon(Box(0, 0, 100, 10))
+    (left, right, _, _) = straighten(Page.whole(turned)).polygon(Box(600, 300, 700, 310))
     assert np.degrees(np.arctan2(left[1] - right[1], right[0] - left[0])) == pytest.approx(degrees, abs=0.3)
 
 

@@ -58,7 +58,7 @@ def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, c
     output = tmp_path / "mine.safetensors"
     with pytest.raises(CheckReaderError, match="--only sweep"):
         Run(output, only=("text",)).finish(library)
-    Run(output, only=("locator", "sweep", "text")).finish(library)
+    Run(output, only=("locator", "finder", "sweep", "text")).finish(library)
     assert not output.exists()
     Run(output, only=("lenet",)).finish(library)
     (record,) = Reader(output).read(check[0])

@@ -16,9 +16,9 @@ _AS_KEYED = str.maketrans("⑈⑉", "/-", " ")
 
 
 def write_cash_letter(
-    file: BinaryIO, checks: Iterable[tuple[np.ndarray, Mapping[str, str]]], encoding: str = "cp037"
+    file: BinaryIO, checks: Iterable[tuple[np.ndarray, Mapping[str, str]]], encoding: str = "cp037", back: bytes = b""
 ) -> None:
-    """Of grey images, each with its `amount` and perhaps its `micr` line."""
+    """Of grey images, each with its `amount` and perhaps its `micr` line. All get the image file `back`."""
 
     def write(text: str, image: bytes = b"") -> None:
         record = text.ljust(80).encode(encoding) + image
@@ -31,11 +31,12 @@ def write_cash_letter(
         cents, front = int(labels["amount"].replace(".", "")), _bitonal_tiff(image)
         count, total = count + 1, total + cents
         write(f"25{_keyed_micr(labels.get('micr', ''))}{cents:010d}{count:015d}")
-        write("501".ljust(31) + "0")
-        write("52".ljust(101) + f"{0:04d}{0:05d}{len(front):07d}", front)
+        for side, view in enumerate(filter(None, (front, back))):
+            write("501".ljust(31) + str(side))
+            write("52".ljust(101) + f"{0:04d}{0:05d}{len(view):07d}", view)
     write(f"70{count % 10**4:04d}{total % 10**12:012d}")
     write(f"90{1:06d}{count:08d}{total:014d}")
-    write(f"99{1:06d}{3 * count + 6:08d}{count:08d}{total:016d}")
+    write(f"99{1:06d}{(5 if back else 3) * count + 6:08d}{count:08d}{total:016d}")
 
 
 def _keyed_micr(line: str) -> str:

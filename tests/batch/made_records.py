@@ -1,0 +1,15 @@
+"""Records that no model had to read."""
+
+from checkreader.app.records import Alternative, Amount, FieldResult, Fields, MicrResult, NameResult, Record, Source
+
+
+def made(name, amount, others=(), micr=None, date="2026-03-04", payee=None, **more):
+    """An accepted American check, unless `more` says otherwise."""
+    alternatives = [Alternative(value=other, confidence=0.05) for other in others]
+    fields = Fields(
+        micr=MicrResult(value=micr, routing="012345672", account="0012345", serial="0101"),
+        date=FieldResult(value=date),
+        payee=NameResult(value=payee),
+    )
+    usual = {"source": Source(path=name), "status": "accepted", "country": "us", "model": "made"}
+    return Record(amount=Amount(value=amount, confidence=0.9, alternatives=alternatives), fields=fields, **usual | more)

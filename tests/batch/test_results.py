@@ -1,0 +1,94 @@
+import csv
+import datetime
+import json
+import sqlite3
+from contextlib import closing
+
+import openpyxl
+import pytest
+from made_records import made
+
+from checkreader.app.batch.job import Terms
+from checkreader.app.batch.journal import ReadPage
+from checkreader.app.batch.results import Destination, opened_results
+from checkreader.app.batch.totals import Totals
+from checkreader.app.errors import UsageError
+from checkreader.app.inputs.scans import File, Scan
+from checkreader.app.output import format_of
+
+TERMS = Terms("made", "options", refers_duplicates=True, batch_size=1, warning=None)
+
+
+def write(path, *records, terms=TERMS, warn=pytest.fail, **how):
+    totals = Totals(finished=True)
+    with opened_results(Destination(path, format_of(path), **how), terms, totals, pytest.fail, warn) as results:
+        for record in records:
+            scan = Scan(File(path.parent / record.source.path, record.source.path), record.source)
+            results.add(ReadPage(scan, "digest", [record]))
+    return totals
+
+
+def test_a_workbook_keeps_zeros_and_runs_no_formula(tmp_path):
+    write(tmp_path / "out.XLSX", made("=A1.png", "1234.50", payee="=1+1"), made("b", "0.25", payee="http://a"))
+    book = openpyxl.load_workbook(tmp_path / "out.XLSX")
+    header, first, second = book["Checks"].rows
+    cells = {name.value: (cell.value, cell.data_type) for name, cell in zip(header, first, strict=True)}
+    assert [cells[name] for name in ("file", "payee", "routing", "account", "serial", "value", "date")] == [
+        ("=A1.png", "s"), ("=1+1", "s"), ("012345672", "s"), ("0012345", "s"), ("0101", "s"),
+        (1234.5, "n"), (datetime.datetime(2026, 3, 4), "d"),
+    ]  # fmt: skip
+    assert not any(cell.hyperlink for cell in second)
+    assert ("USD", "all checks", 2, 1234.75, 0) in book["Summary"].values
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@A1", "\t=1"])
+def test_csv_runs_no_formula(tmp_path, text):
+    write(tmp_path / "out.csv", made(text, "1.00", payee=text))
+    (row,) = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert row["file"] == row["payee"] == f"'{text}"
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.txt"])
+def test_a_resumed_file_is_what_one_run_would_have_written(tmp_path, name):
+    def checks():
+        return [made(file, "1.00", micr="⑆012345672⑆ 1⑈") for file in "abc"]
+
+    whole = write(tmp_path / f"whole-{name}", *checks())
+    write(tmp_path / name, checks()[0])
+    assert write(tmp_path / name, *checks()[1:], resume=True).lines() == whole.lines()
+    assert (tmp_path / name).read_bytes() == (tmp_path / f"whole-{name}").read_bytes()
+
+
+def test_a_file_that_someone_edited_is_kept_on_resuming(tmp_path):
+    path, warnings = tmp_path / "out.jsonl", []
+    write(path, made("a", "1.00"))
+    path.write_text("my corrections")
+    write(path, resume=True, warn=warnings.append)
+    assert json.loads(path.read_text())["amount"]["value"] == "1.00"
+    assert (tmp_path / "out.before-resume-1.jsonl").read_text() == "my corrections" and "before-resume-1" in warnings[0]
+
+
+def test_what_cannot_be_resumed_is_left_alone(tmp_path):
+    def refused(cause, **how):
+        with pytest.raises(UsageError, match=cause):
+            write(path, resume=True, **how)
+        assert path.read_bytes() == before
+
+    write(path := tmp_path / "out.csv", made("a", "1.00"))
+    before, journal = path.read_bytes(), tmp_path / ".out.csv.journal"
+    refused("other options", terms=Terms("made", "others", True, 1, None))
+    refused("the model made", terms=Terms("newer", "options", True, 1, None))
+    with closing(sqlite3.connect(journal)) as database:
+        database.execute("PRAGMA user_version = 2")
+    refused("newer checkreader")
+    journal.write_bytes(b"something else" * 100)
+    refused("damaged")
+    journal.unlink()
+    refused("no journal")
+
+
+def test_two_runs_cannot_write_one_file(tmp_path):
+    path = tmp_path / "out.csv"
+    first = opened_results(Destination(path, "csv"), TERMS, Totals(), print, print)
+    with first, pytest.raises(UsageError, match="Another run"):
+        write(path, resume=True)

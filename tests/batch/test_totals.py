@@ -1,0 +1,88 @@
+from decimal import Decimal
+
+import pytest
+from made_records import made
+
+from checkreader.app.batch.totals import Totals
+from checkreader.app.duplicates import Duplicates
+from checkreader.app.records import CashLetterItem, Source
+
+LINE = "⑆012345672⑆ 0012345⑈ 0101"
+
+
+def totalled(*records, total=None, count=None):
+    totals, duplicates = Totals(total and Decimal(total), count, finished=True), Duplicates(refer=True)
+    for record in records:
+        totals.add(duplicates.check(record))
+    return totals
+
+
+def keyed(kind, amount):
+    blanks = dict.fromkeys(("sequence", "routing", "on_us", "auxiliary_on_us", "business_date"), "")
+    return Source(x9=CashLetterItem(kind=kind, amount=amount, **blanks))
+
+
+def test_only_accepted_and_referred_checks_make_up_each_currencys_total():
+    totals = totalled(
+        made("a", "0.10", micr=LINE),
+        made("b", "0.20"),
+        made("c", "5.00", status="referred"),
+        made("d", None, status="referred"),
+        made("again", "0.10", micr=LINE),
+        made("e", "700.00", country="in"),
+        made("f", "9.00", source=keyed("return", "9.00")),
+        made("g", None, source=keyed("credit", "80.00"), status="referred", reasons=["not_a_check"]),
+        made("ticket", None, status="referred", reasons=["not_a_check"], country=None),
+    )
+    assert [(*row[:3], f"{row.total:.2f}", row.without_amount) for row in totals.rows()] == [
+        ("USD", "accepted", 2, "0.30", 0),
+        ("USD", "referred", 2, "5.00", 1),
+        ("USD", "all checks", 4, "5.30", 1),
+        ("USD", "duplicates", 1, "0.10", 0),
+        ("USD", "returns", 1, "9.00", 0),
+        ("USD", "credits", 1, "80.00", 0),
+        ("INR", "accepted", 1, "700.00", 0),
+        ("INR", "referred", 0, "0.00", 0),
+        ("INR", "all checks", 1, "700.00", 0),
+    ]
+    assert totals.remarks() == ["Referred as not a check, and in no total: 1"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ({}, {}, True),
+        ({}, {"micr": LINE.replace(" ", "") + " ⑇0000001000⑇"}, True),
+        ({}, {"amount": "11.00"}, False),
+        ({}, {"date": "2026-04-04"}, False),
+        ({}, {"micr": LINE.replace("0101", "0102")}, False),
+        ({"micr": None}, {"micr": None}, False),
+        ({"amount": None}, {"amount": None}, False),
+    ],
+)
+def test_a_duplicate_has_the_same_line_amount_and_date(first, second, same):
+    duplicates, usual = Duplicates(refer=True), {"amount": "10.00", "micr": LINE}
+    original, later = (duplicates.check(made(name, **usual | own)) for name, own in (("a", first), ("b", second)))
+    assert original.status == "accepted"
+    assert (later.reasons, later.duplicate_of) == ((["duplicate"], Source(path="a")) if same else ([], None))
+
+
+@pytest.mark.parametrize(
+    ("total", "said"),
+    [
+        ("157.00", "The USD total, 157.00, matches the expected 157.00."),
+        ("151.00", "  It would balance if a were 11.00, not 17.00."),
+        ("201.00", "  It would balance if a were 11.00, not 17.00, and b were 90.00, not 40.00."),
+        ("57.00", "  It would balance if c (100.00) were left out."),
+        ("157.01", "  No other reading of one or two checks closes the gap."),
+    ],
+)
+def test_the_gap_to_the_slip_is_explained(total, said):
+    checks = made("a", "17.00", ["11.00"]), made("b", "40.00", ["90.00"]), made("c", "100.00", ["700.00"])
+    assert totalled(*checks, total=total).remarks()[-1] == said
+
+
+def test_a_check_without_an_amount_is_named_when_money_is_missing():
+    remarks = totalled(made("a", "5.00"), made("b", None, status="referred"), total="9.00", count=3).remarks()
+    assert remarks[0] == "The count of checks, 2, is 1 short of the expected 3."
+    assert remarks[-1] == "  No amount was read in: b."
