@@ -16,20 +16,26 @@ class Duplicates:
 
     def check(self, record: Record) -> Record:
         """Flags the record if an earlier one was of the same check."""
-        keys, source = _keys(record), record.source
-        if first := next(filter(None, map(self._first.get, keys)), None):
-            record.duplicate_of = Source(path=first[0], page=first[1], item=first[2])
-            record.flags.append("duplicate")
-            if self._refer:
-                record.status = "referred"
-                record.reasons.append("duplicate")
-                record.messages.append(explained("duplicate", record))
+        keys, source = duplicate_keys(record), record.source
+        first = next(filter(None, map(self._first.get, keys)), None)
+        if first and not record.duplicate_of:  # the review store may know of a still earlier one
+            flag_duplicate(record, Source(path=first[0], page=first[1], item=first[2]), self._refer)
         for key in keys:
             self._first.setdefault(key, first or (source.path, source.page, source.item))
         return record
 
 
-def _keys(record: Record) -> list[str]:
+def flag_duplicate(record: Record, first: Source, refer: bool) -> None:
+    record.duplicate_of = Source(path=first.path, page=first.page, item=first.item)
+    record.flags.append("duplicate")
+    if refer:
+        record.status = "referred"
+        record.reasons.append("duplicate")
+        record.messages.append(explained("duplicate", record))
+
+
+def duplicate_keys(record: Record) -> list[str]:
+    """Two records of one check share one of these."""
     fields = record.fields
     if not (record.amount.value and fields.micr and fields.date):
         return []

@@ -1,5 +1,7 @@
 """One family of errors, each with a stable code and a message that names the cause."""
 
+import traceback
+
 
 class CheckReaderError(Exception):
     def __init__(self, code: str, message: str) -> None:
@@ -21,3 +23,8 @@ class UsageError(CheckReaderError):
     def __init__(self, message: str) -> None:
         super().__init__("bad_request", message)
         self.args = (message,)  # from which it is made again when it comes from a worker
+
+
+def trace_of(error: BaseException) -> str:
+    """For logs. It leaves out the error's message, which may quote an account number."""
+    return "".join([*traceback.format_tb(error.__traceback__), type(error).__name__])

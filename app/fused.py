@@ -2,6 +2,8 @@
 
 import copy
 import platform
+from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -29,18 +31,27 @@ class _PackedLayer(nn.Module):
 
 
 @torch.no_grad()
-def fused(model: Model) -> Model:
-    """It cannot learn, move to another device or be saved."""
+def fused(model: Model, half: bool | None = None) -> Model:
+    """It cannot learn, move to another device or be saved. By default it reads in half precision on a GPU."""
+    half = model.device.type == "cuda" if half is None else half
     model = copy.deepcopy(model).eval().requires_grad_(False)
     on_x86 = model.device.type == "cpu" and platform.machine().lower() in ("x86_64", "amd64")
-    packs = on_x86 and torch.backends.mkldnn.is_available()
+    packs = on_x86 and not half and torch.backends.mkldnn.is_available()
     for layers in [module for module in model.modules() if isinstance(module, nn.Sequential)]:
         for number in range(len(layers)):
             _fuse(layers, number, packs)
     for name, module in list(model.named_modules()):
         if packs and isinstance(module, nn.Conv2d):
             model.set_submodule(name, _PackedLayer(module, "none"))
+    # The finder and the locator keep full precision: a box that moves by a pixel changes every score after it.
+    for network in (model.lenet, model.sweep, model.text) if half else ():
+        network.forward = partial(_in_half_precision, model.device, network.forward)  # type: ignore[method-assign]
     return model
+
+
+def _in_half_precision(device: torch.device, forward: Callable[..., Tensor], *inputs: Tensor) -> Tensor:
+    with torch.autocast(device.type, torch.float16):
+        return forward(*inputs)
 
 
 def _fuse(layers: nn.Sequential, first: int, packs: bool) -> None:

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 import torch
 
+from checkreader.app.batching import pages_at_once, shrink_batches
 from checkreader.app.decision import decide
-from checkreader.app.errors import InputError
+from checkreader.app.errors import InputError, trace_of
 from checkreader.app.fields import ON_A_CHECK, TEXT
 from checkreader.app.inputs import Item
 from checkreader.app.lanes import in_lanes
@@ -20,22 +21,16 @@ from checkreader.app.records import Record
 
 log = logging.getLogger(__name__)
 
-_PAGES_FOR_A_GPU = 8
 _PIXELS_PER_BATCH = 30_000_000
 
 Judged = list[tuple[Record, CheckReading | None]]  # a page's records, each with the reading that it was decided from
-
-
-def batch_size(model: Model) -> int:
-    """One check's lines fill a CPU, and a page that is read alone gets the same record however a run is shared out."""
-    return 1 if model.device.type == "cpu" else _PAGES_FOR_A_GPU
 
 
 def judge_items(model: Model, stream: Iterable[Item], options: Options, lanes: int = 1) -> Iterator[Judged]:
     """In the order of the items, as they are ready."""
     if lanes > 1:
         warm_up(model, options)
-    batches = _batches(stream, batch_size(model))
+    batches = _batches(stream, model.device)
     for pages in in_lanes(lambda batch: _judge_batch(model, batch, options), batches, lanes):
         yield from pages
 
@@ -47,15 +42,17 @@ def warm_up(model: Model, options: Options) -> None:
     for kind in [options.kind] if options.kind else (*ON_A_CHECK, TEXT):
         ((crop,),) = read_images(model, [sample], kind)
         crop.fields[kind.name].probability("")
+    if not options.kind:
+        read_images(model, [sample])
 
 
-def _batches(stream: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def _batches(stream: Iterable[Item], device: torch.device) -> Iterator[list[Item]]:
     batch: list[Item] = []
     pixels = 0
     for item in stream:
         batch.append(item)
         pixels += item.content.size if isinstance(item.content, np.ndarray) else 0
-        if len(batch) == size or pixels >= _PIXELS_PER_BATCH:
+        if len(batch) >= pages_at_once(device) or pixels >= _PIXELS_PER_BATCH:
             yield batch
             batch, pixels = [], 0
     if batch:
@@ -73,12 +70,22 @@ def _judge_batch(model: Model, batch: list[Item], options: Options) -> list[Judg
             else _decided(next(readings), item, model, options)
             for item in batch
         ]
+    except torch.OutOfMemoryError:
+        pass  # the handler would keep the failed batch's tensors alive
+    except torch.AcceleratorError:
+        raise  # the GPU is lost to this process, so a new one has to take over
     except Exception as error:  # a fault that one image sets off must cost only that image
         if len(batch) > 1:
             return [page for item in batch for page in _judge_batch(model, [item], options)]
-        log.exception("Reading an image failed")
-        fault = InputError("internal_error", f"Reading failed with {type(error).__name__}.")
-        return [[(Record.failed(batch[0].source, fault, model.name), None)]]
+        log.error("Reading an image failed\n%s", trace_of(error))
+        return _failed(batch, InputError("internal_error", f"Reading failed with {type(error).__name__}."), model)
+    if shrink_batches(model.device) or len(batch) > 1:
+        return list(judge_items(model, batch, options))
+    return _failed(batch, InputError("out_of_memory", "The GPU has too little free memory to read it."), model)
+
+
+def _failed(batch: list[Item], error: InputError, model: Model) -> list[Judged]:
+    return [[(Record.failed(item.source, error, model.name), None)] for item in batch]
 
 
 def _decided(checks: list[CheckReading], item: Item, model: Model, options: Options) -> Judged:

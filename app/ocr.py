@@ -8,7 +8,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
-from checkreader.app.errors import InputError
+from checkreader.app.errors import InputError, trace_of
 from checkreader.app.inputs import Item
 from checkreader.app.model import Model
 from checkreader.app.recognition import recognize_by_sweep
@@ -41,8 +41,10 @@ def read_pages(model: Model, stream: Iterable[Item], lexicon: Lexicon | None = N
                 )
             except TooComplexError:
                 page.error = Failure(code="too_large", message=f"The page is speckled, or has over {MOST_LINES} lines.")
+            except torch.AcceleratorError:
+                raise  # the GPU is lost to this process, so a new one has to take over
             except Exception as error:  # a fault that one image sets off must cost only that image
-                log.exception("Reading a page failed")
+                log.error("Reading a page failed\n%s", trace_of(error))
                 page.error = Failure(code="internal_error", message=f"Reading failed with {type(error).__name__}.")
         yield page
 

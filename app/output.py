@@ -38,13 +38,13 @@ def text_format_of(path: Path | None) -> TextFormat:
 def heading(style: Format) -> str:
     if style == "table":
         return _TABLE_ROW.format("status", "value", "confidence", "file")
-    return _csv_line(COLUMNS) if style == "csv" else ""
+    return csv_line(COLUMNS) if style == "csv" else ""
 
 
 def line_of(record: Record, style: Format) -> str:
     if style == "table":
         return _table_line(record)
-    return _csv_line(cells_of(record)) if style == "csv" else f"{record.model_dump_json()}\n"
+    return csv_line(cells_of(record)) if style == "csv" else f"{record.model_dump_json()}\n"
 
 
 def write_pages(stream: TextIO, style: TextFormat, pages: Iterable[TextPage]) -> None:
@@ -60,22 +60,27 @@ def write_pages(stream: TextIO, style: TextFormat, pages: Iterable[TextPage]) ->
 
 def cells_of(record: Record) -> list[object]:
     """One for each of COLUMNS. Amounts are decimals and dates are dates; all other digits are text."""
-    (name, reading), error, fields, x9 = _reading(record), record.error, fields_read(record.fields), record.source.x9
+    (name, reading), error, fields, x9 = (
+        main_reading(record),
+        record.error,
+        fields_read(record.fields),
+        record.source.x9,
+    )
     return [
         record.source.path,
         record.source.page,
         record.source.item,
         record.status,
-        _typed(name, reading.value),
+        typed_cell(name, reading.value),
         record.currency,
         float(reading.confidence),
         " ".join(record.reasons),
         " ".join(record.flags),
         " ".join([*record.messages, *(x9.warnings if x9 else [])]),
         record.country,
-        *(_typed(name, fields[name].value) if name in fields else None for name in CHECK_FIELDS),
+        *(typed_cell(name, fields[name].value) if name in fields else None for name in CHECK_FIELDS),
         *(getattr(record.fields.micr, part, None) for part in _MICR_PARTS),
-        *((x9.kind, x9.sequence, _typed("amount", x9.amount)) if x9 else (None,) * 3),
+        *((x9.kind, x9.sequence, typed_cell("amount", x9.amount)) if x9 else (None,) * 3),
         f"{error.code}: {error.message}" if error else "",
     ]
 
@@ -90,26 +95,26 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in text)
 
 
-def _reading(record: Record) -> tuple[str, Amount]:
+def main_reading(record: Record) -> tuple[str, Amount]:
     """The amount of a check, or the one field of a crop."""
     fields = list(fields_read(record.fields).items())
     return fields[0] if len(fields) == 1 else ("amount", record.amount)
 
 
-def _typed(name: str, value: str | None) -> object:
+def typed_cell(name: str, value: str | None) -> object:
     if value and name.endswith("amount"):
         return Decimal(value)
     return datetime.date.fromisoformat(value) if value and name == "date" else value
 
 
-def _csv_line(cells: Iterable[object]) -> str:
+def csv_line(cells: Iterable[object]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(map(as_text, cells))
     return line.getvalue()
 
 
 def _table_line(record: Record) -> str:
-    (_, reading), x9 = _reading(record), record.source.x9
+    (_, reading), x9 = main_reading(record), record.source.x9
     notes = [record.error.message] if record.error else record.messages
     notes = [*([f"A {x9.kind}."] if x9 and x9.kind != "check" else []), *notes, *(x9.warnings if x9 else [])]
     where = printable(str(record.source) + (f"  ({' '.join(notes)})" if notes else ""))

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from checkreader.app.batching import pages_at_once
 from checkreader.gtn import Graph
 from checkreader.recognizer.graphs import cuts_graph, sweep_graph
 from checkreader.recognizer.lenet import LeNet5
@@ -15,7 +16,7 @@ from checkreader.segmentation.cuts import Segmentation
 from checkreader.segmentation.windows import windows
 
 BEAM = 10.0
-# Larger batches take more memory, and fall out of the processor's cache.
+# For each page that the device takes at once. More would fall out of a processor's cache.
 _MOST_COLUMNS, _MOST_WINDOWS = 2400, 64
 
 
@@ -38,7 +39,8 @@ class BySweep:
 
 
 def score_windows(lenet: LeNet5, shown: np.ndarray) -> Tensor:
-    return torch.cat([lenet.score(batch) for batch in np.split(shown, range(_MOST_WINDOWS, len(shown), _MOST_WINDOWS))])
+    most = _MOST_WINDOWS * pages_at_once(lenet.classes.weight.device)
+    return torch.cat([lenet.score(batch) for batch in np.split(shown, range(most, len(shown), most))])
 
 
 def recognize_by_cuts(
@@ -55,9 +57,10 @@ def recognize_by_cuts(
 
 
 def recognize_by_sweep(sweep: Sweep, lines: Sequence[np.ndarray]) -> list[BySweep]:
+    most = _MOST_COLUMNS * pages_at_once(sweep.classes.weight.device)
     rows: list[list[np.ndarray]] = []
     for line in lines:
-        if not rows or sum(each.shape[1] for each in (*rows[-1], line)) > _MOST_COLUMNS:
+        if not rows or sum(each.shape[1] for each in (*rows[-1], line)) > most:
             rows.append([])
         rows[-1].append(line)
     return [BySweep(scores) for row in rows for scores in sweep.score_end_to_end(row)]

@@ -8,7 +8,8 @@ import numpy as np
 
 from checkreader.app.dates import dates_meant
 from checkreader.app.lines import LineInterpretation
-from checkreader.app.micr import MicrParts, split_micr, with_gaps
+from checkreader.app.micr import with_gaps
+from checkreader.app.micr_parts import MicrParts, split_micr
 from checkreader.app.options import Options
 from checkreader.app.readings import CheckReading, FieldReading
 from checkreader.app.records import Alternative, FieldResult, Fields, MicrResult, NameResult, SignatureResult

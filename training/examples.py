@@ -8,7 +8,7 @@ from checkreader.app.choices import CHECK_FIELDS
 from checkreader.app.fields import FieldKind
 from checkreader.app.inputs import Item, items
 from checkreader.app.inputs.x9 import Span
-from checkreader.app.micr import split_micr
+from checkreader.app.micr_parts import split_micr
 
 MONEY = ("amount", "courtesy_amount", "legal_amount")
 

@@ -43,12 +43,17 @@ class Crew:
     """Any thread may call. Workers start in the background, and the first that is free takes the call."""
 
     def __init__(self, new_worker: Callable[[], Worker], size: int) -> None:
-        self.size = self._seats = 0
+        self.size = self._seats = self.losses = 0
         self._new_worker = new_worker
         self._idle: queue.SimpleQueue[Worker | Exception] = queue.SimpleQueue()
         self._workers: set[Worker] = set()
         self._lock, self._closed = threading.Lock(), False
         self.grow_to(size)
+
+    @property
+    def is_gone(self) -> bool:
+        """No worker is left, and none could be started."""
+        return not self._seats
 
     def grow_to(self, size: int) -> None:
         more = max(size - self.size, 0)
@@ -66,6 +71,7 @@ class Crew:
             return worker.call(method, arguments, seconds)
         except WorkerLostError:
             lost = True
+            self.losses += 1
             self._dismiss(worker)
             self._recruit()
             raise

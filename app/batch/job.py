@@ -4,18 +4,23 @@ import hashlib
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from checkreader.app.choices import Device
 from checkreader.app.inputs import Item
-from checkreader.app.records import Record
+from checkreader.app.records import Record, TextPage
+
+if TYPE_CHECKING:
+    from checkreader.app.options import Options
+
+Asked = dict[str, Any]  # the arguments of Options.of
 
 
 @dataclass(frozen=True)
 class Settings:
     model: Path | bytes
     device: Device
-    asked: dict[str, Any]  # the arguments of Options.of
+    asked: Asked
 
 
 @dataclass(frozen=True)
@@ -27,9 +32,12 @@ class Terms:
     refers_duplicates: bool
     batch_size: int
     warning: str | None
+    device: str = "cpu"
 
 
 class Job:
+    """A call that asks for nothing has the options of the settings."""
+
     def __init__(self, settings: Settings, threads: int) -> None:
         import cv2
         import torch
@@ -51,19 +59,31 @@ class Job:
         self._model = fused(model)
         warm_up(self._model, self._options)
 
-    def terms(self) -> Terms:
-        from checkreader.app.judging import batch_size
+    def terms(self, asked: Asked | None) -> Terms:
+        from checkreader.app.batching import pages_at_once
         from checkreader.app.reader import rate_warning
 
-        model, options = self._model, self._options
+        model, options = self._model, self._options_of(asked)
         lists = [names and sorted(names.entries) for names in (options.payees, options.payers)]
         rules = [options.max_error or model.calibration.max_error, sorted(options.required), sorted(options.referring)]
         said = [options.kind and options.kind.name, options.country, str(options.business_date), *rules, *lists]
         digest = hashlib.sha256(repr(said).encode()).hexdigest()
         refers = "duplicate" in options.referring
-        return Terms(model.name, digest, refers, batch_size(model), rate_warning(model, options))
+        warning = rate_warning(model, options)
+        return Terms(model.name, digest, refers, pages_at_once(model.device), warning, model.device.type)
 
-    def read(self, items: list[Item]) -> list[list[Record]]:
+    def read(self, items: list[Item], asked: Asked | None) -> list[list[Record]]:
         from checkreader.app.judging import judge_items
 
-        return [[record for record, _ in page] for page in judge_items(self._model, items, self._options)]
+        return [[record for record, _ in page] for page in judge_items(self._model, items, self._options_of(asked))]
+
+    def ocr(self, item: Item, words: list[str]) -> TextPage:
+        from checkreader.app.ocr import read_pages
+        from checkreader.app.text import lexicon_of
+
+        return next(read_pages(self._model, [item], lexicon_of(words or None)))
+
+    def _options_of(self, asked: Asked | None) -> "Options":
+        from checkreader.app.options import Options
+
+        return Options.of(**asked) if asked else self._options

@@ -14,18 +14,19 @@ from checkreader.app.errors import UsageError
 from checkreader.app.inputs.folders import stamp_of
 from checkreader.app.inputs.scans import Scan
 from checkreader.app.records import Record
+from checkreader.app.snapshot import Snapshot
 
 FORMAT_VERSION = 1
 _NEW = f"""
 BEGIN;
 DROP TABLE IF EXISTS run;
 DROP TABLE IF EXISTS pages;
-CREATE TABLE run (model TEXT, options TEXT, results TEXT);
+CREATE TABLE run (id TEXT, model TEXT, options TEXT, results TEXT);
 CREATE TABLE pages (path BLOB, page INTEGER, item INTEGER, stamp TEXT, digest TEXT, error TEXT, records BLOB);
 PRAGMA user_version = {FORMAT_VERSION};
 """
 # These may go well the next time although the file is the same.
-_PASSING_ERRORS = ("worker_died", "timed_out", "unreadable_file", "missing_extra", "internal_error")
+_PASSING_ERRORS = ("worker_died", "timed_out", "unreadable_file", "missing_extra", "internal_error", "out_of_memory")
 _RECORDS = TypeAdapter(list[Record])
 
 
@@ -34,6 +35,13 @@ class ReadPage:
     scan: Scan
     digest: str
     records: list[Record]
+    snapshot: Snapshot | None = None
+
+    @property
+    def identity(self) -> bytes:
+        """The same whenever this page is read again, unless it failed in another way."""
+        error = self.records[0].error
+        return _key(*_place(self.scan), self.digest, error and error.code)
 
 
 @dataclass(frozen=True)
@@ -63,10 +71,10 @@ class Journal:
         self._database = database
         self.version: int = database.execute("PRAGMA user_version").fetchone()[0]  # 0 if it is blank
 
-    def begin(self, model: str, options: str) -> None:
+    def begin(self, run_id: str, model: str, options: str) -> None:
         self._database.executescript(_NEW)
         with self._database:
-            self._database.execute("INSERT INTO run VALUES (?, ?, '')", (model, options))
+            self._database.execute("INSERT INTO run VALUES (?, ?, ?, '')", (run_id, model, options))
 
     def resume(self, model: str, options: str) -> Earlier:
         """Forgets the failures that are worth another try."""
@@ -100,6 +108,10 @@ class Journal:
         """With the state that the result file is in, by which a later run can tell that someone has edited it."""
         with self._database:
             self._database.execute("UPDATE run SET results = ?", (results,))
+
+    @property
+    def run_id(self) -> str:
+        return self._database.execute("SELECT id FROM run").fetchone()[0]
 
     @property
     def results(self) -> str:

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from uuid import uuid4
 
 from checkreader.app.batch.job import Terms
 from checkreader.app.batch.journal import Earlier, Journal, ReadPage, opened_journal
@@ -12,7 +13,7 @@ from checkreader.app.batch.totals import Totals
 from checkreader.app.batch.workbook import workbook_writer
 from checkreader.app.duplicates import Duplicates
 from checkreader.app.errors import UsageError
-from checkreader.app.output import Format, heading, line_of
+from checkreader.app.output import COLUMNS, Format, cells_of, heading, line_of
 from checkreader.app.records import Record, is_loose_back
 
 
@@ -23,6 +24,7 @@ class Destination:
     overwrite: bool = False
     resume: bool = False
     duplex: bool = False
+    queue: bool = False
 
     def __post_init__(self) -> None:
         if (self.resume or self.style == "xlsx") and not self.is_file:
@@ -43,6 +45,7 @@ class Results:
         self._duplicates = Duplicates(terms.refers_duplicates)
         self.journal: Journal | None = None
         self.earlier = Earlier()
+        self.run_id = uuid4().hex  # a resumed run keeps its own
 
     def add(self, page: ReadPage) -> None:
         if self.journal:
@@ -69,10 +72,11 @@ def opened_results(
         journal, earlier = None, Earlier()
         if to.path and to.is_file:
             journal = stack.enter_context(opened_journal(to.path))
-            earlier = _take_up(journal, to.path, to.resume, terms, warn)
+            earlier = _take_up(journal, to.path, to, terms, warn)
             stack.callback(_note_state, journal, to.path)
         results = Results(to, terms, totals, _writer(stack, to, totals, show))
-        results.journal, results.earlier = journal, earlier
+        if journal:
+            results.journal, results.earlier, results.run_id = journal, earlier, journal.run_id
         results.put(journal.records() if journal else [])
         yield results
 
@@ -81,21 +85,23 @@ def _writer(
     stack: ExitStack, to: Destination, totals: Totals, show: Callable[[str], object]
 ) -> Callable[[Record], object]:
     if to.path and to.style == "xlsx":
-        return stack.enter_context(workbook_writer(to.path, totals))
+        add_row = stack.enter_context(workbook_writer(to.path, COLUMNS, totals))
+        return lambda record: add_row(cells_of(record))
     if to.path:
         show = stack.enter_context(to.path.open("w", buffering=1, encoding="utf-8", newline="")).write
     show(heading(to.style))
     return lambda record: show(line_of(record, to.style))
 
 
-def _take_up(journal: Journal, path: Path, resume: bool, terms: Terms, warn: Callable[[str], object]) -> Earlier:
+def _take_up(journal: Journal, path: Path, to: Destination, terms: Terms, warn: Callable[[str], object]) -> Earlier:
+    options = terms.options + " queued" * to.queue
     has_rows = path.is_file() and path.stat().st_size > 0
-    if not (resume and journal.version):
-        if resume and has_rows:
+    if not (to.resume and journal.version):
+        if to.resume and has_rows:
             raise UsageError(f"{path} has no journal beside it, so it cannot be resumed. Choose a new output.")
-        journal.begin(terms.model, terms.options)
+        journal.begin(uuid4().hex, terms.model, options)
         return Earlier()
-    earlier = journal.resume(terms.model, terms.options)
+    earlier = journal.resume(terms.model, options)
     if has_rows and journal.results != _state_of(path):
         names = (path.with_stem(f"{path.stem}.before-resume-{number}") for number in count(1))
         kept = path.rename(next(name for name in names if not name.exists()))

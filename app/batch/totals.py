@@ -9,8 +9,9 @@ from checkreader.app.batch.balance import Entry, explanations
 from checkreader.app.records import CURRENCIES, Record
 
 _UNKNOWN = "unknown"
-_COUNTED = ("accepted", "referred")
-_GROUPS = (*_COUNTED, "all checks", "duplicates", "returns", "credits")
+_COUNTED = ("accepted", "confirmed", "referred")
+_ALWAYS_SHOWN = ("accepted", "referred")
+_GROUPS = (*_COUNTED, "all checks", "rejected", "duplicates", "returns", "credits")
 
 
 class Row(NamedTuple):
@@ -21,10 +22,12 @@ class Row(NamedTuple):
     without_amount: int
 
 
-def _group_of(record: Record) -> str:
-    """Only accepted and referred checks make up the deposit."""
-    if record.source.x9 and record.source.x9.kind != "check":
+def _group_of(record: Record, verdict: str | None) -> str:
+    """Only accepted, confirmed and referred checks make up the deposit."""
+    if record.source.x9 and record.source.x9.kind != "check" and verdict != "rejected":
         return f"{record.source.x9.kind}s"
+    if verdict:
+        return verdict
     if "not_a_check" in record.reasons:
         return "not checks"
     return "duplicates" if "duplicate" in record.reasons else record.status
@@ -44,10 +47,11 @@ class Totals:
     _sums: dict[tuple[str, str], Decimal] = field(default_factory=lambda: defaultdict(Decimal))
     _entries: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
 
-    def add(self, record: Record) -> None:
-        self.statuses[record.status] += 1
-        currency, group, keyed = record.currency or _UNKNOWN, _group_of(record), record.source.x9
-        amount = keyed.amount if keyed and keyed.kind != "check" else record.amount.value
+    def add(self, record: Record, verdict: str | None = None) -> None:
+        """A person's verdict is "confirmed" or "rejected"."""
+        self.statuses[verdict or record.status] += 1
+        currency, group, keyed = record.currency or _UNKNOWN, _group_of(record, verdict), record.source.x9
+        amount = keyed.amount if keyed and keyed.kind != "check" and not verdict else record.amount.value
         for key in [(currency, group), *[(currency, "all checks")] * (group in _COUNTED)]:
             self._counts[key] += 1
             self._blanks[key] += amount is None
@@ -58,12 +62,13 @@ class Totals:
     def rows(self) -> list[Row]:
         keys = [(currency, group) for currency in (*CURRENCIES.values(), _UNKNOWN) for group in _GROUPS]
         shown = (
-            key for key in keys if self._counts[key] or (key[1] in _COUNTED and self._counts[key[0], "all checks"])
+            key for key in keys if self._counts[key] or (key[1] in _ALWAYS_SHOWN and self._counts[key[0], "all checks"])
         )
         return [Row(*key, self._counts[key], self._sums[key], self._blanks[key]) for key in shown if self.of_amounts]
 
     def headline(self) -> str:
-        return ", ".join(f"{self.statuses[status]} {status}" for status in ("accepted", "referred", "failed"))
+        verdicts = (verdict for verdict in ("confirmed", "rejected") if self.statuses[verdict])
+        return ", ".join(f"{self.statuses[each]} {each}" for each in ("accepted", *verdicts, "referred", "failed"))
 
     def remarks(self) -> list[str]:
         if not self.finished:

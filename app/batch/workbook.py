@@ -14,8 +14,6 @@ from xlsxwriter.worksheet import Worksheet
 
 from checkreader.app.batch.totals import Totals
 from checkreader.app.files import atomically
-from checkreader.app.output import COLUMNS, cells_of
-from checkreader.app.records import Record
 
 _ROWS_PER_SHEET = 1_048_575
 _WIDTHS = {"file": 36, "message": 40, "micr": 38, "payee": 26, "payer": 26, "error": 40, "page": 6, "item": 6}
@@ -23,17 +21,17 @@ _NUMBER_FORMATS = {Decimal: "#,##0.00", datetime.date: "yyyy-mm-dd", float: "0.0
 
 
 class _Book:
-    def __init__(self, book: Workbook) -> None:
-        self._book, self._numbers = book, count()
+    def __init__(self, book: Workbook, columns: Sequence[str]) -> None:
+        self._book, self._columns, self._numbers = book, columns, count()
         self._formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _NUMBER_FORMATS.items()}
-        self._sheets = [self._sheet("Checks", COLUMNS)]
+        self._sheets = [self._sheet("Checks", columns)]
 
-    def add(self, record: Record) -> None:
+    def add(self, cells: Sequence[object]) -> None:
         sheet, row = divmod(next(self._numbers), _ROWS_PER_SHEET)
         if sheet == len(self._sheets):
-            self._sheets.append(self._sheet(f"Checks {sheet + 1}", COLUMNS))
-        self._write(self._sheets[sheet], row + 1, cells_of(record))
-        self._sheets[sheet].autofilter(0, 0, row + 1, len(COLUMNS) - 1)
+            self._sheets.append(self._sheet(f"Checks {sheet + 1}", self._columns))
+        self._write(self._sheets[sheet], row + 1, cells)
+        self._sheets[sheet].autofilter(0, 0, row + 1, len(self._columns) - 1)
 
     def add_summary(self, totals: Totals) -> None:
         sheet = self._sheet("Summary", ("currency", "group", "items", "total", "with no amount"))
@@ -60,11 +58,11 @@ class _Book:
 
 
 @contextmanager
-def workbook_writer(path: Path, totals: Totals) -> Iterator[Callable[[Record], None]]:
+def workbook_writer(path: Path, columns: Sequence[str], totals: Totals) -> Iterator[Callable[[Sequence[object]], None]]:
     """A workbook cannot be added to, so the file appears when the run ends or is interrupted."""
     with tempfile.TemporaryDirectory() as folder:
         workbook = Workbook(None, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        book = _Book(workbook)
+        book = _Book(workbook, columns)
         try:
             yield book.add
         finally:

@@ -15,7 +15,8 @@ from typer import Option
 
 from checkreader.app.batch.job import Settings
 from checkreader.app.batch.results import Destination, opened_results
-from checkreader.app.batch.run import MOST_WORKERS, Staffing, started_run
+from checkreader.app.batch.run import started_run
+from checkreader.app.batch.staff import MOST_WORKERS, Staffing
 from checkreader.app.batch.totals import Totals
 from checkreader.app.choices import SHIPPED_MODEL
 from checkreader.app.errors import UsageError

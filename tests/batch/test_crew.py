@@ -11,6 +11,7 @@ from checkreader.app.batch.job import Terms
 from checkreader.app.batch.journal import Earlier
 from checkreader.app.batch.process import Process
 from checkreader.app.batch.run import Run
+from checkreader.app.batch.staff import Staff
 from checkreader.app.errors import CheckReaderError
 from checkreader.app.inputs import Item
 from checkreader.app.inputs.scans import File, Scan
@@ -20,14 +21,14 @@ from checkreader.app.records import Record, Source
 class Fragile:
     """A decoder and a reader that do what a file's name says."""
 
-    def terms(self):
+    def terms(self, asked):
         return Terms("made", "", True, batch_size=2, warning=None)
 
     def decode(self, scan):
         self._obey(scan.source, "decoder")
         return Item(scan.source, None)
 
-    def read(self, items):
+    def read(self, items, asked):
         for item in items:
             self._obey(item.source, "reader")
         return [[self._record(item)] for item in items]
@@ -52,7 +53,7 @@ def test_a_worker_that_dies_or_hangs_costs_only_its_item(role):
         closing(Crew(partial(Process, Fragile), 1)) as decoders,
         closing(Crew(partial(Process, Fragile), 1)) as readers,
     ):
-        records = [page.records[0] for page in Run(scans, decoders, readers, seconds=1.5).pages(Earlier())]
+        records = [page.records[0] for page in Run(scans, Staff(decoders, readers, seconds=1.5)).pages(Earlier())]
     assert [record.source.path for record in records] == names
     assert [record.error and record.error.code for record in records] == [
         None,

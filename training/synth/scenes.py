@@ -69,7 +69,9 @@ def _whitened(page: np.ndarray, dice: Dice) -> np.ndarray:
     page = np.minimum(page / np.quantile(page[::8, ::8], 0.25), 1)
     if dice.chance(0.5):
         return page
-    grain = dice.log_uniform(0.01, 0.13) * dice.noise(*page.shape) * (1 + 0.4 * dice.clouds(len(page), page.shape[1], 80))
+    grain = (
+        dice.log_uniform(0.01, 0.13) * dice.noise(*page.shape) * (1 + 0.4 * dice.clouds(len(page), page.shape[1], 80))
+    )
     return cv2.GaussianBlur((page + grain > dice.uniform(0.7, 0.88)).astype(np.float32), (0, 0), 0.5)
 
 
