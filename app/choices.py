@@ -14,3 +14,5 @@ REFERRING_FLAGS = (
     "amount_mismatch", "keyed_mismatch", "not_a_check", "too_complex", "unsigned", "unexpected_payee", "duplicate",
 )  # fmt: skip
 INFORMING_FLAGS = ("bad_routing", "stale_date", "post_dated", "unexpected_payer")
+MOST_ENTRIES, LONGEST_ENTRY = 100_000, 200  # of a list of names
+REVIEW_SHARE = 0.02  # of all queued checks, drawn at random

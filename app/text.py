@@ -7,13 +7,13 @@ from pathlib import Path
 
 from torch import Tensor
 
+from checkreader.app.choices import LONGEST_ENTRY, MOST_ENTRIES
 from checkreader.app.errors import UsageError
 from checkreader.app.grammar import any_of, drop, keep, word
 from checkreader.app.lines import LOWER_CASE, LineGrammar
 from checkreader.app.typed import read_list
 from checkreader.recognizer.alphabet import ALPHABET, CENT_DIGITS, DIGITS, FILLER, PRINTABLE, RUPEE, encode
 
-MOST_ENTRIES, LONGEST_ENTRY = 100_000, 200
 _SPELLED_WITH = "abcdefghijklmnopqrstuvwxyz&" + DIGITS
 
 

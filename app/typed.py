@@ -1,10 +1,12 @@
-"""Amounts and lists as people type them and spreadsheets save them."""
+"""Values and lists as people type them and spreadsheets save them."""
 
 import re
 from pathlib import Path
 
 from checkreader.app.errors import UsageError
+from checkreader.recognizer.alphabet import MICR_SYMBOLS
 
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), "yes") | dict.fromkeys(("no", "n", "false", "0"), "no")
 _CURRENCY = re.compile(r"^(?:[$₹]|US\$|USD|CAD|INR|Rs\.?)\s*|\s*(?:[$₹]|USD|CAD|INR|/-)$", re.IGNORECASE)
 # Three digits after a lone point could be thousands or a slip, so 1.234 matches neither.
 _WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(?:[,\s']\d{2,3})*[,\s']\d{3})(?:\.(\d{0,2}))?", re.ASCII)
@@ -17,6 +19,24 @@ def parse_money(text: str) -> str:
     if not match or not re.search(r"\d", bare):
         raise ValueError(f"{text!r} is not clearly an amount; write it like 1234.50")
     return f"{int(re.sub('[^0-9]', '', match[1]) or 0)}.{(match[2] or '').ljust(2, '0')}"
+
+
+def parse_digits(text: str) -> str:
+    if not re.fullmatch("[0-9]+", text):
+        raise ValueError(f"{text!r} is not digits alone")
+    return text
+
+
+def parse_micr(text: str) -> str:
+    if not re.fullmatch(rf"[0-9\s{MICR_SYMBOLS}]+", text):
+        raise ValueError(f"a MICR line may hold only digits, spaces and {MICR_SYMBOLS}")
+    return text
+
+
+def parse_answer(text: str) -> str:
+    if text.lower() not in _ANSWERS:
+        raise ValueError(f"{text!r} is neither yes nor no")
+    return _ANSWERS[text.lower()]
 
 
 def read_list(path: Path) -> list[str]:

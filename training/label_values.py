@@ -5,16 +5,8 @@ from collections.abc import Callable
 
 from checkreader import gtn
 from checkreader.app.dates import date_grammar, dates_meant
-from checkreader.app.typed import parse_money
-from checkreader.recognizer.alphabet import MICR_SYMBOLS, decode, encode
-
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), "yes") | dict.fromkeys(("no", "n", "false", "0"), "no")
-
-
-def _parse_digits(text: str) -> str:
-    if not re.fullmatch("[0-9]+", text):
-        raise ValueError(f"{text!r} is not digits alone")
-    return text
+from checkreader.app.typed import parse_answer, parse_digits, parse_micr, parse_money
+from checkreader.recognizer.alphabet import decode, encode
 
 
 def parse_date(text: str) -> str:
@@ -29,25 +21,18 @@ def parse_date(text: str) -> str:
     return dates[0]
 
 
-def _parse_micr(text: str) -> str:
-    if not re.fullmatch(rf"[0-9\s{MICR_SYMBOLS}]+", text):
-        raise ValueError(f"a MICR line may hold only digits, spaces and {MICR_SYMBOLS}")
-    return text
-
-
-def _parse_answer(text: str) -> str:
-    if text.lower() not in _ANSWERS:
-        raise ValueError(f"{text!r} is neither yes nor no")
-    return _ANSWERS[text.lower()]
+def _parse_text(text: str) -> str:
+    """An export puts an apostrophe before what a spreadsheet would run as a formula."""
+    return re.sub("^'(?=[-=+@])", "", text)
 
 
 PARSERS: dict[str, Callable[[str], str]] = {
     **dict.fromkeys(("amount", "courtesy_amount", "legal_amount"), parse_money),
-    **dict.fromkeys(("digits", "check_number"), _parse_digits),
-    **dict.fromkeys(("payee", "payer", "memo", "text", "form"), str),
+    **dict.fromkeys(("digits", "check_number"), parse_digits),
+    **dict.fromkeys(("payee", "payer", "memo", "text", "form"), _parse_text),
     "date": parse_date,
-    "micr": _parse_micr,
-    "signed": _parse_answer,
+    "micr": parse_micr,
+    "signed": parse_answer,
     "country": str.lower,
     "sample": str.lower,
 }

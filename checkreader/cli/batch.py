@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
@@ -13,13 +13,14 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from typer import Option
 
-from checkreader.app.batch.job import Settings
+from checkreader.app.batch.job import Settings, Terms
+from checkreader.app.batch.journal import ReadPage
 from checkreader.app.batch.results import Destination, opened_results
 from checkreader.app.batch.run import started_run
-from checkreader.app.batch.staff import MOST_WORKERS, Staffing
+from checkreader.app.batch.staff import Staffing
 from checkreader.app.batch.totals import Totals
-from checkreader.app.choices import SHIPPED_MODEL
-from checkreader.app.errors import UsageError
+from checkreader.app.choices import REVIEW_SHARE, SHIPPED_MODEL
+from checkreader.app.errors import CheckReaderError, UsageError
 from checkreader.app.inputs.folders import scan_files
 from checkreader.app.inputs.scans import File
 from checkreader.app.output import Format, format_of, printable
@@ -30,19 +31,25 @@ from checkreader.cli.shared import (
     Allow,
     BusinessDate,
     Country,
+    DatabasePlace,
     DeviceName,
     Field,
     MaxError,
     ModelPath,
     Names,
     Overwrite,
+    PageSeconds,
     Paths,
     ReferOn,
     Require,
     Results,
+    ReviewShare,
+    Workers,
     clear_errors,
     warn,
 )
+
+Store = Callable[[str, Terms, ReadPage], ReadPage]  # takes the run's id, and gives the page with its duplicates flagged
 
 
 def read(
@@ -65,32 +72,51 @@ def read(
     payers: Names = None,
     model: ModelPath = SHIPPED_MODEL,
     device: DeviceName = "auto",
-    workers: Annotated[int | None, Option(min=1, max=MOST_WORKERS, show_default="one for each core")] = None,
+    workers: Workers = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help="Read on this Ray cluster.")] = None,
-    timeout: Annotated[float, Option(min=0.001, max=1e6, help="The seconds that one page may take.")] = 60,
+    timeout: PageSeconds = 60,
+    queue: Annotated[bool, Option("--queue", help="Put the items in the review queue.")] = False,
+    database: DatabasePlace = None,
+    review_share: ReviewShare = REVIEW_SHARE,
 ) -> None:
     """Read each check, and accept it or refer it."""
-    with clear_errors():
-        to = Destination(output, style or format_of(output), overwrite, resume, duplex)
+    with clear_errors(), ExitStack() as stack:
+        to = Destination(output, style or format_of(output), overwrite, resume, duplex, queue)
         totals = Totals(_money(expect_total), expect_count, of_amounts=not field or field.endswith("amount"))
         rules = {"max_error": max_error, "require": require, "refer_on": refer_on, "allow": allow}
         lists = {name: path and read_list(path) for name, path in (("payees", payees), ("payers", payers))}
         asked = {"field": field, "country": country, "business_date": business_date, **rules, **lists}
-        status = _run(
-            _files(paths, to, totals), Settings(model, device, asked), Staffing(workers, ray, timeout), to, totals
-        )
+        files = _files(paths, to, totals)
+        store = stack.enter_context(_store(database, review_share, paths, totals, duplex)) if queue else None
+        status = _run(files, Settings(model, device, asked), Staffing(workers, ray, timeout), to, totals, store)
     raise typer.Exit(status)
 
 
-def _run(files: list[File], settings: Settings, staffing: Staffing, to: Destination, totals: Totals) -> int:
+@contextmanager
+def _store(place: str | None, review_share: float, paths: list[Path], totals: Totals, duplex: bool) -> Iterator[Store]:
+    from checkreader.service.store.batches import slip_for
+    from checkreader.service.store.database import Database
+    from checkreader.service.store.intake import Rules
+    from checkreader.service.store.runs import queued_page
+
+    slip = slip_for([path.resolve().name for path in paths], totals.expected_total, totals.expected_count)
+    with closing(Database(place)) as database:
+        yield lambda run_id, terms, page: queued_page(
+            database, run_id, slip, Rules(review_share, terms.refers_duplicates, duplex), page
+        )
+
+
+def _run(
+    files: list[File], settings: Settings, staffing: Staffing, to: Destination, totals: Totals, store: Store | None
+) -> int:
     way_on = " Pass --resume to go on." if to.is_file else ""
     numbers = {id(file): number for number, file in enumerate(files)}
     try:
         with started_run(files, settings, staffing) as run, _progress(len(files)) as (advance, show):
             warn(run.terms.warning)
             with opened_results(to, run.terms, totals, show, warn) as results:
-                for page in run.pages(results.earlier):
-                    results.add(page)
+                for page in run.pages(results.earlier, snapshots=to.queue):
+                    results.add(store(results.run_id, run.terms, page) if store else page)
                     advance(numbers[id(page.scan.file)] + page.scan.progress, totals.headline())
                 totals.finished = True
     except KeyboardInterrupt:
@@ -101,7 +127,13 @@ def _run(files: list[File], settings: Settings, staffing: Staffing, to: Destinat
     except OSError as error:
         typer.echo(f"Error: The results cannot be written: {error.strerror or error}.{way_on}", err=True)
         return SOME_FAILED
-    typer.echo("\n".join(map(printable, totals.lines())), err=True)
+    except CheckReaderError as error:
+        if error.code != "store_unavailable":
+            raise
+        typer.echo(f"Error: {error}{way_on}", err=True)
+        return SOME_FAILED
+    queued = [f"Queued for review as batch {results.run_id}"] if store else []
+    typer.echo("\n".join(map(printable, [*totals.lines(), *queued])), err=True)
     return SOME_FAILED if totals.statuses["failed"] else 0
 
 

@@ -1,6 +1,5 @@
 """The commands that read in their own process. They import torch only when run."""
 
-import os
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -91,20 +90,3 @@ def ocr(
         with results(output, overwrite) as stream:
             write_pages(stream, style or text_format_of(output), map(reported, pages))
     raise typer.Exit(SOME_FAILED if failures else 0)
-
-
-def serve(
-    host: str = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535)] = 8000,
-    model: ModelPath = SHIPPED_MODEL,
-    device: DeviceName = "auto",
-) -> None:
-    """Run the REST API."""
-    import uvicorn
-
-    from checkreader.app.model import load_model
-    from checkreader.service.api import create_app
-
-    with clear_errors():
-        app = create_app(load_model(model, device), os.environ.get("CHECKREADER_API_KEY"))
-    uvicorn.run(app, host=host, port=port)

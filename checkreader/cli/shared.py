@@ -10,6 +10,7 @@ from typing import Annotated, TextIO
 import typer
 from typer import Argument, Option
 
+from checkreader.app.batch.staff import MOST_WORKERS
 from checkreader.app.choices import CHECK_FIELDS, CROP_FIELDS, INFORMING_FLAGS, REFERRING_FLAGS, Device
 from checkreader.app.errors import CheckReaderError, InputError, UsageError
 
@@ -36,6 +37,21 @@ BusinessDate = Annotated[
     str | None, Option(metavar="YYYY-MM-DD", help="What dates are measured against.", show_default="today")
 ]
 Names = Annotated[Path | None, Option(help="A file of expected names, one a line.")]
+Workers = Annotated[int | None, Option(min=1, max=MOST_WORKERS, show_default="one for each core")]
+PageSeconds = Annotated[float, Option(min=0.001, max=1e6, help="The seconds that one page may take.")]
+DatabasePlace = Annotated[
+    str | None,
+    Option(
+        metavar="PATH|URL",
+        envvar="CHECKREADER_DATABASE",
+        help="The review store: an SQLite file, or a PostgreSQL URL.",
+        show_default="in the user's data folder",
+    ),
+]
+ReviewShare = Annotated[
+    float,
+    Option(min=0, max=1, envvar="CHECKREADER_REVIEW_SHARE", help="The random share of queued checks to review too."),
+]
 
 
 def warn(warning: str | None) -> None:

@@ -1,0 +1,106 @@
+"""The commands of the service and its review store."""
+
+import os
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import StringConstraints, TypeAdapter, ValidationError
+from typer import Option
+
+from checkreader.app.batch.job import Settings
+from checkreader.app.batch.staff import Staffing
+from checkreader.app.choices import CROP_FIELDS, REVIEW_SHARE, SHIPPED_MODEL
+from checkreader.app.errors import UsageError
+from checkreader.app.output import format_of, printable
+from checkreader.cli.shared import (
+    DatabasePlace,
+    DeviceName,
+    ModelPath,
+    Overwrite,
+    PageSeconds,
+    ReviewShare,
+    Workers,
+    clear_errors,
+)
+from checkreader.service.settings import Credentials, Limits, ServerSettings
+
+_REVIEWERS = TypeAdapter(dict[str, Annotated[str, StringConstraints(min_length=1)]])
+
+
+def serve(
+    host: Annotated[str, Option(envvar="CHECKREADER_HOST")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, envvar="CHECKREADER_PORT")] = 8000,
+    allow_anonymous: Annotated[
+        bool, Option("--allow-anonymous", help="Listen beyond loopback without CHECKREADER_API_KEY.")
+    ] = False,
+    database: DatabasePlace = None,
+    review_share: ReviewShare = REVIEW_SHARE,
+    retention_days: Annotated[
+        float | None,
+        Option(
+            min=0,
+            envvar="CHECKREADER_RETENTION_DAYS",
+            help="Delete a finished batch this long after its last change.",
+            show_default="never",
+        ),
+    ] = None,
+    model: ModelPath = SHIPPED_MODEL,
+    device: DeviceName = "auto",
+    workers: Workers = None,
+    timeout: PageSeconds = 60,
+    request_timeout: Annotated[
+        float, Option(min=0.001, max=1e6, help="The seconds that a request may take to arrive, and to be read.")
+    ] = Limits.request_seconds,
+) -> None:
+    """Run the REST API and the review pages."""
+    from checkreader.service.server import run_server
+
+    with clear_errors():
+        reading, staffing = Settings(model, device, {}), Staffing(workers, seconds=timeout)
+        credentials, limits = _credentials(allow_anonymous), Limits(request_seconds=request_timeout)
+        settings = ServerSettings(reading, staffing, credentials, limits, review_share, retention_days)
+        run_server(host, port, database, settings)
+
+
+def export(
+    output: Annotated[
+        Path, Option("--output", "-o", help="A .xlsx, .csv or .jsonl file for results, or a folder for a dataset.")
+    ],
+    batch: Annotated[str | None, Option(metavar="ID", help="Only this batch.", show_default="all")] = None,
+    field: Annotated[str | None, Option(help="A dataset of the crops of this field, not of whole checks.")] = None,
+    overwrite: Overwrite = False,
+    database: DatabasePlace = None,
+) -> None:
+    """Write the reviewed results as a spreadsheet, or the confirmed values as a dataset."""
+    from checkreader.service.store.database import Database
+    from checkreader.service.store.export import write_dataset, write_results
+
+    with clear_errors():
+        style = format_of(output)
+        if field and (field not in CROP_FIELDS or style != "table"):
+            raise UsageError(f"--field is for a dataset folder, and is one of {', '.join(CROP_FIELDS)}.")
+        if (taken := output / "labels.csv" if style == "table" else output).exists() and not overwrite:
+            raise UsageError(f"{taken} exists. Pass --overwrite to replace it.")
+        with closing(Database(database, create=False)) as store, store.reading() as connection:
+            if style == "table":
+                samples = write_dataset(connection, output, field, batch)
+                lines = [f"{samples.total()} confirmed, of which {samples['random']} were drawn at random"]
+            else:
+                lines = write_results(connection, output, style, batch).lines()
+    typer.echo("\n".join(map(printable, lines)), err=True)
+
+
+def _credentials(allow_anonymous: bool) -> Credentials:
+    """From the environment alone, as other users of a machine can see a command's arguments."""
+    key = os.environ.get("CHECKREADER_API_KEY", "").strip() or None
+    try:
+        reviewers = _REVIEWERS.validate_json(os.environ.get("CHECKREADER_REVIEWERS") or "{}")
+    except ValidationError:
+        raise UsageError('CHECKREADER_REVIEWERS must be JSON like {"name": "password"}.') from None
+    if reviewers and not key:
+        raise UsageError("CHECKREADER_REVIEWERS protects nothing without CHECKREADER_API_KEY. Set that too.")
+    if key and not (key.isascii() and key.isprintable()):
+        raise UsageError("CHECKREADER_API_KEY may hold only printable ASCII, as it is sent in a header.")
+    return Credentials(key, reviewers, allow_anonymous)

@@ -1,0 +1,30 @@
+"""The parts of a running server, as its routes get them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from checkreader.service.admission import Admission
+from checkreader.service.engine import Engine
+from checkreader.service.metrics import Metrics
+from checkreader.service.settings import ServerSettings
+from checkreader.service.store.database import Database
+
+
+@dataclass(frozen=True)
+class Parts:
+    settings: ServerSettings
+    engine: Engine
+    database: Database
+    admission: Admission
+    metrics: Metrics
+    spool: Path  # a folder for the files of requests under way
+
+
+async def _parts(request: Request) -> Parts:
+    return request.app.state.parts
+
+
+Server = Annotated[Parts, Depends(_parts)]

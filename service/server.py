@@ -1,0 +1,99 @@
+"""A server's life: it listens, warms its workers, deletes what is past its time, and finishes what it took."""
+
+import asyncio
+import shutil
+import signal
+import socket
+import tempfile
+import time
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from pathlib import Path
+
+import uvicorn
+
+from checkreader.app.batch.staff import Staff
+from checkreader.app.errors import CheckReaderError, UsageError
+from checkreader.service.access import is_loopback
+from checkreader.service.admission import Admission
+from checkreader.service.api import create_app
+from checkreader.service.context import Parts
+from checkreader.service.engine import Engine, crews_for
+from checkreader.service.logs import log, log_as_json, tell
+from checkreader.service.metrics import Metrics
+from checkreader.service.settings import Credentials, ServerSettings
+from checkreader.service.store.batches import delete_old_batches
+from checkreader.service.store.database import Database
+
+_SPOOL_PREFIX = "checkreader-uploads-"
+_SECONDS_BETWEEN_SWEEPS = 3600
+
+
+def run_server(host: str, port: int, database: str | None, settings: ServerSettings) -> None:
+    """Returns after SIGTERM or Ctrl-C. Raises UsageError for wrong settings."""
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listener(host, port, settings.credentials))
+        store = stack.enter_context(closing(Database(database)))
+        spool = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=_SPOOL_PREFIX)))
+        decoders, readers = (stack.enter_context(closing(c)) for c in crews_for(settings.reading, settings.staffing))
+        engine = Engine(partial(Staff, decoders, readers, settings.staffing.seconds), readers.size)
+        admission = Admission(settings.limits)
+        log_as_json()
+        name = f"[{host}]" if ":" in host else host
+        tell("listening", url=f"http://{name}:{listener.getsockname()[1]}", store=store.name)
+        asyncio.run(_serve(listener, Parts(settings, engine, store, admission, Metrics(admission, engine), spool)))
+    tell("stopped")
+
+
+def _listener(host: str, port: int, credentials: Credentials) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+        family, *_, address = found[0]
+        if not (credentials.api_key or credentials.allow_anonymous or is_loopback(str(address[0]))):
+            raise UsageError(
+                f"Anyone who reaches {host or 'this machine'} could read the checks. "
+                "Set CHECKREADER_API_KEY, or pass --allow-anonymous."
+            )
+        listener = socket.create_server(address, family=family)
+    except OSError as error:
+        raise UsageError(f"The server cannot listen on {host}, port {port}: {error.strerror}.") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer's body waits for an ACK
+    return listener
+
+
+async def _serve(listener: socket.socket, parts: Parts) -> None:
+    server = uvicorn.Server(uvicorn.Config(create_app(parts), log_config=None, access_log=False, lifespan="off"))
+    # uvicorn raises the signal again when it has finished, which would end the process before the workers are stopped.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, server.handle_exit)
+    serving, chores = asyncio.create_task(server.serve([listener])), asyncio.create_task(_start_and_sweep(parts))
+    await asyncio.wait((serving, chores), return_when=asyncio.FIRST_COMPLETED)
+    if chores.done():
+        server.should_exit = server.force_exit = True
+    await serving
+    if chores.done():
+        chores.result()
+
+
+async def _start_and_sweep(parts: Parts) -> None:
+    terms = await parts.engine.start()
+    tell("ready", model=terms.model, device=terms.device)
+    while True:
+        try:
+            await asyncio.to_thread(_sweep, parts)
+        except (CheckReaderError, OSError):
+            log.exception("The sweep failed, and is tried again in an hour.")
+        await asyncio.sleep(_SECONDS_BETWEEN_SWEEPS)
+
+
+def _sweep(parts: Parts) -> None:
+    """A server that was killed has left its uploads behind. One that lives touches its folder at each sweep."""
+    parts.spool.mkdir(0o700, exist_ok=True)
+    parts.spool.touch()
+    for folder in parts.spool.parent.glob(f"{_SPOOL_PREFIX}*"):
+        with suppress(OSError):
+            if folder.stat().st_mtime < time.time() - 2 * _SECONDS_BETWEEN_SWEEPS:
+                shutil.rmtree(folder)
+    days = parts.settings.retention_days
+    if days is not None and (deleted := delete_old_batches(parts.database, days)):
+        tell("deleted batches past their retention time", batches=deleted)

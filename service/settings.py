@@ -1,0 +1,40 @@
+"""What a server is started with."""
+
+from dataclasses import dataclass, field
+
+from checkreader.app.batch.job import Settings
+from checkreader.app.batch.staff import Staffing
+
+
+@dataclass(frozen=True)
+class Limits:
+    body_bytes: int = 100_000_000
+    json_bytes: int = 64_000
+    checks: int = 500
+    # Of all the requests that have been taken and not yet answered.
+    queued_requests: int = 100
+    queued_pages: int = 1000
+    queued_bytes: int = 400_000_000
+    silent_seconds: float = 30  # in the middle of a body
+    request_seconds: float = 600
+
+
+@dataclass(frozen=True)
+class Credentials:
+    api_key: str | None = field(default=None, repr=False)
+    reviewers: dict[str, str] = field(default_factory=dict, repr=False)
+    allow_anonymous: bool = False
+
+    def password_of(self, name: str) -> str | None:
+        """None for a name that may not sign in."""
+        return self.reviewers.get(name) if self.reviewers else self.api_key or ""
+
+
+@dataclass(frozen=True)
+class ServerSettings:
+    reading: Settings
+    staffing: Staffing = field(default_factory=Staffing)
+    credentials: Credentials = field(default_factory=Credentials)
+    limits: Limits = field(default_factory=Limits)
+    review_share: float = 0
+    retention_days: float | None = None

@@ -1,0 +1,1 @@
+"""The review store: what was queued, and what people decided about it."""

@@ -1,0 +1,92 @@
+"""Final results as a spreadsheet, and confirmed values as a dataset."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+from sqlalchemy import ColumnElement, Connection
+
+from checkreader.app.batch.totals import Totals
+from checkreader.app.batch.workbook import workbook_writer
+from checkreader.app.choices import CHECK_FIELDS
+from checkreader.app.errors import UsageError
+from checkreader.app.files import atomically
+from checkreader.app.output import COLUMNS, cells_of, csv_line, main_reading, typed_cell
+from checkreader.app.snapshot import as_jpeg
+from checkreader.service.store.batches import batch_of, count_in, empty_totals
+from checkreader.service.store.items import Item, image_of, items_where
+from checkreader.service.store.tables import items
+
+ResultFormat = Literal["xlsx", "csv", "jsonl"]
+_COLUMNS = (*COLUMNS, "state", "reviewed_by", "reviewed_at", "value_as_read", "batch", "id")
+_MARGIN = 0.03  # around a check that is cut from its page, as a share of its longer side
+
+
+def write_results(connection: Connection, path: Path, style: ResultFormat, batch_id: str | None) -> Totals:
+    totals = empty_totals(batch_of(connection, batch_id) if batch_id else None)
+    with ExitStack() as stack:
+        write = _writer(stack, stack.enter_context(atomically(path)), style, totals)
+        for item in items_where(connection, *_inside(connection, batch_id)):
+            count_in(totals, item)
+            write(item)
+    return totals
+
+
+def write_dataset(connection: Connection, folder: Path, field: str | None, batch_id: str | None) -> Counter[str]:
+    """Of whole checks, or of the crops of one field. Returns how many there are of each `sample`."""
+    names = (field,) if field else ("amount", *CHECK_FIELDS, "country")
+    samples: Counter[str] = Counter()
+    with atomically(folder / "labels.csv") as partial, partial.open("w", encoding="utf-8", newline="") as labels:
+        labels.write(csv_line(["file", *("signed" if name == "signature" else name for name in names), "sample"]))
+        for item in _confirmed(connection, field or "amount", batch_id):
+            (folder / f"{item.id}.jpg").write_bytes(_picture(connection, item))
+            samples[sample := "random" if item.sampled else "referred"] += 1
+            labels.write(csv_line([f"{item.id}.jpg", *map(item.corrections.get, names), sample]))
+        if not samples:
+            what = f"crop of {field}" if field else "whole check"
+            raise UsageError(f"No {what} has been confirmed by a person, so there is nothing to train on.")
+    return samples
+
+
+def _inside(connection: Connection, batch_id: str | None) -> list[ColumnElement[bool]]:
+    return [items.c.batch_id == batch_of(connection, batch_id).id] if batch_id else []
+
+
+def _writer(stack: ExitStack, path: Path, style: ResultFormat, totals: Totals) -> Callable[[Item], object]:
+    if style == "xlsx":
+        add_row = stack.enter_context(workbook_writer(path, _COLUMNS, totals))
+        return lambda item: add_row(_cells(item))
+    file = stack.enter_context(path.open("w", encoding="utf-8", newline=""))
+    if style == "jsonl":
+        return lambda item: file.write(f"{item.model_dump_json()}\n")
+    file.write(csv_line(_COLUMNS))
+    return lambda item: file.write(csv_line(_cells(item)))
+
+
+def _cells(item: Item) -> list[object]:
+    cells, (name, as_read) = cells_of(item.final), main_reading(item.record)
+    cells[COLUMNS.index("value")] = typed_cell(name, item.value)
+    reviewed_at = item.reviewed_at and item.reviewed_at.isoformat(timespec="seconds")
+    return [*cells, item.state, item.reviewed_by, reviewed_at, typed_cell(name, as_read.value), item.batch_id, item.id]
+
+
+def _confirmed(connection: Connection, main: str, batch_id: str | None) -> Iterator[Item]:
+    conditions = items.c.state == "confirmed", items.c.page_id.is_not(None), *_inside(connection, batch_id)
+    return (item for item in items_where(connection, *conditions) if main_reading(item.record)[0] == main)
+
+
+def _picture(connection: Connection, item: Item) -> bytes:
+    """A dataset's image holds one check."""
+    jpeg, checks = image_of(connection, item.id)
+    if checks == 1 or not (item.record.polygon and item.width):
+        return jpeg
+    page = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
+    assert page is not None
+    corners = np.array(item.record.polygon) * page.shape[1] / item.width
+    margin = _MARGIN * np.ptp(corners, axis=0).max()
+    (left, top), (right, bottom) = np.array([corners.min(0) - margin, corners.max(0) + margin]).clip(0).astype(int)
+    return as_jpeg(page[top:bottom, left:right])

@@ -1,0 +1,25 @@
+"""A run of `read --queue`, as one batch."""
+
+import getpass
+from dataclasses import replace
+
+from checkreader.app.batch.journal import ReadPage
+from checkreader.service.store.batches import Slip, add_batch
+from checkreader.service.store.database import Database
+from checkreader.service.store.intake import Rules, Upload, queue
+
+
+def queued_page(database: Database, run_id: str, slip: Slip, rules: Rules, page: ReadPage) -> ReadPage:
+    """To be called before the page is in the journal: a resumed run that reads it again queues nothing twice."""
+    with database.writing() as connection:
+        who = _user()
+        upload = Upload(f"run {run_id} {page.identity.hex()}", "", who, add_batch(connection, slip, who, run_id))
+        queued = queue(connection, upload, [(page.records, page.snapshot)], rules)
+    return replace(page, records=queued.records or page.records)  # a back is not stored, and the run counts it
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "command line"

@@ -1,0 +1,149 @@
+"""A request's files and parameters. The files go to disk, where the workers read them, until it is answered."""
+
+import asyncio
+import errno
+import hashlib
+import shutil
+import tempfile
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ValidationError
+from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import Message
+
+from checkreader.app.choices import LONGEST_ENTRY, MOST_ENTRIES
+from checkreader.app.inputs.scans import File, Scan
+from checkreader.service.admission import Take
+from checkreader.service.context import Parts
+from checkreader.service.problems import Problem
+
+Parameters = TypeVar("Parameters", bound=BaseModel)
+Result = TypeVar("Result")
+_BYTES_A_WRITE = 1 << 20
+_BINARY = {"type": "string", "format": "binary"}
+_FORM = {"type": "object", "required": ["file"], "properties": {"file": {"type": "array", "items": _BINARY}}}
+FILES_IN_THE_BODY: dict[str, Any] = {
+    "requestBody": {
+        "required": True,
+        "content": {"multipart/form-data": {"schema": _FORM}, "application/octet-stream": {"schema": _BINARY}},
+    }
+}
+
+
+@dataclass(frozen=True)
+class Received(Generic[Parameters]):
+    files: list[File]
+    parameters: Parameters
+    folder: Path
+    take: Take
+
+    async def scans(self, server: Parts, most: int) -> list[Scan]:
+        if len(scans := await server.engine.scans(self.files, most + 1)) > most:
+            raise too_many(server)
+        self.take("pages", len(scans))
+        return scans
+
+    def fingerprint(self) -> str:
+        total = hashlib.sha256(self.parameters.model_dump_json(exclude_defaults=True).encode())
+        for file in self.files:
+            assert isinstance(file.content, Path)
+            with file.content.open("rb") as opened:
+                total.update(hashlib.file_digest(opened, "sha256").digest())
+        return total.hexdigest()
+
+
+def too_many(server: Parts) -> Problem:
+    return Problem("too_large", f"A request may hold at most {server.settings.limits.checks} checks.")
+
+
+@asynccontextmanager
+async def received(request: Request, server: Parts, query: Parameters) -> AsyncIterator[Received[Parameters]]:
+    limits, declared = server.settings.limits, int(request.headers.get("content-length", 0))
+    # A body that is too large for any queue must hear that, and not be told to try again.
+    with server.admission.ticket(declared if declared <= limits.body_bytes else 0) as take:
+        folder = Path(tempfile.mkdtemp(dir=server.spool))
+
+        async def counted() -> Message:
+            message = await request.receive()
+            take("bytes", len(message.get("body", b"")))
+            return message
+
+        try:
+            async with _deadline(server):
+                files, parameters = await _unpack(Request(request.scope, counted), server, folder, query)
+            yield Received(files, parameters, folder, take)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            raise Problem("disk_full", "The server's temporary folder is full.") from error
+        finally:
+            await run_in_threadpool(shutil.rmtree, folder, ignore_errors=True)
+
+
+async def while_wanted(request: Request, server: Parts, work: Callable[[], Awaitable[Result]]) -> Result:
+    """Stops when the time is up or the caller has left, so that the workers go on to other requests."""
+    working, leaving = asyncio.ensure_future(work()), asyncio.ensure_future(request.receive())
+    try:
+        async with _deadline(server):
+            await asyncio.wait((working, leaving), return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise ClientDisconnect
+        return working.result()
+    finally:
+        working.cancel()
+        leaving.cancel()
+
+
+@asynccontextmanager
+async def _deadline(server: Parts) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(seconds := server.settings.limits.request_seconds):
+            yield
+    except TimeoutError:
+        raise Problem("timed_out", f"It took more than {seconds:g} seconds. Send fewer checks at once.") from None
+
+
+async def _unpack(request: Request, server: Parts, folder: Path, query: Parameters) -> tuple[list[File], Parameters]:
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        with (folder / "body").open("wb", _BYTES_A_WRITE) as file:
+            async for chunk in request.stream():
+                await run_in_threadpool(file.write, chunk)
+        return [File(folder / "body", None)], query
+    most = 2 * server.settings.limits.checks  # with their backs
+    try:
+        form = await request.form(max_files=most, max_fields=MOST_ENTRIES, max_part_size=MOST_ENTRIES * LONGEST_ENTRY)
+    except HTTPException as error:
+        raise too_many(server) if error.detail.startswith("Too many files") else error from None
+    except ValueError as error:
+        raise Problem("bad_request", "The body is not well-formed multipart/form-data.") from error
+    try:
+        parts = [part for part in form.getlist("file") if isinstance(part, UploadFile)]
+        if not parts or len(parts) < len(form.getlist("file")):
+            raise Problem("bad_request", "Send each file as a part named `file`, with a file name.")
+        return await run_in_threadpool(lambda: (_saved(parts, folder), _with_form(query, form)))
+    finally:
+        await form.close()
+
+
+def _saved(parts: list[UploadFile], folder: Path) -> list[File]:
+    for number, part in enumerate(parts):
+        with (folder / str(number)).open("wb") as file:
+            shutil.copyfileobj(part.file, file)
+    return [File(folder / str(number), part.filename) for number, part in enumerate(parts)]
+
+
+def _with_form(query: Parameters, form: FormData) -> Parameters:
+    sent = {name: form.getlist(name) if isinstance(now, list) else form[name] for name, now in query if form.get(name)}
+    try:
+        return query.model_validate(sent | query.model_dump(exclude_defaults=True))
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from error
