@@ -20,7 +20,7 @@ from checkreader.service.store import sign_ins
 PROGRAM = "api"  # the name under which a program's changes are recorded
 _COOKIE = "checkreader_sign_in"
 _SAFE_METHODS = ("GET", "HEAD")
-_ATTEMPTS_A_MINUTE = 10
+_MOST_ATTEMPTS, _SECONDS_COUNTED = 10, 60
 _bearer = HTTPBearer(auto_error=False, description="The server's `CHECKREADER_API_KEY`, if it has one")
 
 
@@ -86,9 +86,9 @@ class Attempts:
         self._minute, self._wrong = 0, Counter[str]()
 
     def judge(self, address: str, is_right: bool) -> None:
-        if (minute := int(time.monotonic() // 60)) != self._minute:
+        if (minute := int(time.monotonic() // _SECONDS_COUNTED)) != self._minute:
             self._minute, self._wrong = minute, Counter()
-        if self._wrong[address] >= _ATTEMPTS_A_MINUTE:
+        if self._wrong[address] >= _MOST_ATTEMPTS:
             raise Problem("too_many_attempts", "There were too many wrong passwords. Wait for a minute.")
         if not is_right:
             self._wrong[address] += 1

@@ -1,72 +1,169 @@
-import pytest
-from fastapi.testclient import TestClient
+"""The command, with the real model."""
 
-from checkreader.app.model import load_model
-from checkreader.service import api
+import json
+import os
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+import schemathesis
+import torch
+from hypothesis import HealthCheck, settings
+from PIL import Image
+from schemathesis.checks import content_type_conformance, not_a_server_error, response_schema_conformance
+from serving import SERVE, assert_problem, files, real_server, wait_until
+
+from checkreader.training.datasets import Dataset
+from checkreader.training.synth.cash_letter import write_cash_letter
 
 
 @pytest.fixture(scope="module")
-def model():
-    return load_model(device="cpu")
+def server(tmp_path_factory):
+    with real_server(tmp_path_factory.mktemp("server"), "--device", "cpu", "--workers", 2) as client:
+        yield client
 
 
-@pytest.fixture
-def client(model):
-    return TestClient(api.create_app(model))
+@pytest.fixture(scope="module")
+def four(examples):
+    return files(*(path.read_bytes() for path in sorted(examples.glob("*.png"))))
 
 
-def assert_problem(response, status, code):
-    assert (response.status_code, response.json()["code"]) == (status, code)
-    assert response.headers["content-type"] == "application/problem+json"
+def decisions(records):
+    return [(record["status"], record["amount"]["value"], record["fields"]["micr"]["value"]) for record in records]
 
 
-def test_health(client):
-    assert client.get("/healthz").json() == {"status": "ok"}
+def is_busy(server):
+    return 'checkreader_queue_depth{unit="pages"} 0.0' not in server.get("/metrics").text
 
 
-def test_a_body_gives_the_librarys_record(client, reader, check):
-    content = check[0].read_bytes()
-    answer = client.post("/v1/checks", content=content).json()
-    assert answer == {"checks": [record.model_dump(mode="json") for record in reader.read(content)], "warnings": []}
+def test_probes_and_offline_docs(server):
+    assert server.get("/healthz").json() == {"status": "ok"}
+    assert server.get("/readyz").json()["device"] == "cpu"
+    page = server.get("/docs").text
+    assert "://" not in page and server.get(page.split('<script src="')[1].split('"')[0]).status_code == 200
 
 
-def test_several_files_with_a_bad_one_among_them(client, check):
-    files = [("file", ("bad.png", b"no image")), ("file", ("good.png", check[0].read_bytes()))]
-    bad, good = client.post("/v1/checks", files=files).json()["checks"]
-    assert (bad["source"]["path"], bad["error"]["code"]) == ("bad.png", "unsupported_format")
-    assert (good["source"]["path"], good["amount"]["value"]) == ("good.png", check[1])
+@pytest.mark.parametrize("kind", ["png", "pdf", "tiff", "x9"])
+def test_a_body_gives_the_librarys_records(server, reader, examples, check, tmp_path, kind):
+    path, image = tmp_path / f"scan.{kind}", Image.open(check[0])
+    if kind == "x9":
+        with path.open("wb") as file:
+            write_cash_letter(file, [((first := Dataset([examples])[0]).item().content, first.values)])
+    else:
+        image.save(path, **({} if kind == "png" else {"save_all": True, "append_images": [image]}))
+    expected = [record.model_dump(mode="json") for record in reader.read(path.read_bytes())]
+    assert server.post("/v1/checks", content=path.read_bytes()).json() == {"checks": expected, "warnings": []}
 
 
-@pytest.mark.parametrize("place", ["params", "data"])
-def test_the_field_comes_from_the_query_or_the_form(client, check, place):
-    response = client.post("/v1/checks", files={"file": check[0].read_bytes()}, **{place: {"field": "digits"}})
-    assert list(response.json()["checks"][0]["fields"]) == ["digits"]
+def test_ocr_gives_the_librarys_lines(server, reader, check):
+    (page,) = server.post("/v1/ocr", content=(content := check[0].read_bytes())).json()["pages"]
+    assert [line["text"] for line in page["lines"]] == [line.text for line in reader.ocr(content)[0].lines] != []
+    assert_problem(server.post("/v1/ocr", content=b"no image"), 415, "unsupported_format")
 
 
-@pytest.mark.parametrize("place", ["params", "data"])
-def test_the_options_of_the_decision(client, check, place):
-    asked = {"payees": ["Somebody Else", "Another"], "business_date": "1990-01-01", "refer_on": "post_dated"}
-    answer = client.post("/v1/checks", files={"file": check[0].read_bytes()}, **{place: asked | {"max_error": 1e-5}})
+@pytest.mark.parametrize("where", ["params", "data"])
+def test_parameters_come_from_the_query_or_the_form(server, check, where):
+    def post(**asked):
+        return server.post("/v1/checks", files={"file": check[0].read_bytes()}, **{where: asked})
+
+    assert list(post(field="digits").json()["checks"][0]["fields"]) == ["digits"]
+    answer = post(
+        payees=["Somebody Else", "Another"], business_date="1990-01-01", refer_on="post_dated", max_error=1e-5
+    )
     assert answer.json()["checks"][0]["reasons"] == ["unexpected_payee", "post_dated", "low_confidence"]
     assert "cannot back" in answer.json()["warnings"][0]
-    for wrong in ({"max_error": "low"}, {"country": "fr"}):
-        assert_problem(client.post("/v1/checks", files={"file": b"x"}, **{place: wrong}), 400, "bad_request")
+    for wrong in ({"max_error": "low"}, {"country": "fr"}, {"field": "colour"}, {"batch": "../1"}):
+        assert_problem(post(**wrong), 400, "bad_request")
 
 
-def test_wrong_calls_are_problem_details(client):
-    assert_problem(client.post("/v1/checks?field=colour", content=b"x"), 400, "bad_request")
-    assert_problem(client.post("/v1/checks", files={"image": b"x"}), 400, "bad_request")
-    assert_problem(client.get("/v1/nothing"), 404, "not_found")
+def test_the_log_is_json_with_request_ids_and_nothing_of_the_check(server, check):
+    sent = {"files": {"file": ("secret.png", check[0].read_bytes())}, "params": {"payees": "secret"}}
+    answer = server.post("/v1/checks", headers={"X-Request-ID": "mine-1"}, **sent)
+    server.get("/v1/items/secret")
+    (entry,) = (each for each in map(json.loads, server.log.read_text().splitlines()) if "mine-1" in each.values())
+    assert (entry["route"], entry["status"], answer.headers["x-request-id"]) == ("/v1/checks", 200, "mine-1")
+    for private in ("secret", answer.json()["checks"][0]["fields"]["micr"]["account"]):
+        assert private not in server.log.read_text()
 
 
-def test_limits(client, monkeypatch):
-    monkeypatch.setattr(api, "MAX_BODY_BYTES", 1000)
-    assert_problem(client.post("/v1/checks", content=bytes(1001)), 413, "too_large")
-    assert_problem(client.post("/v1/checks", content=iter([bytes(600)] * 2)), 413, "too_large")
+@pytest.fixture(scope="module")
+def schema(server):
+    return schemathesis.openapi.from_dict(server.get("/openapi.json").json())
 
 
-def test_the_api_key(model):
-    client = TestClient(api.create_app(model, api_key="sesame"))
-    assert_problem(client.post("/v1/checks", content=b"x"), 401, "unauthorized")
-    assert client.post("/v1/checks", content=b"x", headers={"Authorization": "Bearer sesame"}).status_code == 200
-    assert client.get("/healthz").status_code == 200
+@schemathesis.pytest.from_fixture("schema").parametrize()
+@settings(max_examples=15, suppress_health_check=list(HealthCheck))
+def test_no_generated_request_meets_a_fault(server, case):
+    checks = [not_a_server_error, content_type_conformance, response_schema_conformance]
+    case.call_and_validate(base_url=str(server.base_url), checks=checks, timeout=300)
+
+
+def test_killed_workers_are_replaced_and_no_request_fails(server, four):
+    expected = server.post("/v1/checks", files=four).json()
+    with ThreadPoolExecutor() as pool:
+        answers = [pool.submit(server.post, "/v1/checks", files=four) for _ in range(3)]
+        wait_until(lambda: is_busy(server))
+        for worker in psutil.Process(server.process.pid).children():
+            if "spawn_main" in " ".join(worker.cmdline()):
+                worker.kill()
+        assert server.get("/healthz").status_code == 200
+    assert [answer.result().json() for answer in answers] == [expected] * 3
+    assert "checkreader_workers_lost 4.0" in server.get("/metrics").text
+
+
+def test_the_whole_loop_outlasts_a_kill_and_ends_with_a_clean_stop(run, four, tmp_path, monkeypatch):
+    monkeypatch.setattr("checkreader.training.retrain.gate._GENERATED_CROPS", 12)
+    monkeypatch.setattr("checkreader.training.retrain.gate._GENERATED_CHECKS", 2)
+    with real_server(tmp_path, "--workers", 1, "--review-share", 1) as server:
+        queued = server.post("/v1/checks?queue=true", files=four).json()
+        for item_id, record in zip(queued["item_ids"], queued["checks"], strict=True):
+            decision = {"version": 1, "values": {"amount": record["amount"]["value"], "memo": "Rent"}}
+            assert server.post(f"/v1/items/{item_id}/decision", json=decision).status_code == 200
+        stored = server.get(f"/v1/batches/{queued['batch_id']}").json()
+        server.process.kill()
+    assert run("export", "-o", tmp_path / "set", "--database", tmp_path / "store.sqlite").exit_code == 0
+    model = tmp_path / "mine.safetensors"
+    assert run("train", tmp_path / "set", "-o", model, "--passes", 1, "--force").exit_code == 0
+    with real_server(tmp_path, "--workers", 1, "--model", model) as server, ThreadPoolExecutor() as pool:
+        assert server.get(f"/v1/batches/{queued['batch_id']}").json() == stored
+        taken = pool.submit(server.post, "/v1/checks", files=four)
+        wait_until(lambda: is_busy(server))
+        server.process.send_signal(signal.SIGTERM)
+        records = taken.result().json()["checks"]
+        assert server.process.wait() == 0
+    assert [record["amount"]["value"] for record in records] == [item["value"] for item in stored["items"]]
+    assert records[0]["model"] != queued["checks"][0]["model"]
+
+
+@pytest.mark.parametrize(
+    ("options", "environment", "cause"),
+    [
+        (["--host", "0.0.0.0"], {}, "CHECKREADER_API_KEY"),
+        (["--host", "0.0.0.0"], {"CHECKREADER_API_KEY": " "}, "CHECKREADER_API_KEY"),
+        ([], {"CHECKREADER_REVIEWERS": '{"Clerk": "sesame"}'}, "protects nothing"),
+        ([], {"CHECKREADER_REVIEWERS": "Clerk:sesame"}, "must be JSON"),
+        (["--database", "mysql://user:sesame@127.0.0.1/checks"], {}, "SQLite file"),
+    ],
+)
+def test_wrong_settings_are_refused_before_listening(run, monkeypatch, options, environment, cause):
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    result = run("serve", "--port", 0, *options)
+    assert result.exit_code == 2 and cause in result.stderr and "sesame" not in result.stderr
+
+
+def test_a_worker_that_cannot_start_ends_the_server(tmp_path):
+    command = [*SERVE, "--device", "cuda", "--workers", "1", "--database", tmp_path / "store"]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
+    assert done.returncode == 2 and "no CUDA GPU" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_concurrent_requests_on_a_gpu_get_the_cpus_readings(server, four, tmp_path):
+    expected = decisions(server.post("/v1/checks", files=four).json()["checks"])
+    with real_server(tmp_path, "--device", "cuda", "--workers", 1) as gpu, ThreadPoolExecutor(8) as pool:
+        assert gpu.get("/readyz").json()["device"] == "cuda"
+        answers = list(pool.map(lambda _: gpu.post("/v1/checks", files=four), range(8)))
+    assert [decisions(answer.json()["checks"]) for answer in answers] == [expected] * 8

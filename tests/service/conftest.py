@@ -1,0 +1,79 @@
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import ExitStack, closing
+from pathlib import Path
+from uuid import uuid4
+
+import psycopg
+import pytest
+from serving import StandIn, stand_in_server
+
+from checkreader.service.store.database import Database
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """The URL of a server of our own, less the database's name."""
+    initdb = shutil.which("initdb") or next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None)
+    if not initdb:
+        pytest.skip("needs PostgreSQL's initdb")
+    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            command = [Path(initdb).with_name(program), "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+        run("initdb", "--auth=trust", "--username=tester", "--encoding=UTF8", "--no-sync")
+        run("pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F")
+        yield f"postgresql://tester@127.0.0.1:{port}"
+        run("pg_ctl", "stop", "-m", "immediate")
+
+
+@pytest.fixture
+def place(request, tmp_path):
+    """Of a new store: an SQLite file, unless the test is parametrized otherwise."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        return str(tmp_path / "store.sqlite")
+    server, name = request.getfixturevalue("postgresql"), f"store_{uuid4().hex}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{server}/{name}"
+
+
+@pytest.fixture
+def database(place):
+    with closing(Database(place)) as database:
+        yield database
+
+
+@pytest.fixture
+def model():
+    return StandIn()
+
+
+@pytest.fixture
+def spool(tmp_path):
+    (tmp_path / "spool").mkdir()
+    return tmp_path / "spool"
+
+
+@pytest.fixture
+def serve(place, spool, model):
+    """Starts a server with the stand-in, and gives its client. Several are replicas."""
+    with ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(
+            stand_in_server(stack.enter_context(closing(Database(place))), spool, model, **settings)
+        )
+
+
+@pytest.fixture
+def client(serve):
+    return serve()

@@ -1,0 +1,143 @@
+"""Servers to test: the command itself, and the same application around a stand-in for the model."""
+
+import asyncio
+import io
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing, contextmanager
+from functools import partial
+
+import httpx
+import uvicorn
+from made_records import made
+from PIL import Image
+
+from checkreader.app.batch.crew import Crew, Worker
+from checkreader.app.batch.job import Settings, Terms
+from checkreader.app.batch.staff import Staff
+from checkreader.app.errors import InputError
+from checkreader.app.inputs.decoder import Decoder
+from checkreader.app.records import Record
+from checkreader.service.admission import Admission
+from checkreader.service.api import create_app
+from checkreader.service.context import Parts
+from checkreader.service.engine import Engine
+from checkreader.service.metrics import Metrics
+from checkreader.service.settings import ServerSettings
+
+SERVE = [sys.executable, "-m", "checkreader", "serve", "--port", "0"]
+PAYEE = '=<img src=x onerror="document.title=1">'
+_HEIGHTS = {"accepted": 40, "referred": 41, "back": 42}
+
+
+def scan(dollars, status="accepted"):
+    """A picture that the stand-in reads as this."""
+    Image.new("L", (dollars, _HEIGHTS[status]), 200).save(content := io.BytesIO(), "PNG")
+    return content.getvalue()
+
+
+def files(*contents):
+    return [("file", (f"{number}.png", content)) for number, content in enumerate(contents)]
+
+
+def assert_problem(response, status, code):
+    assert (response.status_code, response.json()["code"]) == (status, code), response.text
+    assert response.headers["content-type"] == "application/problem+json"
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 300
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return result
+
+
+class StandIn:
+    """It reads while `gate` is set, and notes its batches."""
+
+    def __init__(self, batch_size=1):
+        self.batch_size, self.batches, self.gate = batch_size, [], threading.Event()
+        self.gate.set()
+
+    def terms(self, asked):
+        return Terms("made", "", "duplicate" not in (asked or {}).get("allow", ()), self.batch_size, None)
+
+    def read(self, items, asked):
+        self.batches.append(len(items))
+        self.gate.wait()
+        return [[self._record(item, asked)] for item in items]
+
+    def _record(self, item, asked):
+        if isinstance(item.content, InputError):
+            return Record.failed(item.source, item.content, "made")
+        height, dollars = item.content.shape
+        more = {"source": item.source, "country": asked.get("country", "us")}
+        if height == _HEIGHTS["referred"]:
+            more |= {"status": "referred", "reasons": ["low_confidence"], "messages": ["It is not sure enough."]}
+        if height == _HEIGHTS["back"]:
+            more |= {"status": "referred", "reasons": ["not_a_check"], "looks_like": "back"}
+        return made("", f"{dollars}.00", [f"{dollars + 1}.00"], "⑆012345672⑆ 0012345⑈", payee=PAYEE, **more)
+
+
+class _InThisProcess(Worker):
+    def __init__(self, hosted):
+        self.hosted = hosted
+
+    def call(self, method, arguments, seconds):
+        return getattr(self.hosted, method)(*arguments)
+
+    start = stop = lambda self: None
+
+
+@contextmanager
+def stand_in_server(database, spool, model, **settings):
+    decoders, readers = Crew(lambda: _InThisProcess(Decoder()), 1), Crew(partial(_InThisProcess, model), 1)
+    engine = Engine(partial(Staff, decoders, readers, 60), 1)
+    settings = ServerSettings(Settings(b"", "cpu", {}), **settings)
+    admission = Admission(settings.limits)
+    app = create_app(Parts(settings, engine, database, admission, Metrics(admission, engine), spool))
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    async def serve():
+        await engine.start()
+        await server.serve([listener])
+
+    (thread := threading.Thread(target=lambda: asyncio.run(serve()))).start()
+    with listener, closing(decoders), _client(f"http://127.0.0.1:{listener.getsockname()[1]}") as client:
+        try:
+            yield client
+        finally:
+            model.gate.set()
+            server.should_exit = True
+            thread.join()
+
+
+def _client(url):
+    return httpx.Client(base_url=url, timeout=300, trust_env=False)
+
+
+@contextmanager
+def real_server(folder, *options, **environment):
+    """Yields a client that has the server's `process` and the path of its `log`."""
+    environment = (
+        os.environ | {"CHECKREADER_DATABASE": str(folder / "store.sqlite"), "TMPDIR": str(folder)} | environment
+    )
+    with (log := folder / "log").open("w") as stream:
+        process = subprocess.Popen([*SERVE, *map(str, options)], stderr=stream, env=environment)
+    try:
+        wait_until(lambda: '"ready"' in log.read_text() or process.poll() is not None)
+        assert process.poll() is None, log.read_text()
+        with _client(json.loads(log.read_text().splitlines()[0])["url"]) as client:
+            client.process, client.log = process, log
+            yield client
+    finally:
+        process.terminate()
+        process.wait()

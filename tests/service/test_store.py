@@ -1,0 +1,128 @@
+"""The store's format and upkeep, and the commands that use it."""
+
+import csv
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from made_records import made
+from PIL import Image
+from serving import PAYEE, files, scan
+from sqlalchemy import func, select, text
+
+from checkreader.app.errors import UsageError
+from checkreader.app.snapshot import Snapshot
+from checkreader.service.store import tables
+from checkreader.service.store.batches import Slip, delete_old_batches
+from checkreader.service.store.database import Database
+from checkreader.service.store.intake import Rules, Upload, queue
+from checkreader.service.store.review import Decision, decide
+from checkreader.training.datasets import Dataset
+
+on_both = pytest.mark.parametrize("place", ["sqlite", "postgresql"], indirect=True)
+
+
+@on_both
+def test_the_migrations_make_the_tables_of_today(database):
+    with database.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+
+
+@on_both
+def test_a_store_of_a_later_version_is_refused(database, place):
+    with database.writing() as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = '999'"))
+    with pytest.raises(UsageError, match="needs a newer checkreader"):
+        Database(place)
+
+
+def test_a_store_of_version_1_opens_whole(run, place, tmp_path):
+    with closing(sqlite3.connect(place)) as old:
+        old.executescript(Path(__file__).with_name("store_version_1.sql").read_text("utf-8"))
+    assert run("export", "-o", tmp_path / "all.jsonl", "--database", place).exit_code == 0
+    confirmed, waiting, failed = map(json.loads, (tmp_path / "all.jsonl").read_text("utf-8").splitlines())
+    assert (confirmed["value"], confirmed["history"][0]["made_by"]) == ("12.50", "api")
+    assert (waiting["duplicate_of"], failed["record"]["error"]["code"]) == (confirmed["id"], "unsupported_format")
+    assert run("export", "-o", tmp_path / "set", "--database", place).exit_code == 0
+    assert Dataset([tmp_path / "set"])[0].item().content.shape == (41, 10)
+
+
+def test_a_new_store_is_private_and_another_file_is_left_alone(database, place, tmp_path):
+    assert Path(place).stat().st_mode & 0o077 == 0
+    (other := tmp_path / "notes.txt").write_text("Not a database, but notes.")
+    with pytest.raises(UsageError, match="cannot be opened: file is not a database"):
+        Database(str(other))
+    assert other.read_text() == "Not a database, but notes."
+
+
+@on_both
+def test_retention_deletes_all_of_a_finished_batch_and_nothing_that_waits(client, database, tmp_path):
+    done, waiting = (
+        client.post("/v1/checks?queue=true", files={"file": (name, content)}).json()
+        for name, content in (("forget-me.png", scan(1)), ("b.png", scan(2, "referred")))
+    )
+    client.post(f"/v1/items/{done['item_ids'][0]}/decision", json={"version": 1, "values": {"amount": "3"}})
+    assert (delete_old_batches(database, days=1), delete_old_batches(database, days=0)) == (0, 1)
+    assert [batch["id"] for batch in client.get("/v1/batches").json()["batches"]] == [waiting["batch_id"]]
+    with database.reading() as connection:
+        kept = (tables.uploads, tables.pages, tables.items, tables.marks, tables.changes)
+        assert [connection.scalar(select(func.count()).select_from(table)) for table in kept] == [1, 1, 1, 1, 0]
+    assert not any(b"forget-me" in path.read_bytes() for path in tmp_path.glob("store.sqlite*"))
+
+
+def test_a_dataset_holds_only_what_a_person_confirmed(serve, run, place, tmp_path):
+    client, sampling, folder = serve(), serve(review_share=1), tmp_path / "set"
+    ids = client.post("/v1/checks?queue=1", files=files(scan(1), *(scan(n, "referred") for n in (2, 3, 4)))).json()
+    assert "nothing to train on" in run("export", "-o", folder, "--database", place).stderr
+    (drawn,) = sampling.post("/v1/checks?queue=1", content=scan(5)).json()["item_ids"]
+    client.post(f"/v1/items/{ids['item_ids'][1]}/decision", json={"version": 1, "values": {"amount": "20"}})
+    client.post(f"/v1/items/{ids['item_ids'][2]}/decision", json={"version": 1, "verdict": "rejected"})
+    client.post(f"/v1/items/{drawn}/decision", json={"version": 1, "values": {"amount": "5", "payee": PAYEE}})
+    assert run("export", "-o", folder, "--database", place).exit_code == 0
+    assert [(example.values, example.fair) for example in Dataset([folder])] == [
+        ({"amount": "20.00", "sample": "referred"}, False),
+        ({"amount": "5.00", "payee": PAYEE, "sample": "random"}, True),
+    ]
+    assert f"'{PAYEE[:5]}" in (folder / "labels.csv").read_text()
+    assert "--overwrite" in run("export", "-o", folder, "--database", place).stderr
+
+
+def test_each_check_of_a_page_is_cut_out_for_the_dataset(database, run, place, tmp_path):
+    records = [made("page", f"{x}.00", polygon=[(x, 0), (x + 100, 0), (x + 100, 80), (x, 80)]) for x in (20, 200)]
+    with database.writing() as connection:
+        page = records, Snapshot(scan(200), 400, 80)  # stored at half its size
+        queued = queue(connection, Upload("key", "", "Clerk", Slip()), [page], Rules(0, True, False))
+        decide(connection, queued.item_ids[1], Decision(version=1, values={"amount": "200"}), "Clerk")
+    run("export", "-o", tmp_path / "set", "--database", place)
+    assert [Image.open(path).size for path in tmp_path.glob("set/*.jpg")] == [(53, 40)]
+
+
+def test_export_names_what_is_wrong(run, database, place, tmp_path):
+    for arguments, cause in {
+        ("--database", tmp_path / "none"): "no review store",
+        ("--database", place, "--batch", "1"): "no such batch",
+        ("--database", place, "--field", "date"): "dataset folder",
+    }.items():
+        result = run("export", "-o", tmp_path / "out.csv", *arguments)
+        assert result.exit_code == 2 and cause in result.stderr and not list(tmp_path.glob("out*"))
+
+
+def test_a_queued_run_is_one_batch_however_often_it_is_resumed(run, examples, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    command = "read", examples, "--queue", "--workers", 1, "-o", tmp_path / "out.csv", "--expect-count", 4
+    assert "Queued for review as batch" in run(*command).stderr
+    first = (tmp_path / "out.csv").read_text("utf-8")
+    # As after a kill between the store and the journal.
+    with closing(sqlite3.connect(tmp_path / ".out.csv.journal")) as journal, journal:
+        journal.execute("DELETE FROM pages WHERE rowid > 2")
+    assert run(*command, "--resume").exit_code == 0 and (tmp_path / "out.csv").read_text("utf-8") == first
+    assert run("export", "-o", tmp_path / "final.csv").exit_code == 0
+    with (tmp_path / "final.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["value"] for row in rows] == [row["value"] for row in csv.DictReader(first.splitlines())]
+    assert len({row["batch"] for row in rows}) == 1
