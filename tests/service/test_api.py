@@ -10,7 +10,8 @@ import psutil
 import pytest
 import schemathesis
 import torch
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from PIL import Image
 from schemathesis.checks import content_type_conformance, not_a_server_error, response_schema_conformance
 from serving import SERVE, assert_problem, files, real_server, wait_until
@@ -88,16 +89,17 @@ def test_the_log_is_json_with_request_ids_and_nothing_of_the_check(server, check
         assert private not in server.log.read_text()
 
 
-@pytest.fixture(scope="module")
-def schema(server):
-    return schemathesis.openapi.from_dict(server.get("/openapi.json").json())
-
-
-@schemathesis.pytest.from_fixture("schema").parametrize()
-@settings(max_examples=15, suppress_health_check=list(HealthCheck))
-def test_no_generated_request_meets_a_fault(server, case):
+def test_no_generated_request_meets_a_fault(server):
     checks = [not_a_server_error, content_type_conformance, response_schema_conformance]
-    case.call_and_validate(base_url=str(server.base_url), checks=checks, timeout=300)
+    schema = schemathesis.openapi.from_dict(server.get("/openapi.json").json())
+    operations = [found.ok() for found in schema.get_all_operations()]
+
+    @given(st.one_of(operation.as_strategy(mode) for operation in operations for mode in schemathesis.GenerationMode))
+    @settings(max_examples=200, suppress_health_check=list(HealthCheck))
+    def send(case):
+        case.call_and_validate(base_url=str(server.base_url), checks=checks, timeout=300)
+
+    send()
 
 
 def test_killed_workers_are_replaced_and_no_request_fails(server, four):
