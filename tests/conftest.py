@@ -1,6 +1,8 @@
+import os
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
@@ -8,6 +10,10 @@ from checkreader import Reader
 from checkreader.cli import cli
 from checkreader.training.datasets import Dataset
 from checkreader.training.material.library import load_library
+
+# The tests run in two processes, whose idle threads would spin on each other's cores.
+os.environ["OMP_NUM_THREADS"] = "1"
+torch.set_num_threads(1)
 
 # The first call of a kernel compiles it, so no example has a deadline.
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])

@@ -37,10 +37,18 @@ def unbroken(scans):
     return done
 
 
-def under_way(output, *arguments, **options):
+@pytest.fixture
+def interruptible():
+    """A shell makes its background jobs ignore Ctrl-C, and their children would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def under_way(output, *arguments):
     """Returns once a few results are written."""
     command = [*COMMAND, "-o", output, *arguments]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True, **options)
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
     while not (output.exists() and output.read_bytes().count(b"\n") >= 2):
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(0.01)
@@ -55,7 +63,7 @@ def test_the_summary_totals_repeated_checks_apart(unbroken):
 
 
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
-def test_resuming_after_a_signal_gives_each_item_once(scans, unbroken, tmp_path, blow):
+def test_resuming_after_a_signal_gives_each_item_once(scans, unbroken, tmp_path, interruptible, blow):
     process = under_way(output := tmp_path / "out.jsonl", scans)
     workers = psutil.Process(process.pid).children()
     (os.killpg if blow == signal.SIGINT else os.kill)(process.pid, blow)
