@@ -49,6 +49,10 @@ def likeliest_check(located: Sequence[Located]) -> Located:
     return max(located, key=lambda each: each.likeness)
 
 
+def has_shape_of_check(page: Page) -> bool:
+    return _SHAPES_OF_SCANS[0] < page.box.width / page.box.height < _SHAPES_OF_SCANS[1]
+
+
 def _locate(model: Model, slips: Sequence[Slip]) -> list[Located]:
     pages = in_threads(straighten, [slip.page for slip in slips])
     maps = model.locator.maps([page.preview for page in pages])
@@ -57,8 +61,7 @@ def _locate(model: Model, slips: Sequence[Slip]) -> list[Located]:
 
 def _or_whole(model: Model, finding: Finding, parts: list[Located]) -> list[Located]:
     """A picture in the shape of a check is one slip, unless a part of it shows the fields as well."""
-    box = finding.whole.page.box
-    if not finding.parts or not _SHAPES_OF_SCANS[0] < box.width / box.height < _SHAPES_OF_SCANS[1]:
+    if not finding.parts or not has_shape_of_check(finding.whole.page):
         return parts
     plain = [part for part in parts if evidence_of_fields(part.maps) > _PLAIN_FIELDS]
     whole = _right_way_up(model, _locate(model, [finding.whole])[0])

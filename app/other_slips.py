@@ -2,20 +2,27 @@
 
 import re
 from contextlib import suppress
+from difflib import get_close_matches
 
 import numpy as np
 
-from checkreader.app.locating import Located
+from checkreader.app.locating import Located, has_shape_of_check
 from checkreader.app.model import Model
 from checkreader.app.ocr import read_lines
 from checkreader.app.readings import CheckReading
 from checkreader.app.records import OtherSlip
 from checkreader.segmentation.cuts import TooComplexError
 from checkreader.segmentation.line import darkness
+from checkreader.segmentation.page import Page
 
 _ON_A_TICKET = re.compile(
-    r"dep[o0]s.t(t.cket|s..p|smay)|(checking|savings|net|total)dep[o0]s.t|lesscash|payin(gin)?slip", re.IGNORECASE
+    r"dep[o0]s.t(t.cket|s..p|smay)|(checking|savings|net|total)dep[o0]s.t|lesscash|payin(gin)?slip"
 )
+_ON_A_BACK = (
+    "endorsehere", "endorsecheckhere", "fordepositonly", "mobiledeposit", "creditedtothe", "withinnamed", "namedpayee",
+    "belowthisline", "institutionuse",
+)  # fmt: skip
+_ALIKE = 0.8  # stamps are worn, and cross one another
 _SIDE_FOR_PRINT = 1500
 _SURELY_A_BACK = 0.7
 _FAINT_INK, _MOST_INK_ON_A_BLANK = 0.2, 0.001
@@ -25,13 +32,17 @@ def other_slip(model: Model, located: Located, check: CheckReading) -> OtherSlip
     """What it is if it is no check. An amount in words proves that it is one, and any amount that it is no back."""
     if check.fields and _has_amount_in_words(check):
         return None
-    if located.slip.kind == "deposit_ticket" or (check.fields and _is_worded_as_ticket(model, located)):
+    if located.slip.kind == "deposit_ticket" or (
+        check.fields and any(map(_ON_A_TICKET.search, _wording(model, located.page)))
+    ):
         return "deposit_ticket"
     if check.fields and check.fields["courtesy_amount"].best:
         return "other" if located.slip.kind == "back" else None
     if located.slip.kinds.get("back", 0) > _SURELY_A_BACK or _is_blank(located.page.preview):
         return "back"
-    return None if check.fields else "other"
+    if check.fields:
+        return None
+    return "back" if _is_worded_as_back(model, located.slip.page) else "other"
 
 
 def _has_amount_in_words(check: CheckReading) -> bool:
@@ -43,11 +54,19 @@ def _has_amount_in_words(check: CheckReading) -> bool:
     return sum(map(str.isalpha, interpretation.text(path))) >= 3
 
 
-def _is_worded_as_ticket(model: Model, located: Located) -> bool:
+def _is_worded_as_back(model: Model, page: Page) -> bool:
+    """Its writing may run any way."""
+    lines = (line for quarters in range(4) for line in _wording(model, page.turned(quarters)))
+    return has_shape_of_check(page) and any(
+        any(phrase in line for phrase in _ON_A_BACK) or get_close_matches(line, _ON_A_BACK, 1, _ALIKE) for line in lines
+    )
+
+
+def _wording(model: Model, page: Page) -> list[str]:
+    """Each line's letters and digits."""
     with suppress(TooComplexError):
-        lines = read_lines(model, located.page, _SIDE_FOR_PRINT)
-        return any(_ON_A_TICKET.search(re.sub(r"\W", "", line.text)) for line in lines)
-    return False
+        return [re.sub(r"\W", "", line.text).lower() for line in read_lines(model, page, _SIDE_FOR_PRINT)]
+    return []
 
 
 def _is_blank(page: np.ndarray) -> bool:

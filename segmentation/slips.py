@@ -18,6 +18,7 @@ _MARGINS = (0.012, 0.03)
 # A slip is looked at again while its corners move by more than this share of its width.
 _SETTLED, _MOST_CLOSE_UPS = 0.03, 3
 _SURE_FROM_AFAR = 0.8
+_FEWEST_PIXELS = 4000  # a check at 15 dpi: close-ups of bare ground would otherwise close in on a speck
 _SAME_SLIP = 0.5  # of the smaller one's area
 _UNIT = Box(0, 0, 1, 1).corners
 
@@ -83,7 +84,8 @@ def _from_close_up(
 def _in_image(page: Page, sighting: Sighting) -> np.ndarray | None:
     """The corners, beginning with the long side that is nearer the view's top. None if they make no slip."""
     seen = sighting.corners * (page.box.width, page.box.height)
-    if not cv2.isContourConvex(seen.astype(np.float32)) or cv2.contourArea(seen.astype(np.float32), True) < 64:
+    outline = seen.astype(np.float32)
+    if not cv2.isContourConvex(outline) or cv2.contourArea(outline, True) < _FEWEST_PIXELS:
         return None
     sides = np.roll(seen, -1, 0) - seen
     lengths = np.linalg.norm(sides, axis=1)

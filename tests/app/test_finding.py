@@ -62,3 +62,13 @@ def test_backs_are_referred_unless_they_are_expected(reader, library, checks):
     file = saved(backs[0], "TIFF", save_all=True, append_images=[*backs[1:], front.copy()])
     assert [record.reasons for record in reader.read(file)] == [["not_a_check"]] * 7 + [[]]
     assert [(each.source.page, each.amount.value) for each in reader.read(file, duplex=True)] == [(8, amount)]
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize(("wording", "kind"), [("FOR DEPOSIT ONLY", "back"), ("WITH OUR THANKS", "other")])
+def test_wording_tells_a_back_that_the_finder_misses(reader, monkeypatch, wording, kind, turns):
+    monkeypatch.setattr("checkreader.segmentation.slips.sightings", lambda maps: [])
+    stamp, slip = Image.new("L", (500, 500), 255), Image.new("L", (1200, 550), 255)
+    ImageDraw.Draw(stamp).text((30, 150), f"{wording}\nSpringfield Hardware", 0, font_size=40)
+    slip.paste(stamp.rotate(90 * turns), (650, 25))
+    assert [record.looks_like for record in reader.read(slip)] == [kind]
