@@ -14,7 +14,7 @@ from checkreader.app.grammar import SOMETHING_ELSE
 from checkreader.app.markup import data_url, document, outline, picture, table
 from checkreader.app.model import Model
 from checkreader.app.options import Options
-from checkreader.app.pipeline import read_images
+from checkreader.app.pipeline import read_by_cuts, read_images
 from checkreader.app.readings import EMPTY, CandidateReading, FieldReading
 from checkreader.app.records import Source, fields_read
 from checkreader.recognizer.alphabet import ALPHABET
@@ -34,6 +34,7 @@ _DRAWN_BEAM = 9.0
 def explain(model: Model, image: np.ndarray, source: Source, options: Options) -> str:
     ((check,),) = read_images(model, [image], options.kind, one_each=True)
     record = decide(check, source, model.name, model.calibration, options)
+    read_by_cuts(model, [check])  # to be shown, though an easy check was decided without them
     results = fields_read(record.fields)
     decided = results[options.kind.name] if options.kind else record.amount
     rows = [(name, str(each.value or "-"), each.confidence, each.text or "") for name, each in results.items()]

@@ -61,14 +61,14 @@ LEGAL_AMOUNT = LineKind(
     "legal_amount", words_grammar, Framing((1, 1.2), 2, in_words=True, continued_in="second_row"), evidence_of_fit=20
 )
 DATE = LineKind("date", date_grammar, Framing((1, 1.25), 2, in_words=True), evidence_of_fit=20)
-MICR = LineKind("micr", micr_grammar, Framing((MICR_STRETCH,), in_words=True, whole_width=True))
+MICR = LineKind("micr", micr_grammar, Framing((MICR_STRETCH,), in_words=True, whole_width=True, widest_gap=64))
 TEXT = LineKind("text", text_grammar)
 
 ON_A_CHECK: tuple[FieldKind, ...] = (
     COURTESY_AMOUNT,
     LEGAL_AMOUNT,
     DATE,
-    LineKind("date_guide", guide_grammar),
+    LineKind("date_guide", guide_grammar, Framing(in_words=True, widest_gap=20)),
     MICR,
     LineKind("check_number", number_grammar, Framing(proposals=2)),
     *(LineKind(name, text_grammar) for name in ("payee", "payer", "memo")),

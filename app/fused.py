@@ -3,7 +3,7 @@
 import copy
 import platform
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 import torch
 from torch import Tensor, nn
@@ -11,23 +11,26 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from checkreader.app.model import Model
 
-_USUAL_INPUT = (10, 200)  # rows and columns, from which oneDNN picks the weights' layout
+_SHAPES_REMEMBERED = 6
 
 
 class _PackedLayer(nn.Module):
-    """A convolution, `then` "relu" or "none", with weights laid out once. torch would do that at every call."""
+    """A convolution, `then` "relu" or "none", that keeps its weights laid out. torch lays them out at every call."""
 
     def __init__(self, convolution: nn.Conv2d, then: str) -> None:
         super().__init__()
         self._then, self.weight = then, convolution.weight  # the networks ask `weight` for their device
         self._shape = (convolution.padding, convolution.stride, convolution.dilation, 1)
-        inputs = [1, convolution.in_channels, *_USUAL_INPUT]
-        self._packed = torch.ops.mkldnn._reorder_convolution_weight(convolution.weight, *self._shape, inputs)
         self._bias = convolution.bias
+        self._packed_for = lru_cache(_SHAPES_REMEMBERED)(self._pack)
 
     def forward(self, hidden: Tensor) -> Tensor:
         convolve = torch.ops.mkldnn._convolution_pointwise
-        return convolve(hidden, self._packed, self._bias, *self._shape, self._then, [], None)
+        return convolve(hidden, self._packed_for(hidden.shape), self._bias, *self._shape, self._then, [], None)
+
+    def _pack(self, inputs: torch.Size) -> Tensor:
+        """oneDNN picks one of a few layouts by the input's shape. Changing one to another can cost ten convolutions."""
+        return torch.ops.mkldnn._reorder_convolution_weight(self.weight, *self._shape, inputs)
 
 
 @torch.no_grad()

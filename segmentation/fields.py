@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -18,6 +19,7 @@ _MOST_PARTS_OF_A_ROW = 5
 _LEAST_LOGIT_OF_A_PART = -1.0
 _FURTHEST_WIDENING = 2.0
 _WIDEST_GAP = 11  # between the digits of one amount or the letters of one word, in columns of a line
+_FAINTEST_WRITING = 0.25
 # Heights of writing, in rows of a line.
 _LOWEST_WRITING, _LOOSELY_CROPPED = 5, 24
 
@@ -31,6 +33,7 @@ class Framing:
     proposals: int = 1
     in_words: bool = False  # it has gaps, so the proposals on one row are parts of it
     whole_width: bool = False
+    widest_gap: int | None = None  # in columns of a line: more bare paper only costs time, and is cut out
     continued_in: str | None = None  # the region of its second row
 
 
@@ -117,10 +120,16 @@ def candidate_in(page: Page, rows: list[Box], framing: Framing) -> FieldCandidat
 
     def look(row: Box, number: int) -> np.ndarray:
         framed = row.grown(0.24 * number * row.height, 0.08 * number * row.height)
-        return normalize_line(page.crop(framed, crop_scale(row.height)), framing.stretches[number])
+        line = normalize_line(page.crop(framed, crop_scale(row.height)), framing.stretches[number])
+        return _with_gaps_up_to(framing.widest_gap, line) if framing.widest_gap else line
 
     looks = [np.hstack([look(row, number) for row in rows]) for number in range(len(framing.stretches))]
     return FieldCandidate(proposed, page.polygon(Box.around(np.concatenate([row.corners for row in rows]))), looks)
+
+
+def _with_gaps_up_to(widest: int, line: np.ndarray) -> np.ndarray:
+    inked = (line.max(0) > _FAINTEST_WRITING).astype(np.uint8)
+    return line[:, cv2.dilate(inked[None], np.ones((1, widest), np.uint8))[0] > 0] if inked.any() else line
 
 
 def _field_graph(candidates: list[FieldCandidate], scores: Tensor) -> FieldGraph:
