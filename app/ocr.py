@@ -15,6 +15,7 @@ from checkreader.app.recognition import recognize_by_sweep
 from checkreader.app.records import Failure, TextLine, TextPage
 from checkreader.app.results import rounded
 from checkreader.app.text import Lexicon, text_grammar
+from checkreader.segmentation.box import Box
 from checkreader.segmentation.cuts import TooComplexError
 from checkreader.segmentation.line import crop_scale, normalize_line
 from checkreader.segmentation.page import Page, straighten
@@ -36,9 +37,7 @@ def read_pages(model: Model, stream: Iterable[Item], lexicon: Lexicon | None = N
             page.error = Failure(code=item.content.code, message=item.content.message)
         else:
             try:
-                page.lines = read_lines(
-                    model, straighten(Page.whole(item.content), _LEAST_SKEW), _LONGEST_SIDE, lexicon
-                )
+                page.lines = _read_lines(model, straighten(Page.whole(item.content), _LEAST_SKEW), lexicon)
             except TooComplexError:
                 page.error = Failure(code="too_large", message=f"The page is speckled, or has over {MOST_LINES} lines.")
             except torch.AcceleratorError:
@@ -50,21 +49,25 @@ def read_pages(model: Model, stream: Iterable[Item], lexicon: Lexicon | None = N
 
 
 @torch.no_grad()
-def read_lines(model: Model, page: Page, longest_side: int, lexicon: Lexicon | None = None) -> list[TextLine]:
-    """Raises TooComplexError. The lines are found in a view reduced to `longest_side`."""
+def swept_lines(model: Model, page: Page, longest_side: int) -> list[tuple[Box, Tensor]]:
+    """Each line and its scores, as found in a view reduced to `longest_side`. Raises TooComplexError."""
     scale = min(longest_side / max(page.box.width, page.box.height), 1)
     boxes = [box.scaled(1 / scale) for box in find_lines(page.crop(page.box, scale))]
     framed = [box.grown(0.3 * box.height, 0.12 * box.height) for box in boxes]
     crops = (page.crop(box, crop_scale(box.height)) for box in framed)
     swept = recognize_by_sweep(model.text, [normalize_line(crop, widest=_WIDEST_LINE) for crop in crops])
+    return [(box, line.scores) for box, line in zip(boxes, swept, strict=True)]
+
+
+def _read_lines(model: Model, page: Page, lexicon: Lexicon | None) -> list[TextLine]:
     lines = []
-    for box, line in zip(boxes, swept, strict=True):
-        reading = text_grammar().interpret(line.scores)
+    for box, scores in swept_lines(model, page, _LONGEST_SIDE):
+        reading = text_grammar().interpret(scores)
         text, path = next(iter(reading.best.items()))
         confidence = reading.probability(text)
         if text and confidence > math.pow(_LEAST_CONFIDENCE_PER_CHARACTER, len(text)):
             if lexicon:
-                text = _with_lexicon(reading.characters(path), line.scores, lexicon)
+                text = _with_lexicon(reading.characters(path), scores, lexicon)
             lines.append(TextLine(text=text, confidence=round(confidence, 4), polygon=rounded(page.polygon(box))))
     return lines
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from checkreader.app.locating import Located, has_shape_of_check
 from checkreader.app.model import Model
-from checkreader.app.ocr import read_lines
+from checkreader.app.ocr import swept_lines
 from checkreader.app.readings import CheckReading
 from checkreader.app.records import OtherSlip
+from checkreader.recognizer.alphabet import NOTHING, decode
 from checkreader.segmentation.cuts import TooComplexError
 from checkreader.segmentation.line import darkness
 from checkreader.segmentation.page import Page
@@ -63,9 +64,10 @@ def _is_worded_as_back(model: Model, page: Page) -> bool:
 
 
 def _wording(model: Model, page: Page) -> list[str]:
-    """Each line's letters and digits."""
+    """Each line's letters and digits. For print, the best class of each frame is as good as a search."""
     with suppress(TooComplexError):
-        return [re.sub(r"\W", "", line.text).lower() for line in read_lines(model, page, _SIDE_FOR_PRINT)]
+        lines = (scores.argmax(1).unique_consecutive() for _, scores in swept_lines(model, page, _SIDE_FOR_PRINT))
+        return [re.sub(r"[\W_]", "", decode(line[line != NOTHING].tolist())).lower() for line in lines]
     return []
 
 

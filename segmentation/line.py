@@ -18,8 +18,8 @@ def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
 
 def darkness(grey: np.ndarray) -> np.ndarray:
     """How much darker each pixel is than the paper around it, from 0 to 1."""
-    paper = cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _WIDER_THAN_A_STROKE), (9, 9)).astype(np.float32)
-    return np.maximum(paper - grey, 0) / np.maximum(paper, 32)
+    paper = cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _WIDER_THAN_A_STROKE), (9, 9))
+    return cv2.divide(cv2.subtract(paper, grey), np.maximum(paper, 32), dtype=cv2.CV_32F)
 
 
 def crop_scale(height: float) -> float:

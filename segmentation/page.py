@@ -93,11 +93,10 @@ def straighten(page: Page, least: float = _LEAST_SKEW) -> Page:
 def _skew(preview: np.ndarray) -> float:
     """The angle at which the ink falls into the fewest rows."""
     ink = darkness(preview)
-    y, x = np.nonzero(ink > max(0.4 * float(np.quantile(ink[::4, ::4], 0.995)), 0.08))
-    if len(x) < 100:
+    inked = np.flatnonzero(ink > max(0.4 * float(np.quantile(ink[::4, ::4], 0.995)), 0.08))
+    if len(inked) < 100:
         return 0
-    chosen = np.random.default_rng(0).integers(len(x), size=_SKEW_SAMPLES)
-    y, x = y[chosen], x[chosen]
+    y, x = np.divmod(np.random.default_rng(0).choice(inked, _SKEW_SAMPLES), ink.shape[1])
 
     def best(angles: np.ndarray, row_height: float) -> float:
         radians = np.radians(angles)[:, None]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from checkreader.app import pipeline
 from checkreader.training.examples import is_right
 from checkreader.training.synth.checks import draw_check
 from checkreader.training.synth.dataset import FIELD_DRAWERS
@@ -34,6 +35,14 @@ def test_the_country_and_the_signature(read):
 def test_accepted_amounts_are_right(read):
     accepted = [(check.labels.get("amount"), record.amount.value) for check, record in read if record.amount.accepted]
     assert len(accepted) >= 22 and all(label == value for label, value in accepted)
+
+
+def test_leaving_out_the_cuts_on_easy_checks_changes_no_amount(reader, read, monkeypatch):
+    is_easy, verdicts = pipeline._is_easy, []
+    monkeypatch.setattr(pipeline, "_is_easy", lambda check: verdicts.append(is_easy(check)))
+    for check, record in read[:16]:
+        assert reader.read(check.image)[0].amount.value == record.amount.value
+    assert 4 <= sum(verdicts) < len(verdicts)
 
 
 def test_no_check_with_a_digit_added_or_changed_is_accepted(reader, library):
