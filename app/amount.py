@@ -59,7 +59,13 @@ def joint_amount(figures: FieldReading, words: FieldReading) -> JointAmount | No
     mismatch = any(_likeliest(field) > max(0.5, _CLEARLY * field.probability(value)) for field in (figures, words))
     unconfirmed = has_words and in_words < max(_SUPPORTING_SHARE * _likeliest(words), _LEAST_IN_WORDS)
     unsupported = in_figures < max(_SUPPORTING_SHARE * _likeliest(figures), _LEAST_IN_FIGURES)
+    unsupported |= any(share > 0.5 and _has_digit_added(other, value) for other, share in figures.values.items())
     return JointAmount(odds, features, mismatch and figures.best is not None, unconfirmed, unsupported)
+
+
+def _has_digit_added(longer: str, value: str) -> bool:
+    """That is how a check is raised, so the words may settle a digit but never explain one away."""
+    return any(longer[:place] + longer[place + 1 :] == value for place in range(len(longer)))
 
 
 def _likeliest(field: FieldReading) -> float:

@@ -69,6 +69,12 @@ def test_words_settle_doubtful_figures():
     assert decided(doubtful | {"legal_amount": ""}).reasons == ["low_confidence"]
 
 
+@pytest.mark.parametrize(("odds", "status"), [(0.7, "referred"), (0.2, "accepted")])
+def test_words_do_not_explain_away_a_digit_that_is_likely_there(odds, status):
+    record = decided({"courtesy_amount": [{"7": odds, "$": 1 - odds}, "120.50"]})
+    assert (record.amount.value, record.status) == ("120.50", status)
+
+
 def test_sure_figures_need_no_words_but_illegible_words_refer_them():
     assert decided({"legal_amount": ""}).status == "accepted"
     assert decided({"legal_amount": "qzjbk wvpmk jjqq"}).reasons == ["words_unconfirmed"]
