@@ -31,6 +31,8 @@ def decide(check: CheckReading, source: Source, model: str, calibration: Calibra
             if result.value is not None:
                 confidence = calibration.curve(name).confidence([logit(result.confidence)])
                 _set_confidence(result, confidence, name, calibration, options)
+            for other in result.alternatives:
+                other.confidence = round(other.confidence, 4)
         record.flags = _flags(record, check, options)
         doubts = _judge_crop(record) if check.crop_of else _judge_amount(record, check, calibration, options)
         record.flags += ["keyed_mismatch"] if keyed_differences(record) else []

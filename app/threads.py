@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
+from joblib import cpu_count
 
 T = TypeVar("T")
 R = TypeVar("R")
 # More would only wait for that lock.
 _MOST_THREADS = 4
+_CORES_TO_BORROW = min(cpu_count(), _MOST_THREADS)
 
 
 def in_threads(work: Callable[[T], R], things: Sequence[T]) -> list[R]:
@@ -20,6 +22,17 @@ def in_threads(work: Callable[[T], R], things: Sequence[T]) -> list[R]:
         return list(map(work, things))
     with ThreadPoolExecutor(count) as pool:
         return list(pool.map(work, things))
+
+
+@contextmanager
+def borrowing_cores() -> Iterator[None]:
+    """Of other processes, which are idle."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(max(threads, _CORES_TO_BORROW))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 @contextmanager

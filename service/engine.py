@@ -40,6 +40,7 @@ class Engine:
         self._orders: list[_Order] = []
         self._dispatches: set[asyncio.Task[None]] = set()
         self._terms: dict[int, Terms] = {}
+        self._pages = 0  # of all requests under way
         self.staff: Staff | None = None
 
     async def start(self) -> Terms:
@@ -79,12 +80,15 @@ class Engine:
                 async with self._window:
                     results[number] = await work(await self._off_loop(staff.decode, scan))
 
+        self._pages += len(scans)
         try:
             async with asyncio.TaskGroup() as lanes:
                 for _ in range(min(len(scans), self._lanes)):
                     lanes.create_task(lane())
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+        finally:
+            self._pages -= len(scans)
         return [results[number] for number in range(len(scans))]
 
     async def read(self, item: Item, asked: Asked) -> list[Record]:
@@ -111,7 +115,8 @@ class Engine:
                 return
             self._orders = [order for order in self._orders if order not in batch]
             try:
-                pages = await self._off_loop(staff.read, [order.item for order in batch], batch[0].asked)
+                items = [order.item for order in batch]
+                pages = await self._off_loop(staff.read, items, batch[0].asked, self._pages == 1)
             except Exception as error:
                 pages = [error] * len(batch)
         for order, page in zip(batch, pages, strict=True):

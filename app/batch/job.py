@@ -2,6 +2,7 @@
 
 import hashlib
 import tempfile
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -72,10 +73,14 @@ class Job:
         warning = rate_warning(model, options)
         return Terms(model.name, digest, refers, pages_at_once(model.device), warning, model.device.type)
 
-    def read(self, items: list[Item], asked: Asked | None) -> list[list[Record]]:
+    def read(self, items: list[Item], asked: Asked | None, alone: bool) -> list[list[Record]]:
+        """`alone` says that the other readers are idle."""
         from checkreader.app.judging import judge_items
+        from checkreader.app.threads import borrowing_cores
 
-        return [[record for record, _ in page] for page in judge_items(self._model, items, self._options_of(asked))]
+        with borrowing_cores() if alone else nullcontext():
+            pages = judge_items(self._model, items, self._options_of(asked))
+            return [[record for record, _ in page] for page in pages]
 
     def ocr(self, item: Item, words: list[str]) -> TextPage:
         from checkreader.app.ocr import read_pages

@@ -61,10 +61,10 @@ class Staff:
         except WorkerLostError as error:
             return Item(scan.source, error)
 
-    def read(self, items: list[Item], asked: Asked | None = None) -> list[list[Record]]:
+    def read(self, items: list[Item], asked: Asked | None = None, alone: bool = False) -> list[list[Record]]:
         try:
             ask = self.readers.insist if len(items) == 1 else self.readers.call
-            return ask("read", items, asked, seconds=self.seconds)
+            return ask("read", items, asked, alone, seconds=self.seconds)
         except WorkerLostError as error:
             if len(items) > 1:
                 return [page for item in items for page in self.read([item], asked)]

@@ -28,7 +28,7 @@ class Fragile:
         self._obey(scan.source, "decoder")
         return Item(scan.source, None)
 
-    def read(self, items, asked):
+    def read(self, items, asked, alone):
         for item in items:
             self._obey(item.source, "reader")
         return [[self._record(item)] for item in items]

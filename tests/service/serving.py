@@ -62,14 +62,15 @@ class StandIn:
     """It reads while `gate` is set, and notes its batches."""
 
     def __init__(self, batch_size=1):
-        self.batch_size, self.batches, self.gate = batch_size, [], threading.Event()
+        self.batch_size, self.batches, self.alone, self.gate = batch_size, [], [], threading.Event()
         self.gate.set()
 
     def terms(self, asked):
         return Terms("made", "", "duplicate" not in (asked or {}).get("allow", ()), self.batch_size, None)
 
-    def read(self, items, asked):
+    def read(self, items, asked, alone):
         self.batches.append(len(items))
+        self.alone.append(alone)
         self.gate.wait()
         return [[self._record(item, asked)] for item in items]
 

@@ -118,6 +118,12 @@ def test_the_pages_of_a_caller_who_has_left_are_not_read(client, model):
     assert model.batches == [1, 1]
 
 
+def test_only_a_lone_page_may_borrow_cores(client, model):
+    for scans in ([scan(1)], [scan(2), scan(3)], [scan(4)]):
+        client.post("/v1/checks", files=files(*scans))
+    assert model.alone == [True, False, False, True]
+
+
 def test_concurrent_requests_share_batches_and_keep_their_own_options(serve, model):
     model.batch_size, countries = 8, ["us", "in"] * 6
     client = serve()
