@@ -49,10 +49,14 @@ def read_pages(model: Model, stream: Iterable[Item], lexicon: Lexicon | None = N
 
 
 @torch.no_grad()
-def swept_lines(model: Model, page: Page, longest_side: int) -> list[tuple[Box, Tensor]]:
-    """Each line and its scores, as found in a view reduced to `longest_side`. Raises TooComplexError."""
+def swept_lines(model: Model, page: Page, longest_side: int, shortest: float = 0) -> list[tuple[Box, Tensor]]:
+    """Each line and its scores, as found in a view reduced to `longest_side`. Raises TooComplexError.
+
+    Lines under `shortest` times as wide as they are high are left out.
+    """
     scale = min(longest_side / max(page.box.width, page.box.height), 1)
-    boxes = [box.scaled(1 / scale) for box in find_lines(page.crop(page.box, scale))]
+    found = find_lines(page.crop(page.box, scale))
+    boxes = [box.scaled(1 / scale) for box in found if box.width >= shortest * box.height]
     framed = [box.grown(0.3 * box.height, 0.12 * box.height) for box in boxes]
     crops = (page.crop(box, crop_scale(box.height)) for box in framed)
     swept = recognize_by_sweep(model.text, [normalize_line(crop, widest=_WIDEST_LINE) for crop in crops])

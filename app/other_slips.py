@@ -25,6 +25,7 @@ _ON_A_BACK = (
 )  # fmt: skip
 _ALIKE = 0.8  # stamps are worn, and cross one another
 _SIDE_FOR_PRINT = 1500
+_SHORTEST_PHRASE = 3.5  # in heights of its line
 _SURELY_A_BACK = 0.7
 _FAINT_INK, _MOST_INK_ON_A_BLANK = 0.2, 0.001
 
@@ -66,7 +67,8 @@ def _is_worded_as_back(model: Model, page: Page) -> bool:
 def _wording(model: Model, page: Page) -> list[str]:
     """Each line's letters and digits. For print, the best class of each frame is as good as a search."""
     with suppress(TooComplexError):
-        lines = (scores.argmax(1).unique_consecutive() for _, scores in swept_lines(model, page, _SIDE_FOR_PRINT))
+        swept = swept_lines(model, page, _SIDE_FOR_PRINT, _SHORTEST_PHRASE)
+        lines = (scores.argmax(1).unique_consecutive() for _, scores in swept)
         return [re.sub(r"[\W_]", "", decode(line[line != NOTHING].tolist())).lower() for line in lines]
     return []
 

@@ -5,15 +5,14 @@ page -> find -> straighten -> locate -> field graph -> segment -> segmentation g
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from checkreader.app.decoding import FiguresInterpretation, Interpretation
+from checkreader.app.decoding import FiguresInterpretation
+from checkreader.app.early_exit import need_second_look, needs_cuts
 from checkreader.app.fields import ON_A_CHECK, FieldKind, FiguresKind, LineKind
-from checkreader.app.grammar import SOMETHING_ELSE
 from checkreader.app.locating import Located, likeliest_check, locate_checks
 from checkreader.app.model import Model
 from checkreader.app.other_slips import other_slip
@@ -24,9 +23,6 @@ from checkreader.gtn import GraphTooLargeError
 from checkreader.segmentation.cuts import TooComplexError, segment
 from checkreader.segmentation.fields import locate_field, whole_image_as_field
 from checkreader.segmentation.locator import propose
-
-_SURE_AT_ONE_LOOK = 0.98
-_SURE_FIGURES, _CLEAR_WORDS = 0.8, 0.2
 
 
 def read_images(
@@ -60,77 +56,55 @@ def _fields_of(located: Located) -> CheckReading:
 
 
 def _read_fields(model: Model, checks: Sequence[CheckReading]) -> None:
-    fields = [field for check in checks for field in check.fields.values()]
-    crops = [(field.kind, crop) for field in fields for crop in field.candidates]
-    _read_lines(model, [(kind, crop) for kind, crop in crops if isinstance(kind, LineKind)])
-    for field in fields:
+    """Each further opinion is asked only where those before it leave doubt. Until then the first stands for it."""
+    _look_at(model, [(field.kind, crop) for check in checks for field, crop in check.crops()], look=0)
+    _look_at(model, [pair for check in checks for pair in need_second_look(check)], look=1)
+    for field in (field for check in checks for field in check.fields.values()):
         if isinstance(field.kind, LineKind):
             field.favour_fitting_crops(field.kind.evidence_of_fit)
-    _sweep_figures(model, [(kind, crop) for kind, crop in crops if isinstance(kind, FiguresKind)])
-    read_by_cuts(model, [check for check in checks if not _is_easy(check)])
+    read_by_cuts(model, [check for check in checks if needs_cuts(check)])
 
 
-def _is_easy(check: CheckReading) -> bool:
-    """Both looks at the figures are sure of the amount in words, so the costly cuts would add nothing."""
-    words, figures = check.fields.get("legal_amount"), check.fields.get("courtesy_amount")
-    if not (words and figures and (value := words.best) and words.values[value] > _CLEAR_WORDS):
-        return False
-    return any(
-        crop.probability * min((look.probability(value) for look in crop.interpretations), default=0) > _SURE_FIGURES
-        for crop in figures.candidates
-    )
+def _look_at(model: Model, crops: Sequence[tuple[FieldKind, CandidateReading]], look: int) -> None:
+    lines = [(kind.grammar(), crop) for kind, crop in crops if isinstance(kind, LineKind)]
+    swept = recognize_by_sweep(model.text, [crop.candidate.looks[look] for _, crop in lines])
+    readings = in_threads(lambda number: lines[number][0].interpret(swept[number].scores), range(len(lines)))
+    for (_, crop), reading in zip(lines, readings, strict=True):
+        crop.interpretations[look:] = [reading] * (len(crop.candidate.looks) - look)
 
-
-def _sweep_figures(model: Model, crops: Sequence[tuple[FiguresKind, CandidateReading]]) -> None:
-    """The first look stands for the cuts too, until they are asked."""
-    for _, crop in crops:
-        with suppress(TooComplexError):
-            crop.segmentation = segment(crop.candidate.line)
-    crops = [(kind, crop) for kind, crop in crops if crop.segmentation]
-    looks = iter(recognize_by_sweep(model.sweep, [look for _, crop in crops for look in crop.candidate.looks]))
-    swept = [list(islice(looks, len(crop.candidate.looks))) for _, crop in crops]
-    for (_, crop), readings in zip(crops, _interpreted(model, [kind for kind, _ in crops], swept), strict=True):
-        crop.interpretations = readings + readings[:1]
+    figures = [(kind, crop) for kind, crop in crops if isinstance(kind, FiguresKind)]
+    swept = recognize_by_sweep(model.sweep, [crop.candidate.looks[look] for _, crop in figures])
+    _take_opinion(model, figures, swept, look)
 
 
 def read_by_cuts(model: Model, checks: Sequence[CheckReading]) -> None:
-    crops = [
-        (field.kind, crop, crop.segmentation)
-        for check in checks
-        for field in check.fields.values()
-        for crop in field.candidates
-        if isinstance(field.kind, FiguresKind) and crop.segmentation and crop.interpretations
-    ]
-    lines, cuts = [crop.candidate.line for _, crop, _ in crops], [cuts for *_, cuts in crops]
-    scored = [[scores] for scores in recognize_by_cuts(model.lenet, lines, cuts)]
-    for (_, crop, _), readings in zip(crops, _interpreted(model, [kind for kind, *_ in crops], scored), strict=True):
-        crop.interpretations = readings and crop.interpretations[:-1] + readings
+    crops, cuts = [], []
+    for field, crop in (pair for check in checks for pair in check.crops()):
+        if isinstance(field.kind, FiguresKind) and crop.interpretations:
+            try:
+                crop.segmentation = segment(crop.candidate.line)
+            except TooComplexError:
+                crop.interpretations = []
+            else:
+                crops.append((field.kind, crop))
+                cuts.append(crop.segmentation)
+    _take_opinion(model, crops, recognize_by_cuts(model.lenet, [crop.candidate.line for _, crop in crops], cuts), -1)
 
 
-def _interpreted(
-    model: Model, kinds: Sequence[FiguresKind], scores: Sequence[Sequence[ByCuts | BySweep]]
-) -> list[list[Interpretation]]:
-    """For each crop one of each of its scores, or none if it is too complex."""
-    grammars = {kind: model.grammar(kind) for kind in set(kinds)}
+def _take_opinion(
+    model: Model, crops: Sequence[tuple[FiguresKind, CandidateReading]], scores: Sequence[ByCuts | BySweep], place: int
+) -> None:
+    """`place` is among the kind's opinions. A crop that proves too complex loses them all."""
+    grammars = {kind: model.grammar(kind) for kind in {kind for kind, _ in crops}}
 
-    def interpret(number: int) -> list[Interpretation]:
-        with suppress(GraphTooLargeError):
-            return [FiguresInterpretation(each.graph(), grammars[kinds[number]]) for each in scores[number]]
-        return []
+    def interpret(number: int) -> None:
+        kind, crop = crops[number]
+        try:
+            reading = FiguresInterpretation(scores[number].graph(), grammars[kind])
+        except GraphTooLargeError:
+            crop.interpretations = []
+        else:
+            crop.interpretations = crop.interpretations or [reading] * len(kind.opinions)
+            crop.interpretations[place] = reading
 
-    return in_threads(interpret, range(len(kinds)))
-
-
-def _read_lines(model: Model, crops: Sequence[tuple[LineKind, CandidateReading]], look: int = 0) -> None:
-    """A line gets its next look only if it is in doubt. Otherwise its last reading stands for that look too."""
-    swept = recognize_by_sweep(model.text, [crop.candidate.looks[look] for _, crop in crops])
-    grammars = [kind.grammar() for kind, _ in crops]
-    readings = in_threads(lambda number: grammars[number].interpret(swept[number].scores), range(len(crops)))
-    doubtful = []
-    for (kind, crop), reading in zip(crops, readings, strict=True):
-        left = len(crop.candidate.looks) - look
-        crop.interpretations[look:] = [reading] * left
-        if left > 1 and max(map(reading.probability, [*reading.best, SOMETHING_ELSE])) < _SURE_AT_ONE_LOOK:
-            doubtful.append((kind, crop))
-    if doubtful:
-        _read_lines(model, doubtful, look + 1)
+    in_threads(interpret, range(len(crops)))

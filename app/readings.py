@@ -105,3 +105,6 @@ class CheckReading:
     other: OtherSlip | None = None  # what it is, if no check
     signed: float = 0
     signature: np.ndarray | None = None
+
+    def crops(self) -> list[tuple[FieldReading, CandidateReading]]:
+        return [(field, crop) for field in self.fields.values() for crop in field.candidates]

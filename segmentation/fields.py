@@ -10,7 +10,7 @@ from torch import Tensor
 
 from checkreader.gtn import Graph
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import LINE_HEIGHT, crop_scale, darkness, normalize_line
+from checkreader.segmentation.line import LINE_HEIGHT, crop_scale, darkness, normalize_line, quantiles
 from checkreader.segmentation.locator import Proposal, propose
 from checkreader.segmentation.page import Page
 
@@ -142,7 +142,7 @@ def _clear_of_ink(page: Page, box: Box) -> Box:
     reach = round(_FURTHEST_WIDENING * LINE_HEIGHT)
     scale = LINE_HEIGHT / box.height
     ink = darkness(page.crop(box.grown(reach / scale, 0), scale))
-    written = ink > 0.4 * np.quantile(ink[:, reach - 1 : -reach + 1], 0.985)
+    written = ink > 0.4 * quantiles(ink[:, reach - 1 : -reach + 1], 0.985)[0]
     written &= written.mean(1, keepdims=True) < 0.55  # rules run on regardless
     clear = np.convolve(written[LINE_HEIGHT // 6 : -LINE_HEIGHT // 6].sum(0), np.ones(_WIDEST_GAP), "same") < 2
     # With no gap in reach, argmax leaves the side where it was.

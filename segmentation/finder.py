@@ -16,6 +16,7 @@ CENTRES = np.stack(centres_of_cells(*SIZE), -1)
 _LEAST_INSIDE = 0.3
 _FEWEST_CELLS = 6
 _MOST_SLIPS = 24
+_ORDERS = np.array([np.roll(range(4), shift) for shift in range(4)])
 
 
 class Finder(PageNetwork):
@@ -67,5 +68,6 @@ def _corners(offsets: np.ndarray, blob: np.ndarray, weights: np.ndarray) -> np.n
 
 def _in_order_of(votes: np.ndarray, corners: np.ndarray) -> np.ndarray:
     """A cell may begin with any corner."""
-    orders = np.stack([np.roll(votes, shift, 1) for shift in range(4)])
-    return orders[np.abs(orders - corners).sum((2, 3)).argmin(0), np.arange(len(votes))]
+    # The order that is nearest to the corners has the largest product with them.
+    turns = (votes.reshape(-1, 8) @ corners[_ORDERS[[0, 3, 2, 1]]].reshape(4, 8).T).argmax(1)
+    return votes[np.arange(len(votes))[:, None], _ORDERS[turns]]

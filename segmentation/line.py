@@ -31,15 +31,15 @@ def normalize_line(crop: np.ndarray, stretch: float = 1, widest: int = MAX_LINE_
     """A grey crop as a line of fixed height, with paper at 0 and ink near 1. Grey levels survive."""
     width = round(stretch * crop.shape[1] * LINE_HEIGHT / crop.shape[0])
     grey = resize(crop, min(max(width, 8), widest), LINE_HEIGHT)
-    dark, middle, light = _quantiles(grey, 0.02, 0.5, 0.98)
+    dark, middle, light = quantiles(grey, 0.02, 0.5, 0.98)
     if light - middle > 2.5 * (middle - dark) + 25:  # white figures on a dark panel
         grey = 255 - grey
     ink = darkness(grey)
-    grain, stroke = _quantiles(ink, 0.4, 0.985)
+    grain, stroke = quantiles(ink, 0.4, 0.985)
     return np.clip((ink - grain) / max(stroke - grain, _FAINTEST_INK), 0, 1.25)
 
 
-def _quantiles(image: np.ndarray, *shares: float) -> list[float]:
-    # For bytes the stable sort is a radix sort, and many times faster.
+def quantiles(image: np.ndarray, *shares: float) -> list[float]:
+    """Several times faster than numpy's, which interpolates. For bytes the stable sort is a radix sort."""
     ordered = np.sort(image, axis=None, kind="stable" if image.dtype == np.uint8 else None)
     return [float(ordered[int(share * ordered.size)]) for share in shares]

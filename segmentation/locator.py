@@ -16,6 +16,8 @@ REGIONS = (
 VIEW_WIDTH, VIEW_HEIGHT = 448, 208
 _LEAST_PROBABILITY = 0.04
 _COLUMNS_AT_AN_END = 2
+_OUTWARDS = np.array([[-1], [-1], [1], [1]])
+_AROUND_A_BLOB = np.ones((3, 5), np.uint8)
 
 
 class Proposal(NamedTuple):
@@ -52,25 +54,29 @@ def evidence_of_fields(maps: Tensor) -> float:
 
 def propose(maps: Tensor, region: str, page: Box, most: int) -> list[Proposal]:
     """The likeliest boxes for a region from one page's maps, in pixels of that page."""
-    logits = maps[REGIONS.index(region), 0]
+    logits, distances = maps[REGIONS.index(region), 0], maps.detach().numpy()[REGIONS.index(region), 1:]
     probability = logits.detach().sigmoid().numpy()
-    distances = np.sinh(maps[REGIONS.index(region), 1:].detach().clamp(-5, 5).numpy())
-    x, y = cell_centres()
-    edges = np.stack([x, y, x, y]) + CELL * distances * np.array([-1, -1, 1, 1])[:, None, None]
-    scale = np.array([page.width / VIEW_WIDTH, page.height / VIEW_HEIGHT] * 2)
-
     proposals: list[Proposal] = []
     unclaimed = probability.copy()
     while len(proposals) < most and unclaimed.max() > _LEAST_PROBABILITY:
-        peak = np.unravel_index(unclaimed.argmax(), unclaimed.shape)
-        _, blobs = cv2.connectedComponents((unclaimed > 0.4 * unclaimed[peak]).astype(np.uint8))
+        peak = divmod(int(unclaimed.argmax()), unclaimed.shape[1])
+        _, blobs = cv2.connectedComponents((unclaimed > 0.4 * unclaimed[peak]).view(np.uint8))
         blob = blobs == blobs[peak]
-        votes = edge_trust(distances[:, blob]) * probability[blob] ** 2
-        # A cell in the middle of a long line would take the nearest gap between words for its end.
-        votes[0] *= x[blob] < x[blob].min() + _COLUMNS_AT_AN_END * CELL
-        votes[2] *= x[blob] > x[blob].max() - _COLUMNS_AT_AN_END * CELL
-        box = Box(*((edges[:, blob] * votes).sum(1) / votes.sum(1) * scale).tolist())
-        unclaimed[cv2.dilate(blob.astype(np.uint8), np.ones((3, 5), np.uint8)) > 0] = 0
+        left, top, right, bottom = _voted_edges(*np.nonzero(blob), probability, distances).tolist()
+        across, down = page.width / VIEW_WIDTH, page.height / VIEW_HEIGHT
+        box = Box(left * across, top * down, right * across, bottom * down)
+        unclaimed[cv2.dilate(blob.view(np.uint8), _AROUND_A_BLOB) > 0] = 0
         if box.width >= 2 and box.height >= 2:
             proposals.append(Proposal(box, logits[peak]))
     return proposals
+
+
+def _voted_edges(rows: np.ndarray, columns: np.ndarray, probability: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """Left, top, right and bottom, in pixels of the view, as those cells see them."""
+    seen = np.sinh(distances[:, rows, columns].clip(-5, 5))
+    edges = CELL * (np.array([columns, rows, columns, rows]) + 0.5 + seen * _OUTWARDS)
+    votes = edge_trust(seen) * probability[rows, columns] ** 2
+    # A cell in the middle of a long line would take the nearest gap between words for its end.
+    votes[0] *= columns < columns.min() + _COLUMNS_AT_AN_END
+    votes[2] *= columns > columns.max() - _COLUMNS_AT_AN_END
+    return (edges * votes).sum(1) / votes.sum(1)

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from numba import njit
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import darkness
+from checkreader.segmentation.line import darkness, quantiles
 
 _PREVIEW_SIDE = 900
 _LARGEST_SKEW = 20
@@ -93,15 +94,21 @@ def straighten(page: Page, least: float = _LEAST_SKEW) -> Page:
 def _skew(preview: np.ndarray) -> float:
     """The angle at which the ink falls into the fewest rows."""
     ink = darkness(preview)
-    inked = np.flatnonzero(ink > max(0.4 * float(np.quantile(ink[::4, ::4], 0.995)), 0.08))
+    inked = np.flatnonzero(ink > max(0.4 * quantiles(ink[::4, ::4], 0.995)[0], 0.08))
     if len(inked) < 100:
         return 0
     y, x = np.divmod(np.random.default_rng(0).choice(inked, _SKEW_SAMPLES), ink.shape[1])
+    rough = _most_level(x, y, np.arange(-_LARGEST_SKEW, _LARGEST_SKEW + 1.0), 6, *ink.shape)
+    return _most_level(x, y, rough + np.linspace(-1, 1, 17), 2, *ink.shape)
 
-    def best(angles: np.ndarray, row_height: float) -> float:
-        radians = np.radians(angles)[:, None]
-        rows = (y * np.cos(radians) - x * np.sin(radians) + preview.shape[1]) / row_height
-        return float(angles[np.argmax([np.square(np.bincount(row)).sum() for row in rows.astype(np.int64)])])
 
-    rough = best(np.arange(-_LARGEST_SKEW, _LARGEST_SKEW + 1), 6)
-    return best(rough + np.linspace(-1, 1, 17), 2)
+@njit(cache=True, nogil=True)
+def _most_level(x: np.ndarray, y: np.ndarray, angles: np.ndarray, row_height: int, height: int, width: int) -> float:
+    crowding = np.zeros(len(angles))
+    for number, angle in enumerate(angles):
+        cosine, sine = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+        in_row = np.zeros((height + 2 * width) // row_height + 1, np.int64)
+        for point in range(len(x)):
+            in_row[int((y[point] * cosine - x[point] * sine + width) / row_height)] += 1
+        crowding[number] = np.square(in_row).sum()
+    return angles[crowding.argmax()]

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
-from checkreader.segmentation.line import darkness
+from checkreader.segmentation.line import darkness, quantiles
 
 CELL = 8
 
@@ -55,7 +55,7 @@ class PageNetwork(nn.Module):
 def _view(page: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     grey = cv2.resize(page, size, interpolation=cv2.INTER_AREA)
     ink = darkness(grey)
-    ink /= max(float(np.quantile(ink[::3, ::3], 0.99)), 0.1)
+    ink /= max(*quantiles(ink[::3, ::3], 0.99), 0.1)
     return np.asarray(cv2.merge([2 * np.minimum(ink, 1.5), grey / np.float32(128) - 1, *_coordinates(size)]))
 
 

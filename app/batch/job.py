@@ -1,5 +1,6 @@
 """What a reading worker is told, and what it does. Only the worker imports torch."""
 
+import gc
 import hashlib
 import tempfile
 from contextlib import nullcontext
@@ -59,6 +60,8 @@ class Job:
                 model = load_model(copy, settings.device)
         self._model = fused(model)
         warm_up(self._model, self._options)
+        gc.collect()
+        gc.freeze()  # or every full collection would walk through all of torch and numba
 
     def terms(self, asked: Asked | None) -> Terms:
         from checkreader.app.batching import pages_at_once

@@ -69,6 +69,7 @@ class Pictures:
             except (EOFError, TypeError) as error:
                 message = "The TIFF is cut short or damaged here, so later pages may be missing."
                 raise InputError("damaged_image", message) from error
+        self._image.draft("L", None)  # a JPEG's colour need not be decoded
         return grey(self._image), None
 
     def close(self) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from checkreader.app import pipeline
+from checkreader.app import early_exit
 from checkreader.training.examples import is_right
 from checkreader.training.synth.checks import draw_check
 from checkreader.training.synth.dataset import FIELD_DRAWERS
@@ -37,12 +37,12 @@ def test_accepted_amounts_are_right(read):
     assert len(accepted) >= 22 and all(label == value for label, value in accepted)
 
 
-def test_leaving_out_the_cuts_on_easy_checks_changes_no_amount(reader, read, monkeypatch):
-    is_easy, verdicts = pipeline._is_easy, []
-    monkeypatch.setattr(pipeline, "_is_easy", lambda check: verdicts.append(is_easy(check)))
+def test_the_early_exit_changes_no_amount(reader, read, monkeypatch):
+    agree, verdicts = early_exit._amounts_agree, []
+    monkeypatch.setattr(early_exit, "_amounts_agree", lambda *asked: verdicts.append(agree(*asked)))
     for check, record in read[:16]:
         assert reader.read(check.image)[0].amount.value == record.amount.value
-    assert 4 <= sum(verdicts) < len(verdicts)
+    assert all(4 <= sum(exits) < 16 for exits in (verdicts[::2], verdicts[1::2]))  # after one look, and after two
 
 
 def test_no_check_with_a_digit_added_or_changed_is_accepted(reader, library):
