@@ -46,10 +46,14 @@ def interruptible():
 
 
 def under_way(output, *arguments):
-    """Returns once a few results are written."""
-    command = [*COMMAND, "-o", output, *arguments]
+    """Returns once a few more results are written."""
+
+    def written():
+        return output.read_bytes().count(b"\n") if output.exists() else 0
+
+    command, before = [*COMMAND, "-o", output, *arguments], written()
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
-    while not (output.exists() and output.read_bytes().count(b"\n") >= 2):
+    while written() < before + 2:
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(0.01)
     return process
@@ -62,25 +66,23 @@ def test_the_summary_totals_repeated_checks_apart(unbroken):
     assert ["INR", "all", "checks", "1", "8000000.00"] in lines
 
 
-@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
-def test_resuming_after_a_signal_gives_each_item_once(scans, unbroken, tmp_path, interruptible, blow):
-    process = under_way(output := tmp_path / "out.jsonl", scans)
-    workers = psutil.Process(process.pid).children()
-    (os.killpg if blow == signal.SIGINT else os.kill)(process.pid, blow)
-    said = process.communicate()[1]
-    assert (process.returncode, "--resume" in said) == ((130, True) if blow == signal.SIGINT else (-9, False))
-    assert "Traceback" not in said and output.read_bytes().count(b"\n") < PAGES
-    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(workers, 1)[1])
+def test_resuming_after_ctrl_c_a_kill_and_a_full_disk_gives_each_item_once(scans, unbroken, tmp_path, interruptible):
+    output = tmp_path / "out.jsonl"
+    for send, blow, ending in [(os.killpg, signal.SIGINT, (130, True)), (os.kill, signal.SIGKILL, (-9, False))]:
+        process = under_way(output, scans, "--resume")
+        workers = psutil.Process(process.pid).children()
+        send(process.pid, blow)
+        said = process.communicate()[1]
+        assert (process.returncode, "--resume" in said) == ending and "Traceback" not in said
+        assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(workers, 1)[1])
+
+    process = under_way(output, scans, "--resume")
+    psutil.Process(process.pid).rlimit(resource.RLIMIT_FSIZE, (output.stat().st_size + 500,) * 2)
+    assert "cannot be written" in process.communicate()[1] and process.returncode == 1
+    assert output.read_bytes().count(b"\n") < PAGES
+
     resumed = subprocess.run([*COMMAND, scans, "-o", output, "--resume"], capture_output=True, text=True)
     assert output.read_text("utf-8") == unbroken.stdout and resumed.stderr.endswith(unbroken.stderr)
-
-
-def test_resuming_after_a_full_disk(scans, unbroken, tmp_path):
-    process = under_way(output := tmp_path / "out.jsonl", scans)
-    psutil.Process(process.pid).rlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
-    assert "cannot be written" in process.communicate()[1] and process.returncode == 1
-    subprocess.run([*COMMAND, scans, "-o", output, "--resume"], capture_output=True)
-    assert output.read_text("utf-8") == unbroken.stdout
 
 
 def test_killing_every_worker_loses_nothing(scans, unbroken, tmp_path):
