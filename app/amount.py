@@ -59,7 +59,7 @@ def joint_amount(figures: FieldReading, words: FieldReading) -> JointAmount | No
     mismatch = any(_likeliest(field) > max(0.5, _CLEARLY * field.probability(value)) for field in (figures, words))
     unconfirmed = has_words and in_words < max(_SUPPORTING_SHARE * _likeliest(words), _LEAST_IN_WORDS)
     unsupported = in_figures < max(_SUPPORTING_SHARE * _likeliest(figures), _LEAST_IN_FIGURES)
-    unsupported |= any(share > 0.5 and _has_digit_added(other, value) for other, share in figures.values.items())
+    unsupported |= sum(share for other, share in figures.values.items() if _has_digit_added(other, value)) > in_figures
     return JointAmount(odds, features, mismatch and figures.best is not None, unconfirmed, unsupported)
 
 

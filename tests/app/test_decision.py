@@ -69,9 +69,16 @@ def test_words_settle_doubtful_figures():
     assert decided(doubtful | {"legal_amount": ""}).reasons == ["low_confidence"]
 
 
-@pytest.mark.parametrize(("odds", "status"), [(0.7, "referred"), (0.2, "accepted")])
-def test_words_do_not_explain_away_a_digit_that_is_likely_there(odds, status):
-    record = decided({"courtesy_amount": [{"7": odds, "$": 1 - odds}, "120.50"]})
+@pytest.mark.parametrize(
+    ("first", "status"),
+    [
+        ({"7": 0.7, "$": 0.3}, "referred"),
+        ({"7": 0.3, "4": 0.3, "$": 0.4}, "referred"),
+        ({"7": 0.2, "$": 0.8}, "accepted"),
+    ],
+)
+def test_words_do_not_explain_away_a_digit_that_is_likely_there(first, status):
+    record = decided({"courtesy_amount": [first, "120.50"]})
     assert (record.amount.value, record.status) == ("120.50", status)
 
 
