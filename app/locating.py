@@ -8,6 +8,7 @@ from torch import Tensor
 
 from checkreader.app.model import Model
 from checkreader.app.threads import in_threads
+from checkreader.segmentation.line import darkness
 from checkreader.segmentation.locator import evidence_of_fields, shows_check
 from checkreader.segmentation.page import Page, straighten
 from checkreader.segmentation.slips import Finding, Slip, find_slips
@@ -16,6 +17,7 @@ from checkreader.segmentation.slips import Finding, Slip, find_slips
 _DOUBTFUL_WAY_UP, _PLAIN_FIELDS = 0.02, 2.5
 _SURELY_A_CHECK = 0.9
 _SHAPES_OF_SCANS = (1.9, 2.9)  # width over height
+_FAINT_INK, _MOST_INK_ON_A_BLANK = 0.2, 0.001
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class Located:
     @property
     def may_be_check(self) -> bool:
         return shows_check(self.maps) or self.slip.kinds.get("check", 0) > _SURELY_A_CHECK
+
+    @property
+    def is_blank(self) -> bool:
+        """Its rim does not count, where scanners leave shadows."""
+        height, width = self.page.preview.shape
+        inner = darkness(self.page.preview)[height // 20 : height - height // 20, width // 30 : width - width // 30]
+        return bool(np.mean(inner > _FAINT_INK) < _MOST_INK_ON_A_BLANK)
 
     @property
     def likeness(self) -> float:
@@ -41,7 +50,7 @@ def locate_checks(model: Model, images: Sequence[np.ndarray]) -> list[list[Locat
     findings = find_slips(model.finder, images)
     located = iter(_locate(model, [slip for each in findings for slip in each.parts or [each.whole]]))
     found = [[_right_way_up(model, next(located)) for _ in each.parts or [each.whole]] for each in findings]
-    return [_or_whole(model, finding, slips) for finding, slips in zip(findings, found, strict=True)]
+    return [_or_whole(model, each, _without_bare_paper(slips)) for each, slips in zip(findings, found, strict=True)]
 
 
 def likeliest_check(located: Sequence[Located]) -> Located:
@@ -57,6 +66,11 @@ def _locate(model: Model, slips: Sequence[Slip]) -> list[Located]:
     pages = in_threads(straighten, [slip.page for slip in slips])
     maps = model.locator.maps([page.preview for page in pages])
     return [Located(*parts) for parts in zip(slips, pages, maps, strict=True)]
+
+
+def _without_bare_paper(parts: list[Located]) -> list[Located]:
+    """The finder may take the empty part of a page for the back of a check."""
+    return [part for part in parts if part.may_be_check or not part.is_blank] or parts[:1]
 
 
 def _or_whole(model: Model, finding: Finding, parts: list[Located]) -> list[Located]:

@@ -4,8 +4,6 @@ import re
 from contextlib import suppress
 from difflib import get_close_matches
 
-import numpy as np
-
 from checkreader.app.locating import Located, has_shape_of_check
 from checkreader.app.model import Model
 from checkreader.app.ocr import swept_lines
@@ -13,7 +11,6 @@ from checkreader.app.readings import CheckReading
 from checkreader.app.records import OtherSlip
 from checkreader.recognizer.alphabet import NOTHING, decode
 from checkreader.segmentation.cuts import TooComplexError
-from checkreader.segmentation.line import darkness
 from checkreader.segmentation.page import Page
 
 _ON_A_TICKET = re.compile(
@@ -27,7 +24,6 @@ _ALIKE = 0.8  # stamps are worn, and cross one another
 _SIDE_FOR_PRINT = 1500
 _SHORTEST_PHRASE = 3.5  # in heights of its line
 _SURELY_A_BACK = 0.7
-_FAINT_INK, _MOST_INK_ON_A_BLANK = 0.2, 0.001
 
 
 def other_slip(model: Model, located: Located, check: CheckReading) -> OtherSlip | None:
@@ -40,7 +36,7 @@ def other_slip(model: Model, located: Located, check: CheckReading) -> OtherSlip
         return "deposit_ticket"
     if check.fields and check.fields["courtesy_amount"].best:
         return "other" if located.slip.kind == "back" else None
-    if located.slip.kinds.get("back", 0) > _SURELY_A_BACK or _is_blank(located.page.preview):
+    if located.slip.kinds.get("back", 0) > _SURELY_A_BACK or located.is_blank:
         return "back"
     if check.fields:
         return None
@@ -71,10 +67,3 @@ def _wording(model: Model, page: Page) -> list[str]:
         lines = (scores.argmax(1).unique_consecutive() for _, scores in swept)
         return [re.sub(r"[\W_]", "", decode(line[line != NOTHING].tolist())).lower() for line in lines]
     return []
-
-
-def _is_blank(page: np.ndarray) -> bool:
-    """Its rim does not count, where scanners leave shadows."""
-    height, width = page.shape
-    inner = darkness(page)[height // 20 : height - height // 20, width // 30 : width - width // 30]
-    return bool(np.mean(inner > _FAINT_INK) < _MOST_INK_ON_A_BLANK)

@@ -5,6 +5,9 @@ import pytest
 from PIL import Image, ImageDraw
 from ways import FORMATS, PLACEMENTS, saved, sheet_of
 
+from checkreader.segmentation.box import Box
+from checkreader.segmentation.page import Page
+from checkreader.segmentation.slips import Finding, Slip
 from checkreader.training.datasets import Dataset
 from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.slips import draw_back, draw_deposit_ticket
@@ -27,6 +30,16 @@ def test_each_check_on_a_page_has_its_record_in_reading_order(reader, checks, co
     images, amounts = zip(*checks[:count], strict=True)
     records = reader.read(sheet_of(list(images), random.Random(0), columns))
     assert [(record.source.item, record.amount.value) for record in records] == list(enumerate(amounts, 1))
+
+
+def test_bare_paper_beside_a_check_gets_no_record(reader, checks, monkeypatch):
+    image, amount = checks[0]
+    (sheet := Image.new("L", (image.width, 2 * image.height), 255)).paste(image)
+    whole, (width, height) = Page.whole(np.asarray(sheet)), image.size
+    halves = {"check": Box(0, 0, width, height), "back": Box(0, height, width, 2 * height)}
+    seen = Finding(Slip(whole, {}), [Slip(whole.within(box), {kind: 1}, 0) for kind, box in halves.items()])
+    monkeypatch.setattr("checkreader.app.locating.find_slips", lambda finder, images: [seen])
+    assert [record.amount.value for record in reader.read(sheet)] == [amount]
 
 
 @pytest.mark.parametrize("degrees", [-12, 4, 90, 187, 270])
