@@ -62,7 +62,7 @@ def propose(maps: Tensor, region: str, page: Box, most: int) -> list[Proposal]:
         peak = divmod(int(unclaimed.argmax()), unclaimed.shape[1])
         _, blobs = cv2.connectedComponents((unclaimed > 0.4 * unclaimed[peak]).view(np.uint8))
         blob = blobs == blobs[peak]
-        left, top, right, bottom = _voted_edges(*np.nonzero(blob), probability, distances).tolist()
+        left, top, right, bottom = _voted_edges(blob, probability, distances).tolist()
         across, down = page.width / VIEW_WIDTH, page.height / VIEW_HEIGHT
         box = Box(left * across, top * down, right * across, bottom * down)
         unclaimed[cv2.dilate(blob.view(np.uint8), _AROUND_A_BLOB) > 0] = 0
@@ -71,8 +71,9 @@ def propose(maps: Tensor, region: str, page: Box, most: int) -> list[Proposal]:
     return proposals
 
 
-def _voted_edges(rows: np.ndarray, columns: np.ndarray, probability: np.ndarray, distances: np.ndarray) -> np.ndarray:
-    """Left, top, right and bottom, in pixels of the view, as those cells see them."""
+def _voted_edges(blob: np.ndarray, probability: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """Left, top, right and bottom, in pixels of the view, as the blob's cells see them."""
+    rows, columns = np.nonzero(blob)
     seen = np.sinh(distances[:, rows, columns].clip(-5, 5))
     edges = CELL * (np.array([columns, rows, columns, rows]) + 0.5 + seen * _OUTWARDS)
     votes = edge_trust(seen) * probability[rows, columns] ** 2
