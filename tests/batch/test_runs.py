@@ -69,14 +69,14 @@ def test_the_summary_totals_repeated_checks_apart(unbroken):
 def test_resuming_after_ctrl_c_a_kill_and_a_full_disk_gives_each_item_once(scans, unbroken, tmp_path, interruptible):
     output = tmp_path / "out.jsonl"
     for send, blow, ending in [(os.killpg, signal.SIGINT, (130, True)), (os.kill, signal.SIGKILL, (-9, False))]:
-        process = under_way(output, scans, "--resume")
+        process = under_way(output, scans, "--resume", "--workers", "1")
         workers = psutil.Process(process.pid).children()
         send(process.pid, blow)
         said = process.communicate()[1]
         assert (process.returncode, "--resume" in said) == ending and "Traceback" not in said
         assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(workers, 1)[1])
 
-    process = under_way(output, scans, "--resume")
+    process = under_way(output, scans, "--resume", "--workers", "1")
     psutil.Process(process.pid).rlimit(resource.RLIMIT_FSIZE, (output.stat().st_size + 500,) * 2)
     assert "cannot be written" in process.communicate()[1] and process.returncode == 1
     assert output.read_bytes().count(b"\n") < PAGES
