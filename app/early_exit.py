@@ -13,10 +13,10 @@ _AMOUNTS = ("courtesy_amount", "legal_amount")
 def need_second_look(check: CheckReading) -> list[tuple[FieldKind, CandidateReading]]:
     settled = _AMOUNTS if _amounts_agree(check, *_AGREED_AT_ONE_LOOK) else ()
     return [
-        (field.kind, crop)
-        for field, crop in check.crops()
-        if len(crop.candidate.looks) > 1 and crop.interpretations and field.kind.name not in settled
-        if isinstance(field.kind, FiguresKind) or not _is_sure(crop)
+        (kind, crop)
+        for kind, crop in check.crops()
+        if len(crop.candidate.looks) > 1 and crop.interpretations and kind.name not in settled
+        if isinstance(kind, FiguresKind) or not _is_sure(crop)
     ]
 
 

@@ -57,7 +57,7 @@ def _fields_of(located: Located) -> CheckReading:
 
 def _read_fields(model: Model, checks: Sequence[CheckReading]) -> None:
     """Each further opinion is asked only where those before it leave doubt. Until then the first stands for it."""
-    _look_at(model, [(field.kind, crop) for check in checks for field, crop in check.crops()], look=0)
+    _look_at(model, [pair for check in checks for pair in check.crops()], look=0)
     _look_at(model, [pair for check in checks for pair in need_second_look(check)], look=1)
     for field in (field for check in checks for field in check.fields.values()):
         if isinstance(field.kind, LineKind):
@@ -79,14 +79,14 @@ def _look_at(model: Model, crops: Sequence[tuple[FieldKind, CandidateReading]], 
 
 def read_by_cuts(model: Model, checks: Sequence[CheckReading]) -> None:
     crops, cuts = [], []
-    for field, crop in (pair for check in checks for pair in check.crops()):
-        if isinstance(field.kind, FiguresKind) and crop.interpretations:
+    for kind, crop in (pair for check in checks for pair in check.crops()):
+        if isinstance(kind, FiguresKind) and crop.interpretations and not crop.segmentation:
             try:
                 crop.segmentation = segment(crop.candidate.line)
             except TooComplexError:
                 crop.interpretations = []
             else:
-                crops.append((field.kind, crop))
+                crops.append((kind, crop))
                 cuts.append(crop.segmentation)
     _take_opinion(model, crops, recognize_by_cuts(model.lenet, [crop.candidate.line for _, crop in crops], cuts), -1)
 

@@ -106,5 +106,5 @@ class CheckReading:
     signed: float = 0
     signature: np.ndarray | None = None
 
-    def crops(self) -> list[tuple[FieldReading, CandidateReading]]:
-        return [(field, crop) for field in self.fields.values() for crop in field.candidates]
+    def crops(self) -> list[tuple[FieldKind, CandidateReading]]:
+        return [(field.kind, crop) for field in self.fields.values() for crop in field.candidates]

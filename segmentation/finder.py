@@ -69,5 +69,5 @@ def _corners(offsets: np.ndarray, blob: np.ndarray, weights: np.ndarray) -> np.n
 def _in_order_of(votes: np.ndarray, corners: np.ndarray) -> np.ndarray:
     """A cell may begin with any corner."""
     # The order that is nearest to the corners has the largest product with them.
-    turns = (votes.reshape(-1, 8) @ corners[_ORDERS[[0, 3, 2, 1]]].reshape(4, 8).T).argmax(1)
-    return votes[np.arange(len(votes))[:, None], _ORDERS[turns]]
+    turns = (votes.reshape(-1, 8) @ corners[_ORDERS].reshape(4, 8).T).argmax(1)
+    return votes[np.arange(len(votes))[:, None], _ORDERS[-turns]]
