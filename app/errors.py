@@ -1,6 +1,9 @@
 """One family of errors, each with a stable code and a message that names the cause."""
 
+import logging
 import traceback
+
+log = logging.getLogger(__name__)
 
 
 class CheckReaderError(Exception):
@@ -28,3 +31,9 @@ class UsageError(CheckReaderError):
 def trace_of(error: BaseException) -> str:
     """For logs. It leaves out the error's message, which may quote an account number."""
     return "".join([*traceback.format_tb(error.__traceback__), type(error).__name__])
+
+
+def internal_error(fault: Exception) -> InputError:
+    """Logs a fault that one image set off, which must cost only that image."""
+    log.error("Reading an image failed\n%s", trace_of(fault))
+    return InputError("internal_error", f"Reading failed with {type(fault).__name__}.")

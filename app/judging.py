@@ -1,6 +1,5 @@
 """From decoded pages to their records."""
 
-import logging
 from collections.abc import Iterable, Iterator
 
 import cv2
@@ -9,7 +8,7 @@ import torch
 
 from checkreader.app.batching import pages_at_once, shrink_batches
 from checkreader.app.decision import decide
-from checkreader.app.errors import InputError, trace_of
+from checkreader.app.errors import InputError, internal_error
 from checkreader.app.fields import ON_A_CHECK, TEXT
 from checkreader.app.inputs import Item
 from checkreader.app.lanes import in_lanes
@@ -18,8 +17,6 @@ from checkreader.app.options import Options
 from checkreader.app.pipeline import read_images
 from checkreader.app.readings import CheckReading
 from checkreader.app.records import Record
-
-log = logging.getLogger(__name__)
 
 _PIXELS_PER_BATCH = 30_000_000
 
@@ -74,11 +71,10 @@ def _judge_batch(model: Model, batch: list[Item], options: Options) -> list[Judg
         pass  # the handler would keep the failed batch's tensors alive
     except torch.AcceleratorError:
         raise  # the GPU is lost to this process, so a new one has to take over
-    except Exception as error:  # a fault that one image sets off must cost only that image
+    except Exception as error:
         if len(batch) > 1:
             return [page for item in batch for page in _judge_batch(model, [item], options)]
-        log.error("Reading an image failed\n%s", trace_of(error))
-        return _failed(batch, InputError("internal_error", f"Reading failed with {type(error).__name__}."), model)
+        return _failed(batch, internal_error(error), model)
     if shrink_batches(model.device) or len(batch) > 1:
         return list(judge_items(model, batch, options))
     return _failed(batch, InputError("out_of_memory", "The GPU has too little free memory to read it."), model)

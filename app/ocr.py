@@ -1,6 +1,5 @@
 """The text of any page, line by line, through the same network and graphs as a check's fields."""
 
-import logging
 import math
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -8,7 +7,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
-from checkreader.app.errors import InputError, trace_of
+from checkreader.app.errors import InputError, internal_error
 from checkreader.app.inputs import Item
 from checkreader.app.model import Model
 from checkreader.app.recognition import recognize_by_sweep
@@ -20,8 +19,6 @@ from checkreader.segmentation.cuts import TooComplexError
 from checkreader.segmentation.line import crop_scale, normalize_line
 from checkreader.segmentation.page import Page, straighten
 from checkreader.segmentation.text_lines import MOST_LINES, find_lines
-
-log = logging.getLogger(__name__)
 
 _LONGEST_SIDE = 3300
 _WIDEST_LINE = 4000
@@ -42,9 +39,9 @@ def read_pages(model: Model, stream: Iterable[Item], lexicon: Lexicon | None = N
                 page.error = Failure(code="too_large", message=f"The page is speckled, or has over {MOST_LINES} lines.")
             except torch.AcceleratorError:
                 raise  # the GPU is lost to this process, so a new one has to take over
-            except Exception as error:  # a fault that one image sets off must cost only that image
-                log.error("Reading a page failed\n%s", trace_of(error))
-                page.error = Failure(code="internal_error", message=f"Reading failed with {type(error).__name__}.")
+            except Exception as fault:
+                error = internal_error(fault)
+                page.error = Failure(code=error.code, message=error.message)
         yield page
 
 
