@@ -16,7 +16,7 @@ def amount_grammar() -> Graph:
     before = (drop("$" + RUPEE + _STROKES) | codes).repeated()
     after = drop("/").optional() + drop(_STROKES).repeated()
 
-    point = drop({".": 0, ",": 2.5, "=": 2, "-": 4, ":": 4})
+    point = drop({".": 0, ",": 2.5, "=": 2, "*": 1, "-": 4, ":": 4})
     small = keep(CENT_DIGITS, DIGITS)
     either = keep(DIGITS + CENT_DIGITS, DIGITS * 2)
     none = (drop("xX").times(2) | (drop("nN") + drop("oO"))) + write("00")
@@ -25,7 +25,7 @@ def amount_grammar() -> Graph:
     fraction = numerator + ((drop("/") + hundred) | drop(DENOMINATOR))
 
     cents = (
-        (point + either.times(2))  # 1,234.56
+        (point + either.times(2))  # 1,234.56  $***1234*56
         | small.times(2)  # raised, small or underlined
         | ((point | drop("&+")).optional() + fraction)  # 56/100, 56/xx, no/100, 00/00
         | (point.optional() + none).costing(2)

@@ -29,6 +29,7 @@ class Stage:
     learning_rate: float
     minutes: float  # about how long it takes on one core: its share of a time budget
     starts_from: str | None = None  # a stage of another network, whose weights it takes over where they fit
+    round: int = 0  # each round of a task draws other samples
 
 
 RECIPE = (
@@ -40,6 +41,10 @@ RECIPE = (
     Stage("sweep", "sweep", sweep.sweep_task, steps=11500, learning_rate=2e-3, minutes=120),
     Stage("global-sweep", "sweep", values.sweep_task, steps=150, learning_rate=1e-4, minutes=5),
     Stage("text", "text", sweep.text_task, steps=10500, learning_rate=2e-3, minutes=125, starts_from="sweep"),
+    Stage("locator-2", "locator", locator.locator_task, steps=4000, learning_rate=2e-3, minutes=40, round=1),
+    Stage("sweep-2", "sweep", sweep.sweep_task, steps=2800, learning_rate=8e-4, minutes=40, round=1),
+    Stage("global-sweep-2", "sweep", values.sweep_task, steps=150, learning_rate=1e-4, minutes=5, round=1),
+    Stage("text-2", "text", sweep.text_task, steps=6000, learning_rate=1e-3, minutes=100, round=1),
 )
 
 
@@ -89,7 +94,7 @@ class Run:
             if stage.starts_from:
                 own, taken = network.state_dict(), self._weights_after(stage.starts_from)
                 network.load_state_dict(own | {key: taken[key] for key in own if own[key].shape == taken[key].shape})
-            task = stage.task(network, library, self.seed)
+            task = stage.task(network, library, self.seed + stage.round)
             train(
                 task,
                 Schedule(stage.steps, stage.learning_rate, pace * stage.minutes),

@@ -8,7 +8,7 @@ from checkreader.app.grammar import SOMETHING_ELSE
 from checkreader.app.words import words_grammar
 from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.figures import any_cents, money
-from checkreader.training.synth.wording import legal_text
+from checkreader.training.synth.wording import imprint_text, legal_text
 
 SPELLINGS = {
     "1234.56": [
@@ -53,6 +53,8 @@ def test_the_grammar_reads_what_the_generator_writes(seed, country):
     dice = Dice(seed)
     cents = any_cents(dice, country)
     assert meanings(words_grammar(), legal_text(cents, country, dice))[0] == money(cents)
+    cents = any_cents(dice, "us")
+    assert meanings(words_grammar(), imprint_text(cents, dice))[0] == money(cents)
 
 
 @pytest.mark.parametrize("text", ["hundred", "twenty thirty", "one thousand two thousand", "five lakh one crore"])

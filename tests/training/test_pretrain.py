@@ -12,13 +12,15 @@ from checkreader.training.optimizer import Optimizer
 from checkreader.training.pretrain import RECIPE, Run
 from checkreader.training.stages.characters import CHARACTERS_PER_STEP, characters_task
 
+SLOW = ("sweep-2", "global-sweep-2", "text-2")
+
 
 def test_the_recipe_shows_half_a_million_isolated_characters():
     (stage,) = (stage for stage in RECIPE if stage.task is characters_task)
     assert stage.steps * CHARACTERS_PER_STEP >= 500_000
 
 
-@pytest.mark.parametrize("stage", RECIPE, ids=lambda stage: stage.name)
+@pytest.mark.parametrize("stage", [stage for stage in RECIPE if not stage.round], ids=lambda stage: stage.name)
 def test_each_stage_lowers_its_loss(stage, library):
     torch.manual_seed(0)
     model = load_model(device="cpu") if stage.name.startswith("global") else Model()
@@ -54,7 +56,7 @@ def test_a_resumed_stage_ends_exactly_like_an_unbroken_one(library, tmp_path, mo
 
 
 def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, check):
-    monkeypatch.setattr(pretrain, "RECIPE", [replace(stage, steps=1) for stage in RECIPE])
+    monkeypatch.setattr(pretrain, "RECIPE", [replace(stage, steps=1) for stage in RECIPE if stage.name not in SLOW])
     output = tmp_path / "mine.safetensors"
     with pytest.raises(CheckReaderError, match="--only sweep"):
         Run(output, only=("text",)).finish(library)
@@ -63,5 +65,7 @@ def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, c
     Run(output, only=("lenet",)).finish(library)
     (record,) = Reader(output).read(check[0])
     assert record.model.startswith("mine-") and record.status == "referred"
+    last_round = Checkpoint.load(tmp_path / "mine.checkpoints/locator-2.safetensors").network
+    assert torch.equal(load_model(output, "cpu").locator.classes.bias, last_round["classes.bias"])
     with pytest.raises(CheckReaderError, match="seed 0"):
         Run(output, seed=1).finish(library)

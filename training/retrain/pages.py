@@ -14,7 +14,7 @@ from checkreader.segmentation.fields import FieldGraph, candidate_in, locate_fie
 from checkreader.segmentation.locator import VIEW_HEIGHT, VIEW_WIDTH, shows_check
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.text_lines import find_lines
-from checkreader.training.retrain.augment import varied_line
+from checkreader.training.augment import varied_line
 from checkreader.training.retrain.chain import Crop, Lesson
 from checkreader.training.stages.locator import boxes_loss
 from checkreader.training.synth.dice import Dice

@@ -14,10 +14,10 @@ from checkreader.app.locating import likeliest_check, locate_checks
 from checkreader.app.model import Model
 from checkreader.segmentation.fields import whole_image_as_field
 from checkreader.training import ranks
+from checkreader.training.augment import varied_page
 from checkreader.training.examples import MONEY
 from checkreader.training.loop import Task
 from checkreader.training.material.library import Library
-from checkreader.training.retrain.augment import varied_page
 from checkreader.training.retrain.chain import Lesson, cut_crops, sweep_crops
 from checkreader.training.retrain.pages import LocatedPage, adopt_find, crops_of
 from checkreader.training.retrain.rehearsal import Rehearsal

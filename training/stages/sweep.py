@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -10,7 +9,8 @@ from torch.nn.functional import ctc_loss
 
 from checkreader.recognizer.alphabet import encode
 from checkreader.recognizer.sweep import Sweep
-from checkreader.segmentation.line import LINE_HEIGHT, MICR_STRETCH, normalize_line
+from checkreader.segmentation.line import MICR_STRETCH, normalize_line
+from checkreader.training.augment import varied_line
 from checkreader.training.loop import Task
 from checkreader.training.material.library import Library
 from checkreader.training.stages.stream import Stream
@@ -29,7 +29,7 @@ def sweep_task(sweep: Sweep, library: Library, seed: int) -> Task:
         # Spaces say nothing about an amount, and the cuts cannot see them.
         return normalize_line(sample.image).astype(np.float16), sample.text.replace(" ", "")
 
-    return _task(sweep, Stream(draw, (seed, "sweep"), uses=2, memory=4000), seed, part_size=28)
+    return _task(sweep, Stream(draw, (seed, "sweep"), uses=2, memory=4000), seed, part_size=28, boldness=0.7)
 
 
 def text_task(sweep: Sweep, library: Library, seed: int) -> Task:
@@ -41,15 +41,16 @@ def text_task(sweep: Sweep, library: Library, seed: int) -> Task:
 
     # The stroke detectors taken over from `sweep` serve as they are, and their gradient is a sixth of the work.
     sweep.features[0].requires_grad_(False)
-    return _task(sweep, Stream(draw, (seed, "text"), uses=3, memory=4000), seed, part_size=16)
+    return _task(sweep, Stream(draw, (seed, "text"), uses=3, memory=4000), seed, part_size=16, boldness=0.5)
 
 
-def _task(sweep: Sweep, stream: Stream[tuple[np.ndarray, str]], seed: int, part_size: int) -> Task:
+def _task(sweep: Sweep, stream: Stream[tuple[np.ndarray, str]], seed: int, part_size: int, boldness: float) -> Task:
     @lru_cache(1)
     def parts(number: int) -> list[list[tuple[np.ndarray, str]]]:
         dice = Dice(seed, "sweep round", number)
         samples = stream.batch(number, _STEPS_PER_ROUND * _PARTS_PER_STEP * part_size)
-        samples = sorted(((_varied(line, dice), text) for line, text in samples), key=lambda pair: pair[0].shape[1])
+        samples = [(varied_line(line, dice, boldness), text) for line, text in samples]
+        samples.sort(key=lambda pair: pair[0].shape[1])
         cut = [samples[start : start + part_size] for start in range(0, len(samples), part_size)]
         return dice.sample(cut, len(cut))
 
@@ -58,14 +59,6 @@ def _task(sweep: Sweep, stream: Stream[tuple[np.ndarray, str]], seed: int, part_
         return torch.stack([_loss(sweep, part) for part in parts(number)[turn::_STEPS_PER_ROUND]]).mean()
 
     return Task(sweep, loss)
-
-
-def _varied(line: np.ndarray, dice: Dice) -> np.ndarray:
-    """A line that comes again is stretched, slanted and inked a little differently."""
-    stretch, slant = dice.uniform(0.88, 1.12), dice.uniform(-0.12, 0.12)
-    matrix = np.array([[stretch, slant, (abs(slant) - slant) * LINE_HEIGHT / 2], [0, 1, dice.uniform(-1, 1)]])
-    width = round(line.shape[1] * stretch + abs(slant) * LINE_HEIGHT)
-    return cv2.warpAffine(line.astype(np.float32), matrix, (width, LINE_HEIGHT)) ** dice.uniform(0.8, 1.25)
 
 
 def _loss(sweep: Sweep, part: list[tuple[np.ndarray, str]]) -> Tensor:

@@ -1,6 +1,5 @@
 """Whole checks as a scanner or a phone returns them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -8,20 +7,15 @@ import numpy as np
 
 from checkreader.segmentation.box import Box
 from checkreader.training.material.library import Library
-from checkreader.training.synth import documents, layouts, wording
+from checkreader.training.synth import documents, wording
 from checkreader.training.synth.crops import scribble
 from checkreader.training.synth.dice import Dice
 from checkreader.training.synth.entries import Entries
 from checkreader.training.synth.form import Form
 from checkreader.training.synth.hands import any_printer, any_writer
+from checkreader.training.synth.ink import Ink
+from checkreader.training.synth.layouts import STYLES, Layout
 from checkreader.training.synth.paper import any_paper, scanned
-
-# The layouts and how usual each is, their size in inches, and how often a printer fills them in.
-_STYLES: dict[str, tuple[dict[Callable[[Form, Entries], None], float], tuple[float, float], float]] = {
-    "personal": ({layouts.personal: 1}, (6, 2.75), 0.15),
-    "business": ({layouts.business: 2, layouts.draft: 1}, (8.4, 3.4), 0.8),
-    "indian": ({layouts.indian: 1}, (8, 3.67), 0.1),
-}
 
 
 @dataclass(frozen=True)
@@ -51,12 +45,17 @@ def draw_check(
 def filled_form(
     library: Library, dice: Dice, style: str | None = None, blank: bool = False, altered: bool = False
 ) -> tuple[Form, dict[str, str]]:
-    style = style or dice.weighted({"personal": 4.2, "business": 3.6, "indian": 2.5})
-    odds, (across, down), printed = _STYLES[style]
+    style = style or dice.weighted({"personal": 4, "business": 4.4, "indian": 2})
+    return filled_in(dice.weighted(STYLES[style]), library, dice, blank, altered)
+
+
+def filled_in(
+    layout: Layout, library: Library, dice: Dice, blank: bool = False, altered: bool = False
+) -> tuple[Form, dict[str, str]]:
+    across, down = layout.inches
     form = Form(library, dice, across * dice.uniform(0.97, 1.04), down * dice.uniform(0.93, 1.07))
-    country = "in" if style == "indian" else dice.weighted({"us": 6, "ca": 1})
-    entries = Entries(form, any_writer(library, dice, printed), country, blank, altered)
-    dice.weighted(odds)(form, entries)
+    entries = Entries(form, any_writer(library, dice, layout.printed), dice.choice(layout.countries), blank, altered)
+    layout.draw(form, entries)
     _overprint(form)
     form.regions["check"] = Box(0, 0, form.width, form.height)
     return form, entries.labels
@@ -79,6 +78,11 @@ def add_stubs(form: Form) -> None:
 def _overprint(form: Form) -> None:
     """Stamps, a teller's marks and stray notes."""
     dice = form.dice
+    if dice.chance(0.04):  # hollow letters across the middle
+        letters = any_printer(form.library, dice).write(dice.choice(["VOID", "COPY", wording.made_up_word(dice)]))
+        hollow = Ink(tuple(mark._replace(filled=False, pen=0.02) for mark in letters.marks))
+        baseline, size = form.height * dice.uniform(0.5, 0.75), dice.uniform(0.3, 0.7)
+        form.printed += form.fitted(hollow, 0.3, 0.7 * form.width, baseline, size, dice.random())
     for _ in range(dice.weighted({0: 7, 1: 2, 3: 1})):
         text = dice.choice(["VOID", "PAID", "SAMPLE", wording.made_up_name(dice), dice.digits(dice.randint(1, 4))])
         ink = any_printer(form.library, dice).write(text) if dice.chance(0.7) else scribble(dice, 3, 0.05)

@@ -122,7 +122,7 @@ def _clutter(written: Box, crop: Box, library: Library, dice: Dice, boxed: bool)
     if dice.chance(0.03):
         stamp = any_printer(library, dice).write(dice.choice(["PAID", "VOID", "RECEIVED", "COPY"]))
         turned = cv2.getRotationMatrix2D((0, 0), between(-30, 30), between(1, 2.5))
-        clutter += stamp.transformed(turned).moved(between(-2, crop.right), between(-0.5, 1)).shaded(between(0.1, 0.3))
+        clutter += stamp.transformed(turned).moved(between(-2, crop.right), between(-0.5, 1)).shaded(between(0.1, 0.45))
     for _ in range(dice.randint(1, 8) if dice.chance(0.08) else 0):
         speck = between(crop.left, crop.right), between(crop.top, crop.bottom)
         clutter += Ink.stroke([speck], between(0.02, 0.05)).shaded(between(0.3, 1))

@@ -19,7 +19,7 @@ _WORD_ROWS = ("legal_amount", "second_row")
 
 @dataclass
 class Entries:
-    """One writer fills in the whole check. `labels` collects the values of what was really written."""
+    """A writer fills in the check. `labels` collects the values of what was really written."""
 
     form: Form
     writer: Writer
@@ -30,14 +30,17 @@ class Entries:
 
     def __post_init__(self) -> None:
         dice = self.dice = self.form.dice
-        self.by_hand = isinstance(self.writer, Hand)
-        self.size = dice.uniform(0.11, 0.21) if self.by_hand else dice.log_uniform(0.075, 0.18)
+        self.hand_over(self.writer)
         self.cents = any_cents(dice, self.country)
         self.day = wording.any_date(dice)
         self.serial = dice.digits(6) if self.country == "in" else str(dice.randint(100, 10 ** dice.randint(3, 6)))
         self.payer = wording.made_up_name(dice)
         self.micr = wording.micr_text(self.serial, self.country, dice)
         self.labels.update(country=self.country, micr=self.micr, check_number=self.serial, signed="no")
+
+    def hand_over(self, writer: Writer) -> None:
+        self.writer, self.by_hand = writer, isinstance(writer, Hand)
+        self.size = self.dice.uniform(0.11, 0.21) if self.by_hand else self.dice.log_uniform(0.075, 0.18)
 
     def figures(self, room: Box, white: bool = False) -> None:
         if not self.altered and self._skipped(0.02):
@@ -57,6 +60,8 @@ class Entries:
             return
         dice = self.dice
         words = wording.legal_text(self.cents, self.country, dice).split()
+        if self.country != "in" and not self.writer.by_hand and dice.chance(0.3):
+            words = wording.imprint_text(self.cents, dice).split()
         first = dice.randint(4, 8) if len(rows) > 1 else len(words)
         gap = dice.weighted({1.1: 3, 2.2: 2, 3.5: 1})
         for region, (left, right, y), part in zip(_WORD_ROWS, rows, (words[:first], words[first:]), strict=False):

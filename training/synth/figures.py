@@ -50,6 +50,9 @@ def write_figures(cents: int, country: str, writer: Writer, form: CentsForm | No
     stars = "*" * dice.randint(1, 6)
     sign, code = ("₹", "INR ") if country == "in" else ("$", "CAD " if country == "ca" else "USD ")
     before = {"": 8, sign: 3, sign + stars: 2, stars: 3, stars + sign: 1.5, code: 0.7, sign + " ": 1}
+    before |= {"*" * dice.randint(7, 11) + dice.choice([sign, ""]): 1, sign + "*" * dice.randint(7, 10): 0.7}
+    if country == "us" and dice.chance(0.06):  # as on treasury checks
+        return writer.write(f"${stars}{cents // 100}*{fraction}")
     return writer.write(dice.weighted(before) + text + dice.weighted({"": 8, stars[:3]: 1.5, "---": 0.3}))
 
 
@@ -64,7 +67,7 @@ def write_digits(writer: Writer) -> tuple[Ink, str]:
     if dice.chance(0.04):
         digits = "0" + digits
     text = re.sub(r"(?<=\d)(?=(\d{3})+$)", dice.weighted({".": 6, "": 4, ",": 1}), digits)
-    endings = {"": 8, ".": 2, ".-": 2, "." + FILLER: 1.5, "-": 1, FILLER: 1, "=": 1.5, ".=": 1, ",": 0.4, "#": 0.2}
+    endings = {"": 8, ".": 2, ".-": 2, "." + FILLER: 1.5, "-": 1, FILLER: 1, "=": 1.5, ".=": 1, ",": 0.4, "#": 0.5}
     return writer.write(text + dice.weighted(endings)), digits
 
 

@@ -88,7 +88,7 @@ class Hand(Writer):
         if dice.chance(0.5):
             self.script.update(dice.choice(library.scanned_digits))
         for digit in DIGITS:
-            if dice.chance(0.4 if digit in "1479" else 0.25):
+            if dice.chance(0.4 if digit in "12479" else 0.25):
                 self.script[digit] = [partial(drawn_digit, dice.choice(DIGIT_FORMS[digit]), digit, dice)]
         self.stretch = dice.log_uniform(0.65, 1.55)
         self.pen *= min(self.stretch, 1)

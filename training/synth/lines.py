@@ -24,7 +24,8 @@ def words_field(library: Library, dice: Dice, most_words: int = 99) -> FieldSamp
     """With `most_words`, only a stretch of the amount, as on one of two rows."""
     country, writer = dice.weighted({"us": 1.3, "in": 1}), _any_writer(library, dice, printed=0.1)
     cents = any_cents(dice, country)
-    words = wording.legal_text(cents, country, dice).split()
+    imprinted = country == "us" and not writer.by_hand and dice.chance(0.35)
+    words = (wording.imprint_text(cents, dice) if imprinted else wording.legal_text(cents, country, dice)).split()
     start = dice.choice([0, max(len(words) - most_words, 0), dice.randint(0, max(len(words) - most_words, 0))])
     text = " ".join(words[start : start + most_words])
     if not writer.by_hand and dice.chance(0.3):
@@ -54,7 +55,7 @@ def boxed_date_field(library: Library, dice: Dice) -> FieldSample:
     guide, printer = dice.weighted({"DDMMYYYY": 4, "YYYYMMDD": 1, "MMDDYYYY": 1}), any_printer(library, dice)
     # A third are any digits, or the network would learn to expect the years that training has.
     digits = dice.digits(8) if dice.chance(0.35) else date.strftime(GUIDES[guide])
-    pitch, pen, apart = dice.uniform(1, 2), dice.log_uniform(0.025, 0.1), dice.choice([0, 0, 0, 0.15])
+    pitch, pen, apart = dice.uniform(1, 2.3), dice.log_uniform(0.025, 0.12), dice.choice([0, 0, 0, 0.15])
     height = max(pitch * dice.uniform(0.95, 1.35), 1.15)
     floor, framed = (height - 1) * dice.uniform(0.1, 0.7), dice.chance(0.88)
     ink, boxes = Ink(), Ink()
@@ -68,6 +69,10 @@ def boxed_date_field(library: Library, dice: Dice) -> FieldSample:
         boxes += printer.write(letter).moved(left + 0.3 * pitch, floor + 0.2 + 0.4 * pitch, 0.4 * pitch)
     if framed and dice.chance(0.6):  # the crop takes in the boxes
         ink += Ink.stroke([(0, floor - 0.9 * height), (7.8 * pitch, floor - 0.1)], 0).shaded(0)
+    if dice.chance(0.2):  # a caption in two languages, against the first box
+        for y, text in ((floor - 0.55 * height, "DATE"), (floor, wording.made_up_word(dice)[:4])):
+            caption = printer.write(text).moved(scale=0.35 * height)
+            boxes += caption.moved(-0.1 - caption.bounds.right, y)
     boxes = boxes.shaded(dice.uniform(0.35, 1))
     return photograph(ink, "date", date.isoformat(), writer, library, tight=True, around=boxes, room=_room(dice))
 
@@ -132,7 +137,7 @@ def training_line(library: Library, dice: Dice) -> FieldSample:
         return words_field(library, dice, most_words=dice.randint(3, 5))
 
     odds = {
-        short_words_field: 25, recorded_field: 14, name_field: 9, prose_field: 23, date_field: 10, boxed_date_field: 8,
+        short_words_field: 27, recorded_field: 13, name_field: 12, prose_field: 19, date_field: 9, boxed_date_field: 9,
         micr_field: 9.5, number_field: 1, guide_field: 0.5,
     }  # fmt: skip
     return dice.weighted(odds)(library, dice)

@@ -29,6 +29,8 @@ _SMALL_WORDS = (
     "the", "the", "of", "and", "a", "to", "in", "is", "it", "for", "on", "with", "as", "at", "by", "be", "or", "this",
     "that", "from", "will", "all", "if", "I", "we", "you", "not", "are", "was", "an", "A", "The", "In", "It", "If",
 )  # fmt: skip
+_CLUSTERS = ("bh", "bl", "cl", "cr", "dh", "dr", "fl", "fr", "gr", "kh", "kr", "ph", "pl", "pr", "sw", "tr", "wh")
+_CODAS = ("ch", "ck", "ff", "ll", "nd", "ng", "nk", "nt", "rd", "rk", "rt", "sh", "ss", "st", "th", "tt")
 _TRADES = ("Supply", "Holdings", "Inc.", "LLC", "& Sons", "Services", "Co.", "Market", "Trust", "Ltd")
 _MEMOS = ("rent", "March rent", "groceries", "donation", "thank you", "payroll", "gift", "repairs", "deposit")
 
@@ -75,6 +77,26 @@ def legal_text(cents: int, country: str, dice: Dice) -> str:
     return dice.weighted({str.capitalize: 3, str.title: 2, mixed: 3, str.upper: 1.5, str.lower: 1})(words)
 
 
+def imprint_text(cents: int, dice: Dice) -> str:
+    """An amount in words as check-writers and payroll programs print it."""
+    whole, fraction = divmod(cents, 100)
+    words, stars = number_words(whole, "us", dice.choice(" -")), "*" * dice.randint(1, 5)
+    figures, lead = (
+        f"{whole:{dice.choice([',', ''])}}",
+        dice.choice(["", "", "pay exactly ", "exactly ", "the sum of "]),
+    )
+    return dice.weighted(
+        {
+            f"{lead}{stars}{figures} dollars and {fraction:02d} cents": 2,
+            f"{lead}{figures} dols {fraction:02d} cts": 1,
+            f"{lead}{words} dollars {fraction:02d} cents": 1,
+            f"{lead}{stars}{words} dollars and {fraction:02d} cents{stars}": 2,
+            f"{lead}{words} and {fraction:02d}/100 {dice.choice(['us dollars', 'dollars'])}": 2,
+            f"{stars}{words.replace(' ', '*')}*and {fraction:02d}/100{stars}": 1,
+        }
+    ).upper()
+
+
 def any_date(dice: Dice) -> datetime.date:
     return datetime.date(1997, 1, 1) + datetime.timedelta(dice.randrange(44 * 365))
 
@@ -102,8 +124,11 @@ def date_text(date: datetime.date, country: str, dice: Dice) -> str:
 
 def made_up_word(dice: Dice) -> str:
     onsets = [*"bcdfghjklmnprstvwyz", "br", "ch", "sh", "st", "th", "qu", ""]
-    syllables = (dice.choice(onsets) + dice.choice("aaeeiou") for _ in range(dice.randint(1, 3)))
-    return ("".join(syllables) + dice.choice(["", "n", "r", "s", "ll", "y", "x", "th"])).capitalize()
+    onsets += dice.sample(_CLUSTERS, 6)
+    vowels = [*"aaaeeiiou", dice.choice(["ai", "ea", "ee", "ie", "oo", "ou", "y"])]
+    syllables = (dice.choice(onsets) + dice.choice(vowels) for _ in range(dice.randint(1, 3)))
+    ending = dice.choice(["", "", "n", "r", "s", "y", dice.choice("bdgklmptxz"), dice.choice(_CODAS)])
+    return ("".join(syllables) + ending).capitalize()
 
 
 def made_up_name(dice: Dice) -> str:

@@ -19,16 +19,17 @@ def varied_page(image: np.ndarray, dice: Dice) -> np.ndarray:
     return cv2.LUT(page, (255 * np.linspace(0, 1, 256) ** dice.log_uniform(0.75, 1.35)).astype(np.uint8))
 
 
-def varied_line(line: np.ndarray, dice: Dice) -> np.ndarray:
+def varied_line(line: np.ndarray, dice: Dice, boldness: float = 1) -> np.ndarray:
     """Stretched, slanted, bent, and written with another pen."""
-    stretch, slant, size = dice.log_uniform(0.82, 1.22), dice.gauss(0, 0.13), dice.uniform(0.85, 1.06)
+    stretch, slant = dice.log_uniform(0.82, 1.22) ** boldness, boldness * dice.gauss(0, 0.13)
+    size = dice.uniform(0.85, 1.06) ** boldness
     width = round(line.shape[1] * stretch + abs(slant) * LINE_HEIGHT) + 4
     down, across = np.indices((LINE_HEIGHT, width), np.float32)
     down, across = down - LINE_HEIGHT / 2, across - width / 2
-    bend, climb = dice.uniform(0, 1.3), dice.gauss(0, 2) / width
+    bend, climb = boldness * dice.uniform(0, 1.3), boldness * dice.gauss(0, 2) / width
     x = (across + slant * down) / stretch + line.shape[1] / 2 + bend * dice.clouds(LINE_HEIGHT, width, 14)
     y = (down + climb * across) / size + LINE_HEIGHT / 2 + bend * dice.clouds(LINE_HEIGHT, width, 14)
     moved = cv2.remap(line.astype(np.float32), x, y + dice.uniform(-1, 1), cv2.INTER_LINEAR)
     pen = dice.choice([cv2.dilate, cv2.erode])(moved, np.ones((2, 2), np.uint8))
-    moved += dice.choice([0, dice.uniform(0, 0.8)]) * (pen - moved)
+    moved += dice.choice([0, boldness * dice.uniform(0, 0.8)]) * (pen - moved)
     return dice.uniform(0.85, 1.1) * moved.clip(0) ** dice.log_uniform(0.75, 1.35)
