@@ -60,6 +60,7 @@ def joint_amount(figures: FieldReading, words: FieldReading) -> JointAmount | No
     unconfirmed = has_words and in_words < max(_SUPPORTING_SHARE * _likeliest(words), _LEAST_IN_WORDS)
     unsupported = in_figures < max(_SUPPORTING_SHARE * _likeliest(figures), _LEAST_IN_FIGURES)
     unsupported |= sum(share for other, share in figures.values.items() if _has_digit_added(other, value)) > in_figures
+    unsupported |= not has_words and figures.text.isdecimal()  # a bare number may be any number on the check
     return JointAmount(odds, features, mismatch and figures.best is not None, unconfirmed, unsupported)
 
 

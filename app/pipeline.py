@@ -6,6 +6,7 @@ page -> find -> straighten -> locate -> field graph -> segment -> segmentation g
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -16,8 +17,10 @@ from checkreader.app.fields import ON_A_CHECK, FieldKind, FiguresKind, LineKind
 from checkreader.app.locating import Located, likeliest_check, locate_checks
 from checkreader.app.model import Model
 from checkreader.app.other_slips import other_slip
+from checkreader.app.page_text import PageText
 from checkreader.app.readings import CandidateReading, CheckReading, FieldReading
 from checkreader.app.recognition import ByCuts, BySweep, recognize_by_cuts, recognize_by_sweep
+from checkreader.app.searching import search_for_amounts
 from checkreader.app.threads import in_threads
 from checkreader.gtn import GraphTooLargeError
 from checkreader.segmentation.cuts import TooComplexError, segment
@@ -38,7 +41,7 @@ def read_images(
     located = [slip for slips in found for slip in slips]
     checks = in_threads(_fields_of, located)
     _read_fields(model, checks)
-    told = (replace(check, other=other_slip(model, slip, check)) for slip, check in zip(located, checks, strict=True))
+    told = (_settled(model, slip, check) for slip, check in zip(located, checks, strict=True))
     return [list(islice(told, len(slips))) for slips in found]
 
 
@@ -53,6 +56,15 @@ def _fields_of(located: Located) -> CheckReading:
     for box, logit in propose(maps, "signature", page.box, most=1):
         return CheckReading(fields, outline=outline, signed=logit.sigmoid().item(), signature=page.polygon(box))
     return CheckReading(fields, outline=outline)
+
+
+def _settled(model: Model, located: Located, check: CheckReading) -> CheckReading:
+    """Where the fields show no amount, the rest of the print says what the slip is, or has the amount."""
+    text = PageText(model, located.page)
+    if other := other_slip(located, check, text):
+        return replace(check, other=other)
+    search_for_amounts(check, text, partial(_read_fields, model))
+    return check
 
 
 def _read_fields(model: Model, checks: Sequence[CheckReading]) -> None:

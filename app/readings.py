@@ -82,6 +82,23 @@ class FieldReading:
         rival = max(empty * (empty > _LEAST_EMPTY), _DOUBT_OF_SOMETHING_ELSE * self.probability(SOMETHING_ELSE))
         return next((output for output, probability in self.values.items() if probability > rival), None)
 
+    @property
+    def confidence(self) -> float:
+        return self.values[self.best] if self.best else 0
+
+    @property
+    def text(self) -> str:
+        """How its best value is written."""
+        if not self.best:
+            return ""
+        _, interpretation, path = self.source(self.best)
+        return interpretation.text(path)
+
+    @property
+    def spelled_out(self) -> bool:
+        """The grammar of words takes figures too."""
+        return sum(map(str.isalpha, self.text)) >= 3
+
     def source(self, output: str) -> tuple[CandidateReading, Interpretation, gtn.Path]:
         """The likeliest crop that has one of `values` among its best, and the path that gives it."""
         ranked = sorted(zip(self.shares(output), self.candidates, strict=True), key=lambda pair: -pair[0])

@@ -75,8 +75,8 @@ def rounded(polygon: np.ndarray) -> list[tuple[int, int]]:
 def _result(field: FieldReading) -> FieldResult:
     result = FieldResult(value=field.best, alternatives=alternatives(field.values, field.best))
     if field.best:
-        crop, interpretation, path = field.source(field.best)
-        result.confidence, result.text = field.values[field.best], interpretation.text(path)
+        crop, _, _ = field.source(field.best)
+        result.confidence, result.text = field.confidence, field.text
         result.polygon = rounded(crop.candidate.polygon)
     return result
 

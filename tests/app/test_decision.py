@@ -87,6 +87,12 @@ def test_sure_figures_need_no_words_but_illegible_words_refer_them():
     assert decided({"legal_amount": "qzjbk wvpmk jjqq"}).reasons == ["words_unconfirmed"]
 
 
+def test_a_bare_number_needs_words():
+    assert decided({"courtesy_amount": "120", "legal_amount": ""}).reasons == ["low_confidence"]
+    assert decided({"courtesy_amount": "$120", "legal_amount": ""}).status == "accepted"
+    assert decided({"courtesy_amount": "120", "legal_amount": "One hundred twenty"}).status == "accepted"
+
+
 def test_words_alone_are_not_accepted_and_a_blank_check_has_no_amount():
     record = decided({"courtesy_amount": ""})
     assert (record.amount.value, record.reasons) == ("120.50", ["low_confidence"])
