@@ -11,6 +11,7 @@ from checkreader.segmentation.fields import candidate_in
 
 _LIKE_WORDS = re.compile(r"hundred|thousand|lakh|[a-z\d]{2}dol|/100")
 _LIKE_FIGURES = re.compile(r"(?:usd|cad)?[$*]*([\d,]*)[.*](\d\d)[*-]*")
+_LIKE_A_LIMIT = re.compile(r"va[l1i]id|[o0]ver|exceed|limit|maximum|upto|morethan")
 _MOST_LINES = 3
 _PROBABILITY_OF_A_LINE = 0.9
 _FIRM = 0.5
@@ -19,7 +20,7 @@ ReadFields = Callable[[list[CheckReading]], None]
 
 
 def search_for_amounts(check: CheckReading, text: PageText, read_fields: ReadFields) -> None:
-    """Only a field that gives no amount is replaced, so a search cannot hide that figures and words disagree."""
+    """Only what is no amount gets replaced, so a search cannot hide that figures and words disagree."""
 
     def firmest(kind: FieldKind, boxes: Iterable[Box]) -> list[FieldReading]:
         fields = [_line_as_field(kind, text, box) for box in list(boxes)[:_MOST_LINES]]
@@ -30,9 +31,24 @@ def search_for_amounts(check: CheckReading, text: PageText, read_fields: ReadFie
     if not fields["legal_amount"].best:
         found = firmest(LEGAL_AMOUNT, (box for box, line in text.lines.items() if _LIKE_WORDS.search(line)))
         fields["legal_amount"] = next((words for words in found if words.spelled_out), fields["legal_amount"])
-    if not fields["courtesy_amount"].best:
-        found = firmest(COURTESY_AMOUNT, _lines_in_figures(text, fields["legal_amount"]))
-        fields["courtesy_amount"] = next(iter(found), fields["courtesy_amount"])
+    figures, words = fields["courtesy_amount"], fields["legal_amount"]
+    if not words.best and _is_limit(figures, text):
+        figures = FieldReading(COURTESY_AMOUNT, [], absent=1)
+    lines = []
+    if not figures.best:
+        lines = _lines_in_figures(text, words)
+    elif figures.text.isdecimal() and words.best not in (None, figures.best):  # such as an account's number
+        lines = [box for box in _lines_in_figures(text, words) if text.lines[box][0] in "$*"]
+    fields["courtesy_amount"] = next(iter(firmest(COURTESY_AMOUNT, lines)), figures)
+
+
+def _is_limit(figures: FieldReading, text: PageText) -> bool:
+    """Whether they were cut out of a line such as "not valid over $500.00"."""
+    if not figures.best:
+        return False
+    box = figures.source(figures.best)[0].candidate.box
+    beside = box.grown(2 * box.height, -box.height / 3)
+    return any(_LIKE_A_LIMIT.search(line) for other, line in text.lines.items() if other.overlap(beside))
 
 
 def _lines_in_figures(text: PageText, words: FieldReading) -> list[Box]:
@@ -44,7 +60,7 @@ def _lines_in_figures(text: PageText, words: FieldReading) -> list[Box]:
 
 
 def _figures(line: str) -> str | None:
-    """The amount, if the line is nothing else. A limit such as "not valid over $500.00" is none."""
+    """The amount, if the line is nothing else."""
     match = _LIKE_FIGURES.fullmatch(line)
     return match and f"{match[1].replace(',', '') or 0}.{match[2]}"
 

@@ -1,4 +1,4 @@
-"""Reads generated business checks by held-out writers and fonts, in the layouts of training and in four others."""
+"""Reads generated business checks by held-out writers and fonts, in the layouts of training and in six others."""
 
 import argparse
 from pathlib import Path
@@ -89,6 +89,39 @@ def claim(form: Form, entries: Entries) -> None:
     _sign(form, entries)
 
 
+def dividend(form: Form, entries: Entries) -> None:
+    """A transfer agent's check: the amount between stars in the middle, above the words."""
+    form.party(entries.payer, 0.4, 0.4, 0.12)
+    form.text(entries.serial, form.width - 0.4, 0.4, 0.11, align=1)
+    form.text(f"Holder {form.dice.digits(9)}    Shares {form.dice.randint(1, 999)}", 0.4, 1.05, 0.075)
+    entries.date(form.text("Payable", 5.4, 0.8, 0.075).right + 0.1, form.width - 0.4, 0.8)
+    y = form.near(1.4, 0.06)
+    form.text("NET DIVIDEND", 3.5, y, 0.08, align=1)
+    entries.figures(Box(3.6, y - 0.24, 5.3, y + 0.05))
+    entries.words((0.4, form.width - 0.6, y + 0.38))
+    entries.payee(form.text("Pay to", 0.4, y + 0.75, 0.08).right + 0.2, 4.6, y + 0.75)
+    form.lines(wording.address_lines(form.dice), 1.1, y + 0.95, 0.075)
+    _sign(form, entries)
+
+
+def counter_check(form: Form, entries: Entries) -> None:
+    """A teller's blank, filled in by hand: the words first, and the amount on a rule beside the date."""
+    form.party(wording.made_up_word(form.dice) + " Savings", 0.3, 0.32, 0.1)
+    form.text(entries.serial, form.width - 0.3, 0.3, 0.1, align=1)
+    y = form.near(0.95, 0.05)
+    form.rule(2.3, 3.8, y + 0.02)
+    entries.date(2.3, 3.8, y)
+    form.text("$", 4.15, y, 0.15)
+    form.rule(4.3, form.width - 0.3, y + 0.03)
+    entries.figures(Box(4.3, y - 0.26, form.width - 0.3, y + 0.05))
+    for row, title in ((y + 0.42, "Pay"), (y + 0.82, "To")):
+        form.text(title, 0.3, row, 0.08)
+        form.rule(0.6, form.width - 0.3, row + 0.02)
+    entries.words((0.6, form.width - 0.4, y + 0.42))
+    entries.payee(0.6, form.width - 1, y + 0.82)
+    _sign(form, entries)
+
+
 def _sign(form: Form, entries: Entries) -> None:
     form.rule(0.62 * form.width, form.width - 0.3, form.height - 0.55)
     entries.signature(0.62 * form.width, form.width - 0.3, form.height - 0.57)
@@ -100,6 +133,8 @@ HELD_OUT = (
     Layout(rebate, (6, 3), 1),
     Layout(bill_payment, (8.4, 3.5), 1),
     Layout(claim, (8, 3.4), 0.3),
+    Layout(dividend, (8.2, 3.5), 1),
+    Layout(counter_check, (6, 2.8), 0.1),
 )
 
 

@@ -1,10 +1,16 @@
 """Checks on which the locator finds no figures, no words, or neither."""
 
+from dataclasses import replace
+
+import cv2
+import numpy as np
 import pytest
 import torch
 from PIL import Image, ImageDraw
 
 from checkreader.app import pipeline
+from checkreader.segmentation.box import Box
+from checkreader.segmentation.fields import candidate_in, whole_image_as_field
 from checkreader.segmentation.locator import REGIONS
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.slips import Finding, Slip
@@ -57,6 +63,25 @@ def test_another_line_never_replaces_figures_that_differ(reader):
 def test_with_no_words_only_a_lone_amount_is_taken(reader, missing, notice, amount):
     missing("courtesy_amount", "legal_amount")
     assert reader.read(printed("$247.35", "", notice))[0].amount.value == amount
+
+
+@pytest.mark.parametrize(("words", "caption", "number"), [("", "NOT VALID OVER", "$500.00"), (WORDS, "Fund", "48213")])
+def test_another_number_that_the_locator_takes_for_the_figures(reader, monkeypatch, words, caption, number):
+    def misled(page, maps, region, framing, locate=pipeline.locate_field):
+        if region != "courtesy_amount":
+            return locate(page, maps, region, framing)
+        corners = cv2.perspectiveTransform(Box(350, 375, 475, 405).corners[None], np.linalg.inv(page.to_image))[0]
+        return replace(
+            whole_image_as_field(page.preview, framing), candidates=[candidate_in(page, [Box.around(corners)], framing)]
+        )
+
+    monkeypatch.setattr(pipeline, "locate_field", misled)
+    check = printed("$247.35", words)
+    ImageDraw.Draw(check).text((325, 370), caption, 20, font_size=32, anchor="ra")
+    ImageDraw.Draw(check).text((350, 370), number, 20, font_size=32)
+    assert reader.read(check)[0].fields.courtesy_amount.value == "247.35"
+    monkeypatch.setattr(pipeline, "search_for_amounts", lambda *_: None)
+    assert float(reader.read(check)[0].fields.courtesy_amount.value) == float(number.strip("$"))
 
 
 def test_pay_to_proves_a_check_that_the_finder_takes_for_a_ticket(reader, monkeypatch):
