@@ -71,7 +71,7 @@ def _amount() -> Rule:
     )  # 1,234 DOLLARS AND 56 CENTS
     under_one = (write("0.") + _say("only").optional() + (fraction | counted)).costing(6)
     amount = (_whole_number() + write(".") + cents) | in_figures | under_one
-    ending = _say("only") | (drop("./").costing(2))
+    ending = _say("only") | drop("./").costing(2) | (drop("/") + word("100")).costing(4)  # Canada's printed /100
     return _say("pay").repeated() + amount + ending.repeated() + dollars.costing(2).optional()
 
 

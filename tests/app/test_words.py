@@ -24,7 +24,7 @@ SPELLINGS = {
         "One hundred and no/100", "One hundred and xx/100", "One hundred and 0/100", "One hundred 00/100 ———",
     ],
     "100.02": ["One hundred and 2 cents", "One hundred dollars and two cents"],
-    "100.25": ["one hundred and twenty five cents"],
+    "100.25": ["one hundred and twenty five cents", "ONE HUNDRED AND 25/100 DOLLARS /100 DOLLARS"],
     "7500.00": ["seventy five hundred"],
     "0.75": ["Zero and 75/100", "only 75/100", "seventy-five cents"],
     "49.00": ["fourty nine"],
