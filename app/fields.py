@@ -58,7 +58,10 @@ FieldKind = FiguresKind | LineKind
 COURTESY_AMOUNT = FiguresKind("courtesy_amount", amount_grammar)
 DIGITS = FiguresKind("digits", digits_grammar)
 LEGAL_AMOUNT = LineKind(
-    "legal_amount", words_grammar, Framing((1, 1.2), 2, in_words=True, continued_in="second_row"), evidence_of_fit=20
+    "legal_amount",
+    words_grammar,
+    Framing((1, 1.2), 2, in_words=True, widening=5, continued_in="second_row"),
+    evidence_of_fit=20,
 )
 DATE = LineKind("date", date_grammar, Framing((1, 1.25), 2, in_words=True), evidence_of_fit=20)
 MICR = LineKind("micr", micr_grammar, Framing((MICR_STRETCH,), in_words=True, whole_width=True, widest_gap=64))

@@ -51,5 +51,7 @@ def _whole_units() -> Rule:
 @cache
 def digits_grammar() -> Graph:
     """The digits alone: separators and filler strokes are read and dropped."""
-    marks = drop(".,:;'/$" + RUPEE + _STROKES)
-    return or_something_else((keep(DIGITS) | keep(CENT_DIGITS, DIGITS).costing(2) | marks).repeated())
+    digit, separator = keep(DIGITS) | keep(CENT_DIGITS, DIGITS).costing(2), drop(".,:;'")
+    marks = separator | drop("$" + RUPEE + _STROKES) | drop({"/": 0.3})
+    leaning_one = keep("/", "1")  # but not before a stroke, as in 500/-
+    return or_something_else((digit | marks | (leaning_one + (digit | separator))).repeated() + leaning_one.optional())

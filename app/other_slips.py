@@ -19,25 +19,29 @@ _ON_A_BACK = (
     "belowthisline", "institutionuse",
 )  # fmt: skip
 _ALIKE = 0.8  # stamps are worn, and cross one another
-_WORDS_THAT_PROVE = 0.3
+# A ticket's "coin" can pass for "one", so against the finder the words must be surer.
+_WORDS_THAT_PROVE, _WORDS_THAT_OVERRULE = 0.3, 0.8
 _SURELY_A_BACK = 0.7
 
 
 def other_slip(located: Located, check: CheckReading, text: PageText) -> OtherSlip | None:
     """What it is if it is no check. An amount in words proves that it is one, and any amount that it is no back."""
     words = check.fields.get("legal_amount")
-    if words and words.confidence >= _WORDS_THAT_PROVE and words.spelled_out:
+    seen_as_ticket = located.slip.kind == "deposit_ticket"
+    if (
+        words
+        and words.confidence >= (_WORDS_THAT_OVERRULE if seen_as_ticket else _WORDS_THAT_PROVE)
+        and words.spelled_out
+    ):
         return None
     wording = _wording(text) if check.fields else []
-    if any(map(_ON_A_TICKET.search, wording)) or (
-        located.slip.kind == "deposit_ticket" and not any(map(_ON_A_CHECK.search, wording))
-    ):
+    if any(map(_ON_A_TICKET.search, wording)) or (seen_as_ticket and not any(map(_ON_A_CHECK.search, wording))):
         return "deposit_ticket"
     if check.fields and check.fields["courtesy_amount"].best:
         return "other" if located.slip.kind == "back" else None
     if located.slip.kinds.get("back", 0) > _SURELY_A_BACK or located.is_blank:
         return "back"
-    if check.fields:
+    if check.fields and (located.slip.kind or check.fields["micr"].best or (words and words.best)):
         return None
     return "back" if _is_worded_as_back(text.model, located.slip.page) else "other"
 

@@ -17,7 +17,6 @@ from checkreader.segmentation.page import Page
 _PROPOSAL_BEAM = 4.0
 _MOST_PARTS_OF_A_ROW = 5
 _LEAST_LOGIT_OF_A_PART = -1.0
-_FURTHEST_WIDENING = 2.0
 _WIDEST_GAP = 11  # between the digits of one amount or the letters of one word, in columns of a line
 _FAINTEST_WRITING = 0.25
 # Heights of writing, in rows of a line.
@@ -33,6 +32,7 @@ class Framing:
     proposals: int = 1
     in_words: bool = False  # it has gaps, so the proposals on one row are parts of it
     whole_width: bool = False
+    widening: float = 2  # how far a side may move to get clear of ink, in heights of the crop
     widest_gap: int | None = None  # in columns of a line: more bare paper only costs time, and is cut out
     continued_in: str | None = None  # the region of its second row
 
@@ -114,7 +114,9 @@ def candidate_in(page: Page, rows: list[Box], framing: Framing) -> FieldCandidat
     proposed = rows[0]
     rows = [row.grown(0.3 * row.height, (0.25 if framing.whole_width else 0.13) * row.height) for row in rows]
     rows = [
-        row._replace(left=page.box.left, right=page.box.right) if framing.whole_width else _clear_of_ink(page, row)
+        row._replace(left=page.box.left, right=page.box.right)
+        if framing.whole_width
+        else _clear_of_ink(page, row, framing.widening)
         for row in rows
     ]
 
@@ -137,9 +139,9 @@ def _field_graph(candidates: list[FieldCandidate], scores: Tensor) -> FieldGraph
     return FieldGraph(Graph.from_arcs(arcs, [1], scores.log_softmax(0)), candidates)
 
 
-def _clear_of_ink(page: Page, box: Box) -> Box:
+def _clear_of_ink(page: Page, box: Box, furthest: float) -> Box:
     """Moves each side outwards until it cuts no writing: a clipped amount would still parse."""
-    reach = round(_FURTHEST_WIDENING * LINE_HEIGHT)
+    reach = round(furthest * LINE_HEIGHT)
     scale = LINE_HEIGHT / box.height
     ink = darkness(page.crop(box.grown(reach / scale, 0), scale))
     written = ink > 0.4 * quantiles(ink[:, reach - 1 : -reach + 1], 0.985)[0]

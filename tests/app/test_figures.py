@@ -62,6 +62,11 @@ def test_the_grammar_reads_all_that_the_generator_writes(library, form):
         assert values(text, amount_grammar()) == [money(cents)], text
 
 
+def test_among_digits_a_slash_may_be_a_one():
+    assert values("365/.", digits_grammar()) == ["3651", "365"]
+    assert values("500/-", digits_grammar()) == ["500"]
+
+
 def test_digits_drop_separators_and_strokes(library):
     assert values("040.000.=—", digits_grammar()) == ["040000"]
     for seed in range(50):

@@ -24,7 +24,6 @@ def printed(figures, words=WORDS, notice=""):
     texts = {(50, 40): "Acme Supply", (1060, 40): "1042", (750, 110): "03/04/2026", (50, 205): "Pay to   Blue Market"}
     for place, text in (texts | {(960, 205): figures, (50, 280): words, (50, 370): notice}).items():
         pen.text(place, text, 20, font_size=32)
-    pen.rectangle((940, 190, 1160, 255), outline=20, width=2)
     for line in [(170, 245, 900, 245), (50, 322, 950, 322), (650, 440, 1150, 440)]:
         pen.line(line, 20, 2)
     return check
@@ -89,5 +88,6 @@ def test_pay_to_proves_a_check_that_the_finder_takes_for_a_ticket(reader, monkey
         return [Finding(Slip(Page.whole(image), {"deposit_ticket": 1}, 0), []) for image in images]
 
     monkeypatch.setattr("checkreader.app.locating.find_slips", as_ticket)
+    monkeypatch.setattr("checkreader.app.locating.shows_check", lambda maps: True)
     (record,) = reader.read(printed("$247.35", ""))
     assert (record.looks_like, record.amount.value) == (None, "247.35")

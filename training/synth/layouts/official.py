@@ -31,7 +31,7 @@ def cashiers(form: Form, entries: Entries) -> None:
     entries.figures(Box(right, y - 0.25, width - margin, y + 0.06))
     form.lines(cased(form, captions[1]), margin, words_y, small)
     entries.words((margin + 0.45 * (name_y > words_y), right - 0.15 if y == words_y else width - 1, words_y))
-    limit = f"VOID IF OVER US $ {entries.cents / 100:,.2f}"
+    limit = "" if entries.blank else f"VOID IF OVER US $ {entries.cents / 100:,.2f}"
     form.text(dice.choice([limit, wording.notice(dice)]), width - margin, top + pitch + 0.3, near(0.06, 0.01), align=1)
     reference(form, margin, height - near(0.82, 0.06), small)
     foot(form, entries, margin, small, memo=0.3)
