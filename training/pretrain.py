@@ -42,8 +42,6 @@ RECIPE = (
     Stage("global-sweep", "sweep", values.sweep_task, steps=150, learning_rate=1e-4, minutes=5),
     Stage("text", "text", sweep.text_task, steps=10500, learning_rate=2e-3, minutes=125, starts_from="sweep"),
     Stage("locator-2", "locator", locator.locator_task, steps=4000, learning_rate=2e-3, minutes=40, round=1),
-    Stage("sweep-2", "sweep", sweep.sweep_task, steps=2800, learning_rate=8e-4, minutes=40, round=1),
-    Stage("global-sweep-2", "sweep", values.sweep_task, steps=150, learning_rate=1e-4, minutes=5, round=1),
     Stage("text-2", "text", sweep.text_task, steps=6000, learning_rate=1e-3, minutes=100, round=1),
 )
 

@@ -12,8 +12,6 @@ from checkreader.training.optimizer import Optimizer
 from checkreader.training.pretrain import RECIPE, Run
 from checkreader.training.stages.characters import CHARACTERS_PER_STEP, characters_task
 
-SLOW = ("sweep-2", "global-sweep-2", "text-2")
-
 
 def test_the_recipe_shows_half_a_million_isolated_characters():
     (stage,) = (stage for stage in RECIPE if stage.task is characters_task)
@@ -56,7 +54,7 @@ def test_a_resumed_stage_ends_exactly_like_an_unbroken_one(library, tmp_path, mo
 
 
 def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, check):
-    monkeypatch.setattr(pretrain, "RECIPE", [replace(stage, steps=1) for stage in RECIPE if stage.name not in SLOW])
+    monkeypatch.setattr(pretrain, "RECIPE", [replace(stage, steps=1) for stage in RECIPE if stage.name != "text-2"])
     output = tmp_path / "mine.safetensors"
     with pytest.raises(CheckReaderError, match="--only sweep"):
         Run(output, only=("text",)).finish(library)
