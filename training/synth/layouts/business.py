@@ -173,12 +173,14 @@ def scattered(form: Form, entries: Entries) -> None:
     amount_box(form, entries, room, dice.choice(["$", ""]))
     for _ in range(dice.randint(2, 5)):
         spare = take(1, "")
-        dice.choice(
-            [
-                lambda box: reference(form, box.left, box.bottom, near(0.08, 0.025)),
-                lambda box: (form.frame(box), reference(form, box.left + 0.1, box.bottom - 0.05, 0.09)),
-                lambda box: form.text(wording.notice(dice), box.left, box.bottom, near(0.06, 0.01)),
-                lambda box: form.party(wording.made_up_name(dice), box.left, box.top, 0.06),
-            ]
-        )(spare)
+        decoy = dice.choice(["number", "cell", "notice", "party"])
+        if decoy == "number":
+            reference(form, spare.left, spare.bottom, near(0.08, 0.025))
+        elif decoy == "cell":
+            form.frame(spare)
+            reference(form, spare.left + 0.1, spare.bottom - 0.05, 0.09)
+        elif decoy == "notice":
+            form.text(wording.notice(dice), spare.left, spare.bottom, near(0.06, 0.01))
+        else:
+            form.party(wording.made_up_name(dice), spare.left, spare.top, 0.06)
     foot(form, entries, margin, small, memo=0.4)
