@@ -6,7 +6,7 @@ from functools import cached_property
 
 from checkreader.app.model import Model
 from checkreader.app.ocr import swept_lines
-from checkreader.recognizer.alphabet import NOTHING, decode
+from checkreader.app.recognition import without_search
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.cuts import TooComplexError
 from checkreader.segmentation.page import Page
@@ -25,6 +25,5 @@ class PageText:
         """In lower case and without spaces. For print, the best class of each frame is as good as a search."""
         with suppress(TooComplexError):
             swept = swept_lines(self.model, self.page, _SIDE_FOR_PRINT, _SHORTEST_LINE)
-            best = {box: scores.argmax(1).unique_consecutive() for box, scores in swept}
-            return {box: decode(line[line != NOTHING].tolist()).lower().replace(" ", "") for box, line in best.items()}
+            return {box: without_search(scores).lower().replace(" ", "") for box, scores in swept}
         return {}

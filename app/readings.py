@@ -86,7 +86,7 @@ class FieldReading:
     def confidence(self) -> float:
         return self.values[self.best] if self.best else 0
 
-    @property
+    @cached_property
     def text(self) -> str:
         """How its best value is written."""
         if not self.best:

@@ -1,6 +1,7 @@
 """Reads generated business checks by held-out writers and fonts, in the layouts of training and in six others."""
 
 import argparse
+from itertools import islice
 from pathlib import Path
 
 from checkreader import Reader
@@ -140,12 +141,9 @@ HELD_OUT = (
 
 def samples(layout: Layout, library: Library, count: int) -> list[CheckSample]:
     """Only checks that have an amount."""
-    drawn: list[CheckSample] = []
-    for number in range(2 * count):
-        form, labels = filled_in(layout, library, Dice("layouts", layout.draw.__name__, number))
-        if labels.get("amount") and len(drawn) < count:
-            drawn.append(capture(form, 1400, labels, on_table=False))
-    return drawn
+    forms = (filled_in(layout, library, Dice("layouts", layout.draw.__name__, number)) for number in range(2 * count))
+    with_amount = ((form, labels) for form, labels in forms if labels.get("amount"))
+    return [capture(form, 1400, labels, on_table=False) for form, labels in islice(with_amount, count)]
 
 
 def main() -> None:

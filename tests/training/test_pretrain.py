@@ -54,7 +54,7 @@ def test_a_resumed_stage_ends_exactly_like_an_unbroken_one(library, tmp_path, mo
 
 
 def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, check):
-    monkeypatch.setattr(pretrain, "RECIPE", [replace(stage, steps=1) for stage in RECIPE if stage.name != "text-2"])
+    monkeypatch.setattr(pretrain, "RECIPE", [replace(stage, steps=1) for stage in RECIPE])
     output = tmp_path / "mine.safetensors"
     with pytest.raises(CheckReaderError, match="--only sweep"):
         Run(output, only=("text",)).finish(library)

@@ -15,8 +15,7 @@ from torch import Tensor
 from checkreader import gtn
 from checkreader.app.fields import FieldKind, FiguresKind, LineKind
 from checkreader.app.model import Model
-from checkreader.app.recognition import recognize_by_cuts
-from checkreader.recognizer.alphabet import decode
+from checkreader.app.recognition import recognize_by_cuts, without_search
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.cuts import TooComplexError, segment
 from checkreader.training.losses import Miss, figures_miss, line_miss, tempered
@@ -81,7 +80,7 @@ def sweep_crops(model: Model, lessons: Sequence[Lesson]) -> None:
                 crop.sweep = figures_miss(swept, model.grammar(lesson.kind), lesson.target)
             else:
                 crop.sweep = line_miss(swept.scores, lesson.kind.grammar(), lesson.target)
-                read = decode(swept.scores.argmax(1).unique_consecutive().tolist())
+                read = without_search(swept.scores)
                 crop.spelled_out = sum(map(str.isalpha, read)) > 1.5 * sum(map(str.isdigit, read))
 
 

@@ -38,8 +38,12 @@ class Entries:
         self.micr = wording.micr_text(self.serial, self.country, dice)
         self.labels.update(country=self.country, micr=self.micr, check_number=self.serial, signed="no")
 
+    @property
+    def by_hand(self) -> bool:
+        return isinstance(self.writer, Hand)
+
     def hand_over(self, writer: Writer) -> None:
-        self.writer, self.by_hand = writer, isinstance(writer, Hand)
+        self.writer = writer
         self.size = self.dice.uniform(0.11, 0.21) if self.by_hand else self.dice.log_uniform(0.075, 0.18)
 
     def figures(self, room: Box, white: bool = False) -> None:
