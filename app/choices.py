@@ -15,9 +15,9 @@ CROP_FIELDS = tuple(name for name, about in FIELDS.items() if about.as_crop)
 CHECK_FIELDS = tuple(name for name, about in FIELDS.items() if about.on_check)
 REFERRING_FLAGS = (
     "amount_mismatch", "keyed_mismatch", "not_a_check", "too_complex", "unsigned", "unexpected_payee", "duplicate",
-    "foreign", "serial_reused",
+    "foreign", "serial_reused", "void", "obscured", "words_missing", "overlapping", "poor_image", "over_limit",
 )  # fmt: skip
-INFORMING_FLAGS = ("bad_routing", "stale_date", "post_dated", "unexpected_payer")
+INFORMING_FLAGS = ("bad_routing", "stale_date", "post_dated", "unexpected_payer", "incomplete_micr", "no_payee")
 MOST_ENTRIES, LONGEST_ENTRY = 100_000, 200  # of a list of names
 # Under which heading each list stands, if its file is a table.
 LIST_HEADINGS = {
