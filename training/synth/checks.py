@@ -97,15 +97,15 @@ def add_stubs(form: Form, labels: Mapping[str, str] | None = None) -> None:
 
 
 def _overprint(form: Form) -> None:
-    """Stamps, a teller's marks and stray notes."""
+    """Stamps, a teller's marks and stray notes, of which none cancels the check."""
     rng = form.rng
     if rng.chance(0.04):  # hollow letters across the middle
-        letters = any_printer(form.library, rng).write(rng.choice(["VOID", "COPY", wording.made_up_word(rng)]))
+        letters = any_printer(form.library, rng).write(rng.choice(["TEST", "COPY", wording.made_up_word(rng)]))
         hollow = Ink(tuple(mark._replace(filled=False, pen=0.02) for mark in letters.marks))
         baseline, size = form.height * rng.uniform(0.5, 0.75), rng.uniform(0.3, 0.7)
         form.printed += form.fitted(hollow, 0.3, 0.7 * form.width, baseline, size, rng.random())
     for _ in range(rng.weighted({0: 7, 1: 2, 3: 1})):
-        text = rng.choice(["VOID", "PAID", "SAMPLE", wording.made_up_name(rng), rng.digits(rng.randint(1, 4))])
+        text = rng.choice(["FILE", "PAID", "SAMPLE", wording.made_up_name(rng), rng.digits(rng.randint(1, 4))])
         ink = any_printer(form.library, rng).write(text) if rng.chance(0.7) else scribble(rng, 3, 0.05)
         size = rng.log_uniform(0.07, 0.6)
         ink = ink.transformed(cv2.getRotationMatrix2D((0, 0), rng.choice([0, rng.uniform(-30, 30)]), size), size)

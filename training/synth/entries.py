@@ -68,6 +68,7 @@ class Entries:
 
     def words(self, *rows: tuple[float, float, float]) -> None:
         """Each row is (left, right, baseline); the words run on to the second if there is one."""
+        self.form.has_place_for_words = True
         if not self.altered and self.skipped(0.04):
             return
         rng = self.rng

@@ -40,6 +40,7 @@ class Form:
     white_panels: list[Box] = field(default_factory=list)
     regions: dict[str, Box] = field(default_factory=dict)
     writing: list[Writing] = field(default_factory=list)
+    has_place_for_words: bool = False
 
     def __post_init__(self) -> None:
         self.type = any_printer(self.library, self.rng)

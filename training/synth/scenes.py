@@ -14,6 +14,7 @@ from checkreader.training.synth.checks import add_stubs, filled_form, printed_sh
 from checkreader.training.synth.form import Form
 from checkreader.training.synth.paper import any_paper, scanned
 from checkreader.training.synth.rng import Rng
+from checkreader.training.synth.stubs import stub
 
 SHEETS = ("check", "back", "deposit_ticket", "voucher", "other")
 _PIXELS_PER_INCH_OF_GROUND = 12
@@ -46,13 +47,16 @@ def mapped(points: np.ndarray, perspective: np.ndarray) -> np.ndarray:
 
 
 def draw_sheet(library: Library, rng: Rng, what: str, width: int) -> Sheet:
-    kind, slip, inches = None if what == "other" else what, None, rng.choice([6, 6, 8.3])
+    kind, slip, inches = None if what in ("other", "stub") else what, None, rng.choice([6, 6, 8.3])
     if what in ("back", "deposit_ticket"):
         page = (draw_back if what == "back" else draw_deposit_ticket)(library, rng, width)
     else:
         if what == "other":
             form = Form(library, rng, 8.5, rng.choice([11, rng.log_uniform(3, 11)]))
             documents.other_page(form)
+        elif what == "stub":
+            form = Form(library, rng, 8.5, 3.5)
+            stub(form, 0, form.height, {})
         else:
             form, labels = filled_form(library, rng, "business" if what == "voucher" else None, blank=rng.chance(0.05))
             if what == "voucher":
@@ -60,11 +64,11 @@ def draw_sheet(library: Library, rng: Rng, what: str, width: int) -> Sheet:
             kind, slip = "check", form.regions["check"].scaled(width / form.width)
         page, inches = printed_sheet(form, width / form.width), form.width
     if rng.chance(0.45 if what == "back" else 0.35):
-        page = _whitened(page, rng)
+        page = whitened(page, rng)
     return Sheet((255 * page.clip(0, 1)).astype(np.uint8), inches, kind, slip or Box(0, 0, *page.shape[::-1]))
 
 
-def _whitened(page: np.ndarray, rng: Rng) -> np.ndarray:
+def whitened(page: np.ndarray, rng: Rng) -> np.ndarray:
     """As a scanner returns it that leaves no edge of the paper to see. In black and white, patterns become specks."""
     page = np.minimum(page / np.quantile(page[::8, ::8], 0.25), 1)
     if rng.chance(0.5):
@@ -177,7 +181,7 @@ def render(scene: Scene, view: np.ndarray, size: tuple[int, int], rng: Rng) -> n
         if cv2.contourArea(outline.astype(np.float32)) < 0.45 * image.size:
             image, shrink = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.diag([2, 2, 1])
         cv2.warpPerspective(image, view @ place @ shrink, size, dst=picture, borderMode=cv2.BORDER_TRANSPARENT)
-    light = np.float32(1 / 255) if scene.scanned else _light(rng, *size) / 255
+    light = np.float32(1 / 255) if scene.scanned else uneven_light(rng, *size) / 255
     lit = picture * light
     return scanned(lit, rng) if rng.chance(0.75) else (255 * lit.clip(0, 1)).astype(np.uint8)
 
@@ -195,7 +199,7 @@ def _ground(rng: Rng, height: int, width: int, scene: Scene) -> np.ndarray:
     return (255 * ground.clip(0, 1)).astype(np.uint8)
 
 
-def _light(rng: Rng, width: int, height: int) -> np.ndarray:
+def uneven_light(rng: Rng, width: int, height: int) -> np.ndarray:
     """Uneven, and often with the shadow of a hand or of the phone."""
     coarse = height // 8, width // 8
     light = rng.uniform(0.65, 1.05) + rng.uniform(0, 0.12) * rng.clouds(*coarse, coarse[1] / 2)

@@ -70,6 +70,7 @@ class Contents:
 
     def words(self, width: float, lines: int) -> Entry:
         """The words run on to the next line when one is full."""
+        self.form.has_place_for_words = True
         rng, entries, ruled = self.rng, self.entries, self.look.ruled
         writer, size = self.writer, self.size * rng.uniform(0.9, 1.1)
         if entries.custom.unit == "dollars" and rng.chance(0.04 if writer.by_hand else 0.11):

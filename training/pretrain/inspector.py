@@ -1,0 +1,79 @@
+"""The inspector learns from a stock of generated checks, to which new mishaps happen at every step."""
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, max_pool2d, softplus
+
+from checkreader.segmentation.inspector import LETTERS, SIGHTS, SIZE, Inspector, strongest
+from checkreader.segmentation.page_network import CELL
+from checkreader.training.loop import Task
+from checkreader.training.material.library import Library
+from checkreader.training.stream import Stream
+from checkreader.training.synth.mishaps import Mishaps, Stock, draw_mishaps
+from checkreader.training.synth.plates import draw_plates
+from checkreader.training.synth.rng import Rng
+from checkreader.training.synth.scenes import draw_sheet
+
+_BATCH = 8
+_CELLS = (SIZE[0] // CELL, SIZE[1] // CELL)
+_DOTS_PER_CELL = 4
+_STEPS_PER_CHECK, _STEPS_PER_PAGE, _IN_USE = 3, 40, 2000
+_IMPORTANCE = torch.tensor(
+    [{"covered": 2, "cancelled": 2, "overprint": 0.3, "pantograph": 0.3}.get(name, 0.7) for name in SIGHTS]
+)
+_FEWEST_CELLS = 12  # of a sight in a picture, on average: a rare sight must not count for more than that
+_COVERED, _CANCELLED = SIGHTS.index("covered"), SIGHTS.index("cancelled")
+
+
+def inspector_task(inspector: Inspector, library: Library, seed: int) -> Task:
+    checks = Stream(lambda rng: draw_plates(library, rng), (seed, "plates"), memory=_IN_USE)
+    pages = Stream(
+        lambda rng: draw_sheet(library, rng, rng.choice(["other", "stub"]), 600), (seed, "pages"), memory=200
+    )
+
+    def loss(step: int) -> Tensor:
+        rng = Rng(seed, "inspector step", step)
+        stock = Stock(
+            library,
+            lambda: checks.recent(_BATCH + step // _STEPS_PER_CHECK, rng),
+            lambda: pages.recent(1 + step // _STEPS_PER_PAGE, rng),
+        )
+        samples = [draw_mishaps(stock, rng) for _ in range(_BATCH)]
+        targets = (torch.from_numpy(np.stack(part)) for part in zip(*map(_targets, samples), strict=True))
+        return _loss(inspector.maps([sample.image for sample in samples]), *targets)
+
+    return Task(inspector, loss)
+
+
+def _targets(sample: Mishaps) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Returns how much of each cell each sight takes, whether that counts, and the same share for each letter."""
+
+    def share(name: str) -> np.ndarray:
+        dots = np.zeros((_CELLS[1] * _DOTS_PER_CELL, _CELLS[0] * _DOTS_PER_CELL), np.float32)
+        for outline in sample.outlines.get(name, ()):
+            cv2.fillPoly(dots, [np.rint(outline * dots.shape[::-1] - 0.5).astype(np.int32)], 1)
+        return cv2.resize(dots, _CELLS, interpolation=cv2.INTER_AREA)
+
+    sights = np.stack([share(name) for name in SIGHTS])
+    sights[SIGHTS.index("second_slip")] *= 1 - share("upper_slip")
+    counts = np.stack([np.full(sights.shape[1:], name not in sample.unknown, np.float32) for name in SIGHTS])
+    counts[_COVERED] *= share("unseen") <= sights[_COVERED]
+    in_view = (1 - sights[_COVERED]) * counts[_COVERED]
+    counts[_CANCELLED] *= (sights[_CANCELLED] * in_view).sum() >= 0.7 * sights[_CANCELLED].sum()
+    return sights, counts, np.stack([share(letter) for letter in LETTERS]) * in_view
+
+
+def _loss(maps: Tensor, sights: Tensor, counts: Tensor, letters: Tensor) -> Tensor:
+    """The sum of three: of each cell, of each picture as a whole, and of the letters in stamps."""
+    logits, known = maps[:, : len(SIGHTS)], counts.amax((2, 3))
+    cells = binary_cross_entropy_with_logits(logits, sights, counts, reduction="none").sum((0, 2, 3))
+    cells = cells / ((sights * counts).sum((0, 2, 3)) + _FEWEST_CELLS * len(maps))
+    # A cover counts by where it is, so any alarm away from one is false.
+    near = max_pool2d(torch.maximum(sights, 1 - counts)[:, _COVERED], 5, 1, 2) > 0
+    false_alarms = softplus(strongest(logits[:, _COVERED].masked_fill(near, -20))).mean()
+    is_there = (sights.amax((2, 3)) > 0.3).float()
+    pictures = binary_cross_entropy_with_logits(strongest(logits), is_there, known, reduction="none").mean(0)
+    spelling = -(maps[:, len(SIGHTS) :].log_softmax(1) * letters).sum() / (letters.sum() + _FEWEST_CELLS * len(maps))
+    return (cells + 0.5 * pictures) @ _IMPORTANCE + 0.5 * false_alarms + spelling
