@@ -1,23 +1,23 @@
 """Reading, stage by stage. No stage commits to an answer: each hands on a graph of alternatives.
 
 picture -> locate -> slips -> segment -> field graph -> recognize -> recognition graphs
-        -> compose with the grammars -> interpretation graphs -> decode -> values -> decide (judging.py)
+        -> compose with the grammars -> interpretation graphs -> decode -> values -> inspect -> decide (judging.py)
 
 Training takes the same path, with gradients on.
 """
 
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 
 from checkreader.app.grammars.field_kinds import FieldKind
 from checkreader.app.reading.decoding import decode
 from checkreader.app.reading.early_exit import ROUNDS, Round
+from checkreader.app.reading.inspecting import inspect
 from checkreader.app.reading.locating import likeliest_check, locate_checks
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.opinions import Recognizers, compose, recognize
-from checkreader.app.reading.other_slips import sort_slips
+from checkreader.app.reading.other_slips import MOST_SLIPS, sort_slips
 from checkreader.app.reading.readings import CheckReading
 from checkreader.app.reading.segmenting import segment_crop, segment_slip
 
@@ -31,8 +31,9 @@ def read_images(
     if kind:
         return [[crop] for crop in read_fields(networks, [segment_crop(networks, image, kind) for image in images])]
     found = [[likeliest_check(slips)] if one_each else slips for slips in locate_checks(networks, images)]
-    checks = iter(read_fields(networks, [segment_slip(networks, slip) for slips in found for slip in slips]))
-    return [sort_slips(networks, slips, list(islice(checks, len(slips)))) for slips in found]
+    checks = iter(read_fields(networks, [segment_slip(networks, slip) for own in found for slip in own[:MOST_SLIPS]]))
+    inspected = ([inspect(networks, slip, next(checks)) for slip in own[:MOST_SLIPS]] for own in found)
+    return [sort_slips(networks, *picture) for picture in zip(found, inspected, strict=True)]
 
 
 def read_fields(

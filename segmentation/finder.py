@@ -15,7 +15,7 @@ INSIDE, UPSIDE_DOWN, KIND, CORNERS = 0, 1, slice(2, 5), slice(5, 13)
 CENTRES = np.stack(centres_of_cells(*SIZE), -1)
 _LEAST_INSIDE = 0.3
 _FEWEST_CELLS = 6
-_MOST_SLIPS = 24
+_MOST_SIGHTINGS = 100
 _ORDERS = np.array([np.roll(range(4), shift) for shift in range(4)])
 
 
@@ -42,7 +42,7 @@ def sightings(maps: Tensor) -> list[Sighting]:
     )
     areas = statistics[1:, cv2.CC_STAT_AREA]
     found = []
-    for number in np.argsort(-areas, kind="stable")[:_MOST_SLIPS]:
+    for number in np.argsort(-areas, kind="stable")[:_MOST_SIGHTINGS]:
         if areas[number] >= _FEWEST_CELLS:
             blob = blobs == number + 1
             weights = inside[blob] ** 2 / np.sum(inside[blob] ** 2)

@@ -19,6 +19,7 @@ SIGHTS = (
 )
 # Telling these letters in a stamp is only an exercise, by which it learns much sooner to tell VOID from PAID.
 LETTERS = "VOIDCANEL?"
+SURROUNDINGS = (0.25, 0.6)  # of a slip's width and height: the margins in which a second slip is looked for
 _TELLING_CELLS = 4
 
 

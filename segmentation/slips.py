@@ -20,6 +20,8 @@ _SETTLED, _MOST_CLOSE_UPS = 0.03, 3
 _SURE_FROM_AFAR = 0.8
 _FEWEST_PIXELS = 4000  # a check at 15 dpi: close-ups of bare ground would otherwise close in on a speck
 _SAME_SLIP = 0.5  # of the smaller one's area
+_CROWD = 5
+_WITHIN_A_TILE = 0.53  # of its size, from its centre
 _UNIT = Box(0, 0, 1, 1).corners
 
 
@@ -56,12 +58,28 @@ def _finding(finder: Finder, whole: Page, seen: list[Sighting]) -> Finding:
     if (np.abs(seen[0].corners[:, None] - _UNIT) < _FILLS_THE_PICTURE).all(2).any(0).all():
         return Finding(_upright(whole, seen[0]), [])
     found: list[tuple[np.ndarray, Sighting]] = []
+
+    def is_new(corners: np.ndarray | None) -> bool:
+        return corners is not None and not any(_are_one(corners, other) for other, _ in found)
+
+    def look_closer(corners: np.ndarray | None, sighting: Sighting) -> None:
+        found.extend(pair for pair in _from_close_up(finder, whole.image, corners, sighting) if is_new(pair[0]))
+
     for sighting in seen:
-        for corners, close in _from_close_up(finder, whole.image, _in_image(whole, sighting), sighting):
-            if not any(_are_one(corners, other) for other, _ in found):
-                found.append((corners, close))
+        look_closer(_in_image(whole, sighting), sighting)
+    for tile in _tiles(whole) if len(seen) >= _CROWD else ():
+        for sighting in _look(finder, [tile])[0]:
+            if (np.abs(sighting.corners - 0.5) < _WITHIN_A_TILE).all() and is_new(new := _in_image(tile, sighting)):
+                look_closer(new, sighting)
     views = (_upright(_view(whole.image, corners, _MARGINS), close) for corners, close in _in_rows(found))
     return Finding(Slip(whole, seen[0].kinds), list(views))
+
+
+def _tiles(whole: Page) -> list[Page]:
+    """Returns nine overlapping quarters. Among many small slips, one look at the whole picture misses some."""
+    quarter = whole.box.scaled(0.5)
+    shifts = (np.multiply(step, quarter[2:]) / 2 for step in np.ndindex(3, 3))
+    return [whole.within(Box.around(quarter.corners + shift)) for shift in shifts]
 
 
 def _from_close_up(

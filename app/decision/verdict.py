@@ -7,6 +7,7 @@ from checkreader.app.decision.amount import JointAmount, joint_amount
 from checkreader.app.decision.calibration import Calibration, logit
 from checkreader.app.decision.field_results import alternatives, field_results, rounded
 from checkreader.app.decision.keyed import keyed_differences
+from checkreader.app.decision.mishaps import VETOING_FLAGS, mishap_flags
 from checkreader.app.decision.reasons import explained
 from checkreader.app.grammars.dates import date_flags
 from checkreader.app.options import Options
@@ -23,6 +24,8 @@ _MOST_CONFIDENCE_IF_VETOED = 0.5
 
 def decide(check: CheckReading, source: Source, model: str, calibration: Calibration, options: Options) -> Record:
     outline = None if check.outline is None else rounded(check.outline)
+    if check.left_unread:
+        source = source.model_copy(update={"warnings": [*source.warnings, check.left_unread]})
     record = Record(source=source, status="referred", polygon=outline, looks_like=check.other, model=model)
     if check.crowded or not check.fields or (check.other and "not_a_check" in options.referring):
         record.fields = Fields.model_validate({name: {} for name in CHECK_FIELDS})
@@ -40,6 +43,8 @@ def decide(check: CheckReading, source: Source, model: str, calibration: Calibra
                 other.confidence = round(other.confidence, 4)
         record.flags = _flags(record, check, options) + ["foreign"] * provenance.foreign
         doubts = _judge_crop(record) if check.crop_of else _judge_amount(record, check, calibration, options)
+        if not check.crop_of:
+            _add_mishaps(record, mishap_flags(check, record, provenance.foreign), options)
         record.flags += ["keyed_mismatch"] if keyed_differences(record) else []
     unsure = [f"unsure_{name}" for name in options.required if not _is_sure(record, name)]
     record.reasons = [flag for flag in record.flags if flag in options.referring] + doubts + unsure
@@ -84,6 +89,15 @@ def _flags(record: Record, check: CheckReading, options: Options) -> list[str]:
         )
         flags += date_flags(datetime.date.fromisoformat(fields.date.value), today, record.country)
     return flags
+
+
+def _add_mishaps(record: Record, flags: list[str], options: Options) -> None:
+    """Adds the flags, and vetoes what they put in doubt. A flag that is allowed vetoes no amount."""
+    record.flags += flags
+    if options.referring & VETOING_FLAGS.intersection(flags):
+        _set_confidence(record.amount, record.amount.confidence, threshold=1, vetoed=True)
+    if "incomplete_micr" in flags and record.fields.micr:
+        record.fields.micr.accepted = False
 
 
 def _judge_crop(record: Record) -> list[str]:

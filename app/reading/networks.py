@@ -11,6 +11,7 @@ from checkreader.recognizer.lenet import LeNet5
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.detector import Detector
 from checkreader.segmentation.finder import Finder
+from checkreader.segmentation.inspector import Inspector
 from checkreader.segmentation.locator import Locator
 
 
@@ -25,6 +26,7 @@ class Networks(nn.Module):
         self.grammars = nn.ModuleDict({kind.name: GrammarWeights() for kind in (COURTESY_AMOUNT, DIGITS)})
         self.detector = Detector()
         self.roles = Roles()
+        self.inspector = Inspector()
 
     @property
     def device(self) -> torch.device:

@@ -17,6 +17,9 @@ from checkreader.app.records import OtherSlip
 from checkreader.segmentation.cuts import TooComplexError
 from checkreader.segmentation.page import Page
 
+MOST_SLIPS = 48  # that are read on one page
+_PAST_THE_LIMIT = f"The page has more than {MOST_SLIPS} slips, so this one was not read. Scan fewer at a time."
+_PASSED_OVER = "Another slip on this page was taken for a stub and not read. If it is a check, scan it by itself."
 # Words of the grammar of captions, in a row.
 _ON_A_TICKET = (
     "deposit ticket", "deposit slip", "deposits not", "checking deposit", "savings deposit", "net deposit",
@@ -30,20 +33,33 @@ _ON_A_BACK = (
 # A ticket's "coin" can pass for "one", so against the finder the words must be surer.
 _WORDS_THAT_PROVE, _WORDS_THAT_OVERRULE = 0.3, 0.8
 _SURELY_A_BACK = 0.7
-_SMALLEST_SLIP = 0.3  # of the area of a check beside it
+_SMALLEST_SLIP, _LIKE_A_CHECK = 0.3, 0.5  # of the area of a check beside it
 _FEWEST_MICR_GLYPHS, _SURE_MICR = 12, 0.2
 
 
 def sort_slips(networks: Networks, slips: Sequence[Located], readings: Sequence[CheckReading]) -> list[CheckReading]:
-    """Returns one picture's slips, each marked if it is no check, without the stubs and letters beside a check."""
-    named = [
-        replace(reading, other=_other_slip(networks, slip, reading))
-        for slip, reading in zip(slips, readings, strict=True)
-    ]
-    sizes = [_size(check) for check in named if check.other is None and _signs_of_a_check(check) > 1]
-    if not sizes:
-        return named
-    return [check for slip, check in zip(slips, named, strict=True) if not _is_enclosure(slip, check, max(sizes))]
+    """Returns one picture's slips, each marked if it is no check, without the stubs and letters beside a check.
+
+    Those past the last reading are returned unread.
+    """
+    pairs = zip(slips, readings, strict=False)
+    named = [(slip, replace(check, other=_other_slip(networks, slip, check))) for slip, check in pairs]
+    outlines = (each.slip.page.polygon(each.slip.page.box) for each in slips[len(readings) :])
+    unread = [CheckReading({}, outline=outline, crowded=True, left_unread=_PAST_THE_LIMIT) for outline in outlines]
+    return _without_enclosures(named) + unread
+
+
+def _without_enclosures(slips: list[tuple[Located, CheckReading]]) -> list[CheckReading]:
+    """What has the size and the look of a check is kept among several checks, and is mentioned beside one."""
+    sizes = [_size(check) for _, check in slips if check.other is None and _signs_of_a_check(check) > 1]
+    kept, warning = [], None
+    for located, check in slips:
+        is_alike = sizes and located.slip.kind == "check" and _size(check) > _LIKE_A_CHECK * min(sizes)
+        if not sizes or (is_alike and len(sizes) > 1) or not _is_enclosure(located, check, max(sizes)):
+            kept.append(check)
+        elif is_alike and located.may_be_check:
+            warning = _PASSED_OVER
+    return [replace(kept[0], left_unread=warning), *kept[1:]]
 
 
 def _size(check: CheckReading) -> float:

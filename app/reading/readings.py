@@ -14,6 +14,7 @@ from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.grammars.words import stops_short
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.field_graph import FieldGraph
+from checkreader.app.reading.inspection import Inspection
 from checkreader.app.reading.opinions import Answer
 from checkreader.app.records import OtherSlip
 
@@ -149,6 +150,8 @@ class CheckReading:
     crowded: bool = False  # it has too many lines to be read
     field_graph: FieldGraph | None = None
     composed: gtn.Graph | None = None  # that graph as it was decoded
+    inspection: Inspection = field(default_factory=Inspection)
+    left_unread: str | None = None  # a warning that it, or a slip beside it, was not read
 
     def arcs(self) -> list[ArcReading]:
         return [arc for field in self.fields.values() for arc in field.candidates]

@@ -20,9 +20,8 @@ _BATCH = 8
 _CELLS = (SIZE[0] // CELL, SIZE[1] // CELL)
 _DOTS_PER_CELL = 4
 _STEPS_PER_CHECK, _STEPS_PER_PAGE, _IN_USE = 3, 40, 2000
-_IMPORTANCE = torch.tensor(
-    [{"covered": 2, "cancelled": 2, "overprint": 0.3, "pantograph": 0.3}.get(name, 0.7) for name in SIGHTS]
-)
+_WEIGHTS = {"covered": 2, "cancelled": 2, "overprint": 0.3, "pantograph": 0.3}
+_IMPORTANCE = torch.tensor([_WEIGHTS.get(name, 0.7) for name in SIGHTS])
 _FEWEST_CELLS = 12  # of a sight in a picture, on average: a rare sight must not count for more than that
 _COVERED, _CANCELLED = SIGHTS.index("covered"), SIGHTS.index("cancelled")
 

@@ -15,7 +15,17 @@ from checkreader.app.model import Model, choose_device
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.loop import Schedule, Task, train
 from checkreader.training.material.library import Library
-from checkreader.training.pretrain import characters, detector, finder, locator, roles, sweep, values, whole_checks
+from checkreader.training.pretrain import (
+    characters,
+    detector,
+    finder,
+    inspector,
+    locator,
+    roles,
+    sweep,
+    values,
+    whole_checks,
+)  # fmt: skip
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +67,7 @@ RECIPE = (
     Stage("text-3", "text", sweep.text_task, steps=2000, learning_rate=4e-4, minutes=30, round=2),
     Stage("global", "roles", whole_checks.crf_task, steps=240, learning_rate=6e-4, minutes=15, reads_pages=True),
     Stage("sweep-2", "sweep", sweep.sweep_task, steps=1500, learning_rate=4e-4, minutes=20, round=1),
+    Stage("inspector", "inspector", inspector.inspector_task, 5200, 3e-3, minutes=45, starts_from="locator-2"),
 )
 
 
@@ -106,7 +117,8 @@ class Run:
             if stage.starts_from:
                 network, taken = stage.learner_in(model), self._weights_after(stage.starts_from)
                 own = network.state_dict()
-                network.load_state_dict(own | {key: taken[key] for key in own if own[key].shape == taken[key].shape})
+                fits = (key for key in own.keys() & taken.keys() if own[key].shape == taken[key].shape)
+                network.load_state_dict(own | {key: taken[key] for key in fits})
             for earlier in RECIPE[: RECIPE.index(stage)] if stage.reads_pages else ():
                 earlier.learner_in(model).eval().load_state_dict(self._weights_after(earlier.name))
             train(

@@ -1,5 +1,6 @@
 """What one check says, and how it is entered on a form."""
 
+import re
 from dataclasses import dataclass, field
 
 from checkreader.app.grammars.countries import money_text
@@ -138,6 +139,16 @@ class Entries:
         self.form.fill(
             "signature", self.form.fitted(ink, left, right, y, rng.uniform(0.1, 0.3), rng.random()), by_hand=True
         )
+
+    def notice(self) -> str:
+        text = wording.notice(self.rng)
+        if limit := re.fullmatch(r"(NOT VALID OVER \$)([\d,]+)(.*)", text):
+            return f"{limit[1]}{self.within(int(limit[2].replace(',', ''))):,}{limit[3]}"
+        return text
+
+    def within(self, limit: int) -> int:
+        """Returns a limit in whole units, raised tenfold until the check's amount keeps within it."""
+        return limit if self.blank or self.cents <= 100 * limit else self.within(10 * limit)
 
     def skipped(self, probability: float) -> bool:
         return self.blank or self.rng.chance(probability)

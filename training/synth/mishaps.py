@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.inspector import SIGHTS, SIZE
+from checkreader.segmentation.inspector import SIGHTS, SIZE, SURROUNDINGS
 from checkreader.training.material.library import Library
 from checkreader.training.synth import covers, imaging, stamps
 from checkreader.training.synth.canvas import Canvas, placing, rim, solid
@@ -118,7 +118,7 @@ def _frame(paper: Box, lower: np.ndarray | None, from_afar: bool, rng: Rng) -> B
     """From afar is how the surroundings of a slip are looked at, as far as its picture reaches."""
     both = paper if lower is None else paper.joined(Box.around(lower))
     if from_afar:
-        far = paper.grown(0.25 * paper.width, 0.6 * paper.height)
+        far = paper.grown(*np.multiply(SURROUNDINGS, paper[2:]))
         near = both.grown(rng.uniform(0, 0.3), rng.uniform(0, 0.3))
         return Box(*(rng.choice([one, one, other]) for one, other in zip(far, near, strict=True)))
     loose = rng.weighted({0: 3, 0.03: 2, 0.12: 4, 0.3: 1})

@@ -60,7 +60,7 @@ def business(form: Form, entries: Entries) -> None:
                 form.text("DOLLARS", right + 0.03, y, small)
     if rng.chance(0.6):
         y = max(top + 2.7 * pitch, amount.bottom + 0.15)
-        form.text(wording.notice(rng), width - margin, y, rng.uniform(0.05, 0.09), align=1)
+        form.text(entries.notice(), width - margin, y, rng.uniform(0.05, 0.09), align=1)
     foot(form, entries, margin, small)
 
 
@@ -138,7 +138,7 @@ def payroll(form: Form, entries: Entries) -> None:
         table(form, entries, amount, small, with_date=False)
     bank = wording.made_up_word(rng) + " Bank"
     form.party(bank, margin + near(0.6, 0.5), height - near(0.85, 0.05), 0.06, region="bank")
-    form.text(wording.notice(rng), near(0.55, 0.1) * width, height - near(0.9, 0.08), small)
+    form.text(entries.notice(), near(0.55, 0.1) * width, height - near(0.9, 0.08), small)
     foot(form, entries, margin, small, memo=0.1)
 
 
@@ -182,7 +182,7 @@ def scattered(form: Form, entries: Entries) -> None:
             form.frame(spare)
             reference(form, spare.left + 0.1, spare.bottom - 0.05, 0.09)
         elif decoy == "notice":
-            form.text(wording.notice(rng), spare.left, spare.bottom, near(0.06, 0.01))
+            form.text(entries.notice(), spare.left, spare.bottom, near(0.06, 0.01))
         else:
             form.party(wording.made_up_name(rng), spare.left, spare.top, 0.06)
     foot(form, entries, margin, small, memo=0.4)

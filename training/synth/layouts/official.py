@@ -32,7 +32,7 @@ def cashiers(form: Form, entries: Entries) -> None:
     form.lines(cased(form, captions[1]), margin, words_y, small)
     entries.words((margin + 0.45 * (name_y > words_y), right - 0.15 if y == words_y else width - 1, words_y))
     limit = "" if entries.blank else f"VOID IF OVER US $ {entries.cents / 100:,.2f}"
-    form.text(rng.choice([limit, wording.notice(rng)]), width - margin, top + pitch + 0.3, near(0.06, 0.01), align=1)
+    form.text(rng.choice([limit, entries.notice()]), width - margin, top + pitch + 0.3, near(0.06, 0.01), align=1)
     reference(form, margin, height - near(0.82, 0.06), small)
     foot(form, entries, margin, small, memo=0.3)
 
@@ -100,7 +100,7 @@ def money_order(form: Form, entries: Entries) -> None:
         street = entries.writer.write(wording.address_lines(rng)[0])
         form.fill(None, form.fitted(street, ends[1], middle, words_y + 2 * pitch, entries.size, 0.1), by_hand=True)
     entries.memo(ends[2], middle, words_y + 3 * pitch)
-    form.text(wording.notice(rng), width - margin, words_y + 0.25, small, align=1)
+    form.text(entries.notice(), width - margin, words_y + 0.25, small, align=1)
     form.rule(middle + 0.2, width - margin, height - 0.6)
     entries.signature(middle + 0.2, width - margin, height - 0.62)
     form.micr(entries.micr, margin + near(0.4, 0.3))

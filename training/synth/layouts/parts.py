@@ -94,7 +94,8 @@ def banner(form: Form) -> None:
     """A dark strip along the top, with a warning in white."""
     rng = form.rng
     form.panel(Box(0, 0, form.width, 0.14), rng.uniform(0.4, 0.95))
-    warning = form.type.write(" ".join(wording.notice(rng) for _ in range(3)).upper())
+    notices = " ".join(wording.notice(rng) for _ in range(3)).replace("NOT VALID", "VERIFY IF")  # no limit to keep to
+    warning = form.type.write(notices.upper())
     form.fill(None, form.fitted(warning, 0.3, form.width - 0.3, 0.105, 0.06, 0.5), white=True)
 
 

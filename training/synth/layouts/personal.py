@@ -57,7 +57,7 @@ def indian(form: Form, entries: Entries) -> None:
     pitch = near(0.205, 0.02)
     date_left = width - near(0.28, 0.12) - 8 * pitch
     entries.boxed_date(date_left, near(0.45, 0.1), pitch, "DDMMYYYY")
-    form.text(wording.notice(rng), date_left + near(-0.5, 1), near(0.13, 0.03), 0.055)
+    form.text(entries.notice(), date_left + near(-0.5, 1), near(0.13, 0.03), 0.055)
 
     y, row = near(0.92, 0.1), near(0.33, 0.04)
     form.rule(form.text("Pay", margin, y, small).right, width - margin, y + 0.02)
@@ -84,7 +84,7 @@ def indian(form: Form, entries: Entries) -> None:
     form.text(rng.digits(rng.randint(11, 15)), margin + near(0.8, 0.2), y, near(0.11, 0.02))
     if rng.chance(0.5):
         form.text(
-            rng.choice([wording.notice(rng), f"SAN : {rng.digits(12)}"]),
+            rng.choice([entries.notice(), f"SAN : {rng.digits(12)}"]),
             margin,
             y + near(0.6, 0.25),
             near(0.09, 0.03),
@@ -95,7 +95,7 @@ def indian(form: Form, entries: Entries) -> None:
         for bar in range(30):
             top = 0.9 + 0.05 * bar
             form.panel(Box(width - 0.22, top, width - 0.03, top + rng.uniform(0.005, 0.04)), 1)
-    form.text(wording.notice(rng), near(3.5, 1), height - near(0.8, 0.12), near(0.07, 0.015), align=0.5)
+    form.text(entries.notice(), near(3.5, 1), height - near(0.8, 0.12), near(0.07, 0.015), align=0.5)
     form.text("Please sign above", width - margin, height - near(0.75, 0.08), 0.06, align=1)
     form.text(entries.payer.upper(), width - margin, height - near(0.95, 0.06), 0.07, align=1, region="payer")
     entries.labels["payer"] = entries.payer

@@ -66,7 +66,7 @@ def limit(look: Look, entries: Entries) -> Form:
     most = rng.choice([25, 100, 300, 500, 500, 1000, 1000, 2500, 5000, 10000, 25000, 100000]) * (
         100 if custom.lakhs else 1
     )
-    cents = 100 * most
+    cents = 100 * entries.within(most)
     if not entries.blank and not entries.writer.by_hand and rng.chance(0.2):
         cents = entries.cents + rng.choice([0, 0, 100])
     sign = rng.choice(custom.printed_signs)
