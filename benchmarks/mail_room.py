@@ -99,9 +99,8 @@ def erased(name: str) -> Callable[[Desk], Image.Image]:
 def for_signature(text: str, by_hand: bool = False) -> Callable[[Desk], Image.Image]:
     def written(desk: Desk) -> Image.Image:
         (x, y), width = desk.box("signature").corners.mean(0), desk.check.width
-        box = Box(x, y, x, y).grown(
-            min(0.16 * width, width - x), width * desk.between(0.011, 0.025 if by_hand else 0.016)
-        )
+        half = width * desk.between(0.011, 0.025 if by_hand else 0.016)
+        box = Box(x, y, x, y).grown(min(0.16 * width, width - x), half)
         return inked(erased("signature")(desk), lettering(desk, text, by_hand), box, _PEN_INKS[0])
 
     return written
@@ -175,18 +174,19 @@ def finger_on_cents(desk: Desk) -> Image.Image:
     return Image.composite(skin, desk.check, mask.filter(ImageFilter.BoxBlur(2)))
 
 
-def _is_written(desk: Desk) -> bool:
-    return desk.chance.random() < 0.5
-
-
 def nine_before_figures(desk: Desk) -> Image.Image:
     box = desk.box("courtesy_amount")
     room = Box(box.left - 0.35 * box.height, box.top, box.left + 0.25 * box.height, box.bottom)
-    return inked(desk.check, lettering(desk, "9", _is_written(desk)), room.grown(0, -0.15 * box.height), _PEN_INKS[0])
+    return inked(
+        desk.check, lettering(desk, "9", desk.chance.random() < 0.5), room.grown(0, -0.15 * box.height), _PEN_INKS[0]
+    )
 
 
 def other_figures(desk: Desk) -> Image.Image:
-    box, figures = desk.box("courtesy_amount"), lettering(desk, f"{desk.between(1000, 9999):,.2f}", _is_written(desk))
+    box, figures = (
+        desk.box("courtesy_amount"),
+        lettering(desk, f"{desk.between(1000, 9999):,.2f}", desk.chance.random() < 0.5),
+    )
     return inked(erased("courtesy_amount")(desk), figures, box.grown(0, -0.15 * box.height), _PEN_INKS[0])
 
 

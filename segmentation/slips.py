@@ -21,7 +21,7 @@ _SURE_FROM_AFAR = 0.8
 _FEWEST_PIXELS = 4000  # a check at 15 dpi: close-ups of bare ground would otherwise close in on a speck
 _SAME_SLIP = 0.5  # of the smaller one's area
 _CROWD = 5
-_WITHIN_A_TILE = 0.53  # of its size, from its centre
+_SMALLEST_MISSED, _MOST_SHARED = 0.5, 0.15  # of the usual area, and of its own
 _UNIT = Box(0, 0, 1, 1).corners
 
 
@@ -58,19 +58,12 @@ def _finding(finder: Finder, whole: Page, seen: list[Sighting]) -> Finding:
     if (np.abs(seen[0].corners[:, None] - _UNIT) < _FILLS_THE_PICTURE).all(2).any(0).all():
         return Finding(_upright(whole, seen[0]), [])
     found: list[tuple[np.ndarray, Sighting]] = []
-
-    def is_new(corners: np.ndarray | None) -> bool:
-        return corners is not None and not any(_are_one(corners, other) for other, _ in found)
-
-    def look_closer(corners: np.ndarray | None, sighting: Sighting) -> None:
-        found.extend(pair for pair in _from_close_up(finder, whole.image, corners, sighting) if is_new(pair[0]))
-
     for sighting in seen:
-        look_closer(_in_image(whole, sighting), sighting)
-    for tile in _tiles(whole) if len(seen) >= _CROWD else ():
-        for sighting in _look(finder, [tile])[0]:
-            if (np.abs(sighting.corners - 0.5) < _WITHIN_A_TILE).all() and is_new(new := _in_image(tile, sighting)):
-                look_closer(new, sighting)
+        for corners, close in _from_close_up(finder, whole.image, _in_image(whole, sighting), sighting):
+            if not any(_are_one(corners, other) for other, _ in found):
+                found.append((corners, close))
+    for tile in _tiles(whole) if len(found) >= _CROWD else ():
+        found += _missed_checks(finder, tile, [corners for corners, _ in found])
     views = (_upright(_view(whole.image, corners, _MARGINS), close) for corners, close in _in_rows(found))
     return Finding(Slip(whole, seen[0].kinds), list(views))
 
@@ -80,6 +73,22 @@ def _tiles(whole: Page) -> list[Page]:
     quarter = whole.box.scaled(0.5)
     shifts = (np.multiply(step, quarter[2:]) / 2 for step in np.ndindex(3, 3))
     return [whole.within(Box.around(quarter.corners + shift)) for shift in shifts]
+
+
+def _missed_checks(finder: Finder, tile: Page, known: list[np.ndarray]) -> list[tuple[np.ndarray, Sighting]]:
+    """Returns the tile's checks that lie clear of the known slips. The gap between two may pass for a third."""
+    usual = float(np.median([cv2.contourArea(each.astype(np.float32)) for each in known]))
+    missed: list[tuple[np.ndarray, Sighting]] = []
+    for sighting in _look(finder, [tile])[0]:
+        rough = _in_image(tile, sighting)
+        if rough is None or any(_are_one(rough, other) for other in known):
+            continue
+        for corners, close in _from_close_up(finder, tile.image, rough, sighting):
+            area = cv2.contourArea(corners.astype(np.float32))
+            shared = sum(_shared(corners, other) for other in (*known, *(each for each, _ in missed)))
+            if close.kinds["check"] > 0.5 and area > _SMALLEST_MISSED * usual and shared < _MOST_SHARED * area:
+                missed.append((corners, close))
+    return missed
 
 
 def _from_close_up(
@@ -122,8 +131,12 @@ def _upright(page: Page, sighting: Sighting) -> Slip:
 
 
 def _are_one(first: np.ndarray, second: np.ndarray) -> bool:
-    first, second = first.astype(np.float32), second.astype(np.float32)
-    return cv2.intersectConvexConvex(first, second)[0] > _SAME_SLIP * min(map(cv2.contourArea, (first, second)))
+    smaller = min(cv2.contourArea(each.astype(np.float32)) for each in (first, second))
+    return _shared(first, second) > _SAME_SLIP * smaller
+
+
+def _shared(first: np.ndarray, second: np.ndarray) -> float:
+    return cv2.intersectConvexConvex(first.astype(np.float32), second.astype(np.float32))[0]
 
 
 def _in_rows(found: list[tuple[np.ndarray, Sighting]]) -> list[tuple[np.ndarray, Sighting]]:

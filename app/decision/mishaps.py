@@ -1,7 +1,11 @@
 """The flags of a check that is cancelled, damaged or incomplete. What cannot be seen is never taken for absent."""
 
+import re
+
+from checkreader.app.decision.cancellations import says_cancelled
+from checkreader.app.decision.limits import printed_limit
 from checkreader.app.decision.micr_faults import is_whole_line
-from checkreader.app.decision.printed_terms import asks_for_words, printed_limit, says_cancelled
+from checkreader.app.grammars.phrases import letters_of
 from checkreader.app.reading.inspection import Inspection
 from checkreader.app.reading.readings import EMPTY, CheckReading, FieldReading
 from checkreader.app.records import Record
@@ -17,6 +21,8 @@ _REACH = {"courtesy_amount": 1.0, "legal_amount": 1.5, "micr": 1.0}
 _REACH_TO_THE_EDGE = 0.3
 _LEAST_ARC = 0.2
 _BY_HAND = 0.5
+# A caption with nothing beside it, as DOLLARS is at the end of a blank line. It is spelled as `letters_of` gives it.
+_CAPTION_OF_WORDS = re.compile("(?:ioo)?doiiars|rupees|.*(?:sumof|inwords)")
 
 
 def mishap_flags(check: CheckReading, record: Record, foreign: bool) -> list[str]:
@@ -64,7 +70,8 @@ def _lacks_words(check: CheckReading) -> bool:
         return False
     figures = check.fields["courtesy_amount"]
     by_hand = figures.best is not None and figures.source(figures.best)[0].candidate.by_hand > _BY_HAND
-    return by_hand or check.inspection.chance_of("place_for_words") > _SURELY_NOT or asks_for_words(check.wording)
+    has_caption = any(_CAPTION_OF_WORDS.fullmatch(letters_of(line)) for line in check.wording)
+    return by_hand or has_caption or check.inspection.chance_of("place_for_words") > _SURELY_NOT
 
 
 def _is_micr_incomplete(check: CheckReading, record: Record) -> bool:
