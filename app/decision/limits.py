@@ -22,9 +22,7 @@ _MAGNITUDES = {"hundred": 100, "thousand": 1000, "lakh": 10**5, "lac": 10**5, "m
 _LONGEST_FIRST = "|".join(sorted(_NUMBERS | _MAGNITUDES, key=len, reverse=True))
 _NUMBER_WORD = re.compile(f"[ -]*(?:and ?)?({_LONGEST_FIRST})(?:s(?!ix|ev))?")
 # Whatever else follows makes it no sum or no limit: 90 days, or $500 without a second signature.
-_AFTER_A_SUM = re.compile(
-    r"(?:[ .*/=-]|u\.?s\.?d?|do[l1i]+ars|only|rupees|pounds|cad|inr|and (?:00|no)/100)*(?:$|void)"
-)
+_AFTER_A_SUM = re.compile(r"(?:[ .*/=-]|u\.?s\.?d?|do[l1i]+ars|only|rupees|pounds|cad|inr|and (?:00|no)/100)*$")
 
 
 def printed_limit(lines: Sequence[str]) -> int | None:

@@ -19,9 +19,9 @@ from checkreader.training.synth.scenes import draw_sheet
 _BATCH = 8
 _CELLS = (SIZE[0] // CELL, SIZE[1] // CELL)
 _DOTS_PER_CELL = 4
-_STEPS_PER_CHECK, _STEPS_PER_PAGE, _IN_USE = 3, 40, 2000
-_WEIGHTS = {"covered": 2, "cancelled": 2, "overprint": 0.3, "pantograph": 0.3}
-_IMPORTANCE = torch.tensor([_WEIGHTS.get(name, 0.7) for name in SIGHTS])
+_STEPS_PER_CHECK, _STEPS_PER_PAGE, _IN_USE = 3, 30, 2000
+_WEIGHTS = {"covered": 2.5, "cancelled": 2, "second_slip": 2, "overprint": 0.7, "pantograph": 0.3}
+_IMPORTANCE = torch.tensor([_WEIGHTS.get(name, 0.5) for name in SIGHTS])
 _FEWEST_CELLS = 12  # of a sight in a picture, on average: a rare sight must not count for more than that
 _COVERED, _CANCELLED = SIGHTS.index("covered"), SIGHTS.index("cancelled")
 
@@ -29,7 +29,9 @@ _COVERED, _CANCELLED = SIGHTS.index("covered"), SIGHTS.index("cancelled")
 def inspector_task(inspector: Inspector, library: Library, seed: int) -> Task:
     checks = Stream(lambda rng: draw_plates(library, rng), (seed, "plates"), memory=_IN_USE)
     pages = Stream(
-        lambda rng: draw_sheet(library, rng, rng.choice(["other", "stub"]), 600), (seed, "pages"), memory=200
+        lambda rng: draw_sheet(library, rng, rng.choice(["other", "stub", "stub", "back"]), 600),
+        (seed, "pages"),
+        memory=200,
     )
 
     def loss(step: int) -> Tensor:
@@ -75,4 +77,4 @@ def _loss(maps: Tensor, sights: Tensor, counts: Tensor, letters: Tensor) -> Tens
     is_there = (sights.amax((2, 3)) > 0.3).float()
     pictures = binary_cross_entropy_with_logits(strongest(logits), is_there, known, reduction="none").mean(0)
     spelling = -(maps[:, len(SIGHTS) :].log_softmax(1) * letters).sum() / (letters.sum() + _FEWEST_CELLS * len(maps))
-    return (cells + 0.5 * pictures) @ _IMPORTANCE + 0.5 * false_alarms + spelling
+    return (cells + 0.5 * pictures) @ _IMPORTANCE + 0.3 * false_alarms + spelling

@@ -12,7 +12,7 @@ from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.scenes import mapped
 
 _FAR = 12  # inches
-_LEAST_CONTRAST = 0.025
+_LEAST_CONTRAST = 0.04
 
 
 def cover(picture: Canvas, regions: dict[str, Box], library: Library, rng: Rng) -> None:
@@ -20,11 +20,11 @@ def cover(picture: Canvas, regions: dict[str, Box], library: Library, rng: Rng) 
     kind = rng.weighted({"note": 5, "finger": 3, "strip": 2, "blot": 1.2})
     x, y, side = weak_spot(regions, rng)
     degrees = rng.choice([0, rng.gauss(0, 3), rng.gauss(0, 15)])
-    level = rng.weighted({rng.uniform(0.75, 1): 6, rng.uniform(0.3, 0.75): 3, rng.uniform(0, 0.3): 1.5})
+    level = rng.weighted({rng.uniform(0.75, 1): 5, 1: 1.5, rng.uniform(0.3, 0.75): 3, rng.uniform(0, 0.3): 1.5})
     match kind:
         case "note":
-            across, down = rng.log_uniform(0.3, 2.6), rng.log_uniform(0.18, 1.1)
-            outline, y = Box(-across, -down, across, down).corners, y + rng.uniform(-0.8, 0.8) * down
+            across, down = rng.log_uniform(0.25, 2.4), rng.log_uniform(0.13, 0.9)
+            outline, y = Box(-across, -down, across, down).corners, y + rng.uniform(-1, 1) * (down - 0.12)
         case "finger":
             across, down, level = rng.uniform(0.5, 1.8), rng.uniform(0.17, 0.45), rng.uniform(0.2, 0.85)
             outline, degrees = oval(across, down, rng.uniform(1, 2)), rng.gauss(0, 45)
@@ -61,16 +61,21 @@ def erase(picture: Canvas, region: Box, rng: Rng) -> None:
     picture.outlines["covered" if stands_out else "unseen"].append(outline)
 
 
-def tear(picture: Canvas, ground: np.ndarray, regions: dict[str, Box], rng: Rng) -> None:
+def tear(picture: Canvas, ground: np.ndarray, regions: dict[str, Box], rng: Rng, upright_at: float | None) -> None:
     """Tears off or folds over a side or a corner, so that the `ground` shows."""
     paper, (x, y, _) = regions["check"], weak_spot(regions, rng)
     outwards = (0 if x > paper.width / 2 else 180) + rng.choice([rng.gauss(0, 8), rng.uniform(-60, 60)])
     x = max(x, 0.7 * paper.width) if x > paper.width / 2 else min(x, 0.3 * paper.width)
     if rng.chance(0.2):
         y, outwards = paper.height - rng.uniform(0.15, 0.6), rng.gauss(-90, 6)
-    place, folded = placing(outwards, x, y), rng.chance(0.25)
+    if upright_at:
+        x, outwards = upright_at, rng.gauss(0 if upright_at > paper.width / 2 else 180, 1.5)
+    place, folded = placing(outwards, x, y), not upright_at and rng.chance(0.4)
     along = np.linspace(-6, 6, 160)
-    ragged = rng.uniform(0, 0.12) * rng.clouds(160, 1, 12)[:, 0] + rng.uniform(0.004, 0.04) * rng.noise(160, 1)[:, 0]
+    ragged = (
+        rng.uniform(0, 0.08) * rng.clouds(160, 1, rng.uniform(2, 12))[:, 0]
+        + rng.uniform(0.004, 0.04) * rng.noise(160, 1)[:, 0]
+    )
     edge = np.stack([ragged * (not folded), along], 1)
     if not folded and rng.chance(0.3):  # a bite out of the edge
         edge[:, 0] += np.maximum(np.abs(along) - rng.uniform(0.1, 0.8), 0) * rng.uniform(1, 3)
@@ -90,7 +95,7 @@ def tear(picture: Canvas, ground: np.ndarray, regions: dict[str, Box], rng: Rng)
 
 def weak_spot(regions: dict[str, Box], rng: Rng) -> tuple[float, float, int]:
     """Returns a point, and whether what is hidden lies to its left (-1) or its right (1)."""
-    name = rng.weighted({"courtesy_amount": 4, "legal_amount": 3, "micr": 0.5, "check": 3})
+    name = rng.weighted({"courtesy_amount": 4, "legal_amount": 3, "micr": 0.5, "check": 2})
     box, side = regions.get(name, regions["check"]), rng.choice([-1, 1])
     if box is regions["check"]:
         return *anywhere(box, rng), side

@@ -11,7 +11,7 @@ from checkreader.training.synth.scenes import uneven_light, whitened
 def rough(page: np.ndarray, rng: Rng) -> np.ndarray:
     """Returns brightness from 0 to 1 as bytes, from any scanner or camera that is good enough."""
     height, width = page.shape
-    if rng.chance(0.22):
+    if rng.chance(0.15):
         page = page * uneven_light(rng, width, height)
     elif rng.chance(0.25):
         page = whitened(page.clip(0.02), rng)
@@ -51,7 +51,7 @@ def spoiled(page: np.ndarray, rng: Rng) -> np.ndarray:
         case "noisy":
             page = page + rng.uniform(0.22, 0.5) * rng.noise(height, width)
         case _:
-            _streak(page, rng, rng.randint(4, 25), widest=rng.randint(3, 9))
+            _streak(page, rng, rng.randint(5, 25), widest=rng.randint(3, 8))
     page = page + rng.choice([0, rng.log_uniform(0.002, 0.015)]) * rng.noise(height, width)
     return (255 * page.clip(0, 1)).astype(np.uint8)
 

@@ -18,7 +18,7 @@ from checkreader.training.synth.scenes import Sheet, mapped
 
 _PICTURE = Box(0, 0, *SIZE).scaled(1.5)
 _OF_FIELDS = ("place_for_words", "blank_payee", "printed_signature", "pantograph")
-_RIM_OF_A_CUT = 0.2  # inches
+_RIM_OF_A_CUT = 0.25  # inches
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Stock:
 
     library: Library
     any_check: Callable[[], Plates]
-    any_page: Callable[[], Sheet]  # a stub or a letter
+    any_page: Callable[[], Sheet]  # a stub, a letter or a back
 
 
 @dataclass(frozen=True)
@@ -38,19 +38,23 @@ class Mishaps:
 
 
 def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
+    if rng.chance(0.025):
+        return _no_check(stock, rng)
     plates = stock.any_check()
     paper, regions = plates.paper, plates.regions
     sheet, erased = _marked_sheet(plates, stock.library, rng)
-    lower = _lower_slip(paper, rng) if rng.chance(0.15) else None
-    from_afar = rng.chance(0.3 if lower is not None else 0.1)
+    lower = _lower_slip(paper, rng) if rng.chance(0.24) else None
+    from_afar = rng.chance(0.55 if lower is not None else 0.14)
     frame = _frame(paper, lower, from_afar, rng)
-    if lower is None and not from_afar and rng.chance(0.06):
-        frame = _cut_short(frame, sheet, regions, rng)
-    corners = frame.corners + rng.choice([0.002, 0.01, 0.03]) * rng.noise(4, 2)
+    cut = None
+    if lower is None and not from_afar and rng.chance(0.13):
+        frame, cut = _cut_short(frame, sheet, regions, rng)
+    slack = rng.choice([0.002, 0.01, 0.03, 0.1 if from_afar or lower is not None else 0])
+    corners = frame.corners + slack * rng.noise(4, 2)
     view = cv2.getPerspectiveTransform(corners.astype(np.float32), _PICTURE.corners.astype(np.float32))
     picture = Canvas(_ground(rng), view, sheet.outlines)
     edge = rng.choice([0, rng.uniform(0.1, 0.7)])
-    if rng.chance(0.7 if from_afar and lower is None else 0.15):
+    if rng.chance((0.75 if from_afar else 0.12) * (lower is None)):
         _surround(picture, paper, stock, edge, rng)
     ground = picture.pixels.copy()
     if lower is not None:
@@ -59,9 +63,9 @@ def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
     _lay(picture, sheet.pixels, paper.corners, edge, rng)
     for region in erased:
         covers.erase(picture, region, rng)
-    if lower is None and rng.chance(0.1):
-        covers.tear(picture, ground, regions, rng)
-    for _ in range(rng.weighted({0: 6.5, 1: 2.3, 2: 1.2})):
+    if rng.chance(0.7 if cut else 0.05 * (lower is None)):
+        covers.tear(picture, ground, regions, rng, cut)
+    for _ in range(rng.weighted({0: 5 if lower is None else 25, 1: 2, 2: 2, 3: 1})):
         covers.cover(picture, regions, stock.library, rng)
 
     unknown: tuple[str, ...] = (*_OF_FIELDS, "poor") if from_afar or lower is not None else ()
@@ -72,10 +76,17 @@ def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
     return Mishaps((imaging.spoiled if poor else imaging.rough)(picture.pixels, rng), outlines, unknown)
 
 
+def _no_check(stock: Stock, rng: Rng) -> Mishaps:
+    """Returns a back, a stub or bare paper, which must not pass for a poor picture of a check."""
+    page = cv2.resize(stock.any_page().image, (int(_PICTURE.width), int(_PICTURE.height))) / np.float32(255)
+    unknown = tuple(name for name in SIGHTS if name != "poor")
+    return Mishaps(imaging.rough(_ground(rng) + 0.01 if rng.chance(0.3) else page, rng), {}, unknown)
+
+
 def _marked_sheet(plates: Plates, library: Library, rng: Rng) -> tuple[Canvas, list[Box]]:
     """Returns the check with its blanks and stamps, and the fields that are yet to be erased."""
     regions, words = plates.regions, [name for name in WORD_ROWS if name in plates.regions]
-    gone = words * rng.chance(0.25) + ["payee"] * rng.chance(0.15)
+    gone = words * rng.chance(0.17) + ["payee"] * rng.chance(0.15)
     in_print = "signature" in regions and rng.chance(0.14)
     fields = [name for name in ("signature", "signature", "payee", "courtesy_amount", "memo") if name in regions]
     voided = rng.choice(fields) if not in_print and rng.chance(0.09) else None
@@ -119,14 +130,16 @@ def _frame(paper: Box, lower: np.ndarray | None, from_afar: bool, rng: Rng) -> B
     both = paper if lower is None else paper.joined(Box.around(lower))
     if from_afar:
         far = paper.grown(*np.multiply(SURROUNDINGS, paper[2:]))
-        near = both.grown(rng.uniform(0, 0.3), rng.uniform(0, 0.3))
-        return Box(*(rng.choice([one, one, other]) for one, other in zip(far, near, strict=True)))
+        near = both.grown(*2 * [rng.choice([0, rng.uniform(0, 0.6)])])
+        near = Box(*np.maximum(far[:2], near[:2]), *np.minimum(far[2:], near[2:]))
+        ways = rng.choice([[0], [1], [0, 1]] if lower is None else [[0], [1], [1], [1]])
+        return Box(*(edges[rng.choice(ways)] for edges in zip(far, near, strict=True)))
     loose = rng.weighted({0: 3, 0.03: 2, 0.12: 4, 0.3: 1})
     return Box(*(edge + side * loose * rng.uniform(-0.2, 1) for edge, side in zip(both, (-1, -1, 1, 1), strict=True)))
 
 
-def _cut_short(frame: Box, sheet: Canvas, regions: dict[str, Box], rng: Rng) -> Box:
-    """Returns a frame that loses an end of the check."""
+def _cut_short(frame: Box, sheet: Canvas, regions: dict[str, Box], rng: Rng) -> tuple[Box, float]:
+    """Returns a frame that loses an end of the check, and where a tear lies that the finder would frame so."""
     x, _, _ = covers.weak_spot(regions, rng)
     if x > frame.width / 2:
         frame = frame._replace(right=min(max(x, 0.7 * frame.right), frame.right - 0.45))
@@ -135,7 +148,7 @@ def _cut_short(frame: Box, sheet: Canvas, regions: dict[str, Box], rng: Rng) -> 
         frame = frame._replace(left=max(min(x, 0.3 * frame.right), 0.55))
         lost = frame._replace(right=frame.left + _RIM_OF_A_CUT)
     sheet.outlines["covered"].append(lost.corners)
-    return frame
+    return frame, rng.uniform(lost.left, lost.right)
 
 
 def _ground(rng: Rng) -> np.ndarray:

@@ -60,7 +60,7 @@ def print_check(plates: Plates, library: Library, rng: Rng, without: Collection[
     white = min(1, 1.1 * float(sheet.pixels.max()))
     _decorate(sheet, plates, library, rng)
     figures = plates.regions.get("courtesy_amount")
-    box = [figures.grown(rng.uniform(0.04, 0.4), rng.uniform(0.03, 0.1))] if figures and rng.chance(0.15) else []
+    box = [figures.grown(rng.uniform(0.04, 0.4), rng.uniform(0.03, 0.1))] if figures and rng.chance(0.08) else []
     for panel in (*plates.panels, *box):
         sheet.pixels[_window(panel, dpi)] = white
     written = plates.written.copy()
@@ -92,11 +92,11 @@ def _window(box: Box, dpi: float) -> tuple[slice, slice]:
 def _decorate(sheet: Canvas, plates: Plates, library: Library, rng: Rng) -> None:
     """Adds what printers put under the text, and what could pass for a cover, a stamp or a second slip's edge."""
     paper = plates.paper
-    if rng.chance(0.2):
-        sheet.pixels *= 1 - rng.uniform(0.1, 0.45) * _scenery(rng, *sheet.pixels.shape)
+    if rng.chance(0.13):
+        sheet.pixels *= 1 - rng.uniform(0.08, 0.35) * _scenery(rng, *sheet.pixels.shape)
     if rng.chance(0.1):
         pantograph(sheet, paper, library, rng)
-    for _ in range(rng.weighted({0: 7, 1: 2, 3: 1})):  # tinted bands and panels
+    for _ in range(rng.weighted({0: 8, 1: 1.5, 2: 0.5})):  # tinted bands and panels
         (x, y), field = anywhere(paper, rng), rng.choice(list(plates.regions.values()))
         band = Box(0, y, paper.right, y + rng.uniform(0.1, 1))
         box = rng.choice(
