@@ -7,13 +7,14 @@ Training takes the same path, with gradients on.
 """
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from checkreader.app.grammars.field_kinds import FieldKind
 from checkreader.app.reading.decoding import decode
 from checkreader.app.reading.early_exit import ROUNDS, Round
-from checkreader.app.reading.inspecting import inspect
+from checkreader.app.reading.inspecting import inspect_slips
 from checkreader.app.reading.locating import likeliest_check, locate_checks
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.opinions import Recognizers, compose, recognize
@@ -32,8 +33,8 @@ def read_images(
         return [[crop] for crop in read_fields(networks, [segment_crop(networks, image, kind) for image in images])]
     found = [[likeliest_check(slips)] if one_each else slips for slips in locate_checks(networks, images)]
     checks = iter(read_fields(networks, [segment_slip(networks, slip) for own in found for slip in own[:MOST_SLIPS]]))
-    inspected = ([inspect(networks, slip, next(checks)) for slip in own[:MOST_SLIPS]] for own in found)
-    return [sort_slips(networks, *picture) for picture in zip(found, inspected, strict=True)]
+    pictures = ((slips, list(islice(checks, min(len(slips), MOST_SLIPS)))) for slips in found)
+    return [sort_slips(networks, slips, inspect_slips(networks, slips, read)) for slips, read in pictures]
 
 
 def read_fields(

@@ -85,8 +85,8 @@ def _missed_checks(finder: Finder, tile: Page, known: list[np.ndarray]) -> list[
             continue
         for corners, close in _from_close_up(finder, tile.image, rough, sighting):
             area = cv2.contourArea(corners.astype(np.float32))
-            shared = sum(_shared(corners, other) for other in (*known, *(each for each, _ in missed)))
-            if close.kinds["check"] > 0.5 and area > _SMALLEST_MISSED * usual and shared < _MOST_SHARED * area:
+            shared = sum(shared_share(corners, other) for other in (*known, *(each for each, _ in missed)))
+            if close.kinds["check"] > 0.5 and area > _SMALLEST_MISSED * usual and shared < _MOST_SHARED:
                 missed.append((corners, close))
     return missed
 
@@ -131,12 +131,13 @@ def _upright(page: Page, sighting: Sighting) -> Slip:
 
 
 def _are_one(first: np.ndarray, second: np.ndarray) -> bool:
-    smaller = min(cv2.contourArea(each.astype(np.float32)) for each in (first, second))
-    return _shared(first, second) > _SAME_SLIP * smaller
+    return shared_share(first, second) > _SAME_SLIP
 
 
-def _shared(first: np.ndarray, second: np.ndarray) -> float:
-    return cv2.intersectConvexConvex(first.astype(np.float32), second.astype(np.float32))[0]
+def shared_share(first: np.ndarray, second: np.ndarray) -> float:
+    """Returns how much of the smaller of two outlines lies within the other."""
+    first, second = first.astype(np.float32), second.astype(np.float32)
+    return cv2.intersectConvexConvex(first, second)[0] / max(min(map(cv2.contourArea, (first, second))), 1)
 
 
 def _in_rows(found: list[tuple[np.ndarray, Sighting]]) -> list[tuple[np.ndarray, Sighting]]:

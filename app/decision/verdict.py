@@ -7,7 +7,7 @@ from checkreader.app.decision.amount import JointAmount, joint_amount
 from checkreader.app.decision.calibration import Calibration, logit
 from checkreader.app.decision.field_results import alternatives, field_results, rounded
 from checkreader.app.decision.keyed import keyed_differences
-from checkreader.app.decision.mishaps import VETOING_FLAGS, mishap_flags
+from checkreader.app.decision.mishaps import VETOING_FLAGS, is_marked_void, is_poor_image, mishap_flags
 from checkreader.app.decision.reasons import explained
 from checkreader.app.grammars.dates import date_flags
 from checkreader.app.options import Options
@@ -29,7 +29,7 @@ def decide(check: CheckReading, source: Source, model: str, calibration: Calibra
     record = Record(source=source, status="referred", polygon=outline, looks_like=check.other, model=model)
     if check.crowded or not check.fields or (check.other and "not_a_check" in options.referring):
         record.fields = Fields.model_validate({name: {} for name in CHECK_FIELDS})
-        record.flags = ["not_a_check"] * bool(check.other or not check.crowded) + ["too_complex"] * check.crowded
+        record.flags = _flags_without_fields(check)
         doubts = ["no_amount"] if options.referring.isdisjoint(record.flags) else []
     else:
         record.fields, provenance = field_results(check, options)
@@ -69,6 +69,17 @@ def _set_confidence(result: Amount, confidence: float, threshold: float, vetoed:
     result.confidence = round(confidence, 4)
     for other in result.alternatives:
         other.confidence = round(min(other.confidence, 1 - result.confidence), 4)
+
+
+def _flags_without_fields(check: CheckReading) -> list[str]:
+    is_poor = not check.other and is_poor_image(check.inspection)
+    raised = {
+        "not_a_check": check.other or not (check.crowded or is_poor),
+        "too_complex": check.crowded,
+        "void": check.other != "back" and is_marked_void(check.inspection),
+        "poor_image": is_poor,
+    }
+    return [flag for flag, is_raised in raised.items() if is_raised]
 
 
 def _flags(record: Record, check: CheckReading, options: Options) -> list[str]:

@@ -1,51 +1,93 @@
-"""Looks each slip over for mishaps, and around it for a second slip."""
+"""Looks each slip over for mishaps. Where reading or geometry is a second witness, it joins the inspector's word."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import torch
+from torch import Tensor
 
+from checkreader.app.grammars.field_kinds import SIGNATURE
+from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.inspection import Inspection, cells_in
-from checkreader.app.reading.locating import Located
+from checkreader.app.reading.locating import Located, has_shape_of_check
 from checkreader.app.reading.networks import Networks
+from checkreader.app.reading.overprints import cancelling_fit, overprint_views, signature_views
 from checkreader.app.reading.readings import CheckReading
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.inspector import SIGHTS, SURROUNDINGS, strongest
 from checkreader.segmentation.page import Page
+from checkreader.segmentation.slips import shared_share
 
 _STEPS_OUTWARDS = 12
 _LEAST_SURROUNDINGS = 1.08  # times the slip's area
-_NEXT_TO_A_SLIP = (0.06, 0.15)  # of its width and height
+_NEXT_TO_A_SLIP = (0.1, 0.25)  # of its width and height
+_OVERLAP = 0.17  # of the smaller slip: the margins of two that only touch overlap by less
+# A cancelling word is as likely as not at this fit, if the inspector cannot tell. Its logit counts this much.
+_EVEN_FIT, _WEIGHT_OF_THE_INSPECTOR, _LEAST_LOGIT = -2, 0.5, -1
+_LEAST_SIGNATURE = 0.03
+_DOUBT_OF_PRINT = 1.0  # as a logit: signatures in a script font, or beside a printed name, are common
 
 
 @torch.no_grad()
-def inspect(networks: Networks, located: Located, check: CheckReading) -> CheckReading:
-    """Returns the check with what the inspector sees on it. Print on the signature line is no signature."""
-    if not check.fields:
+def inspect_slips(networks: Networks, slips: Sequence[Located], checks: Sequence[CheckReading]) -> list[CheckReading]:
+    """Returns one picture's slips with what is seen on each."""
+    checks = [_inspected(networks, slip.page, check) for slip, check in zip(slips, checks, strict=False)]
+    fronts = [check for slip, check in zip(slips, checks, strict=False) if slip.slip.kind == "check" and check.fields]
+    for one, other in combinations(fronts, 2):
+        assert one.outline is not None and other.outline is not None
+        shared, chances = shared_share(one.outline, other.outline), (one.inspection.anywhere, other.inspection.anywhere)
+        if shared > _OVERLAP or (shared and len(fronts) == 2):
+            chance = 1 if shared > _OVERLAP else max(each["second_slip"] for each in chances)
+            for each in chances:
+                each["second_slip"] = chance
+    return checks
+
+
+def _inspected(networks: Networks, page: Page, check: CheckReading) -> CheckReading:
+    if not (check.fields or has_shape_of_check(page)):
         return check
-    page = located.page
     logits = networks.inspector.maps([page.preview])[0, : len(SIGHTS)]
-    anywhere = dict(zip(SIGHTS, strongest(logits).sigmoid().tolist(), strict=True))
-    anywhere["second_slip"] = max(anywhere["second_slip"], _second_slip_around(networks, page))
-    inspection = Inspection(page, dict(zip(SIGHTS, logits.sigmoid().numpy(), strict=True)), anywhere)
-    return replace(check, inspection=inspection, signed=min(check.signed, 1 - anywhere["printed_signature"]))
+    maps = dict(zip(SIGHTS, logits.sigmoid().numpy(), strict=True))
+    seen, signatures = dict(zip(SIGHTS, strongest(logits), strict=True)), _signatures(check)
+    if check.fields:
+        seen["second_slip"] = max(seen["second_slip"], _second_slip_around(networks, page))
+    views = list(signature_views(signatures))
+    if seen["cancelled"] > 0 or seen["pantograph"] < 0:  # security paper's own VOID would read as one
+        views += overprint_views(page, np.maximum(maps["overprint"], maps["cancelled"]))
+    fit = cancelling_fit(networks.text, views)
+    seen["cancelled"] = fit - _EVEN_FIT + _WEIGHT_OF_THE_INSPECTOR * seen["cancelled"].clamp(min=_LEAST_LOGIT)
+    by_hand = torch.tensor(signatures[0].by_hand if signatures else 0.5).logit(0.02)
+    seen["printed_signature"] = seen["printed_signature"] - by_hand - _DOUBT_OF_PRINT
+    anywhere = {sight: logit.sigmoid().item() for sight, logit in seen.items()}
+    signed = min(check.signed, 1 - anywhere["printed_signature"])
+    return replace(check, inspection=Inspection(page, maps["covered"], anywhere), signed=signed)
 
 
-def _second_slip_around(networks: Networks, page: Page) -> float:
-    """Of two checks fed at once, the finder may outline only the upper."""
+def _signatures(check: CheckReading) -> list[FieldArc]:
+    """Returns the arcs that may be the signature, the likeliest first."""
+    if not (check.field_graph and check.composed):
+        return []
+    fields = zip(check.field_graph.fields, check.field_graph.probabilities(check.composed), strict=True)
+    arcs = [pair for own, shares in fields if own.kind is SIGNATURE for pair in zip(own.arcs, shares, strict=False)]
+    return [arc for arc, share in sorted(arcs, key=lambda pair: -pair[1]) if share > _LEAST_SIGNATURE]
+
+
+def _second_slip_around(networks: Networks, page: Page) -> Tensor:
+    """Returns its logit. Of two checks fed at once, the finder may outline only the upper."""
     around = _surroundings(page)
     if around.width * around.height < _LEAST_SURROUNDINGS * page.box.width * page.box.height:
-        return 0
+        return torch.tensor(-torch.inf)
     view = page.within(around)
     logits = networks.inspector.maps([view.preview])[0, SIGHTS.index("second_slip")].numpy()
     near = page.box.grown(*np.multiply(_NEXT_TO_A_SLIP, page.box[2:]))
-    near = Box.around(near.corners - around[:2])
-    return strongest(torch.from_numpy(cells_in(logits, near, view.box))).sigmoid().item()
+    return strongest(torch.from_numpy(cells_in(logits, Box.around(near.corners - around[:2]), view.box)))
 
 
 def _surroundings(page: Page) -> Box:
     """Returns the page's box with wide margins, as far as the picture reaches."""
-    corners, edges = page.box.corners, np.array(page.box)
+    corners, edges = page.box.corners, np.array(page.box, np.float64)
     reach = np.tile(np.multiply(SURROUNDINGS, page.box[2:]), 2) * (-1, -1, 1, 1)
     steps = np.linspace(0, 1, _STEPS_OUTWARDS + 1)[1:]
     for side in range(4):

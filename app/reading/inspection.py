@@ -15,17 +15,17 @@ class Inspection:
     """The default is a slip on which nothing was seen."""
 
     page: Page | None = None
-    maps: dict[str, np.ndarray] = field(default_factory=dict)  # the probability of each sight in each cell of the page
-    anywhere: dict[str, float] = field(default_factory=dict)  # that of each on the whole slip
+    covered: np.ndarray | None = None  # the probability of that, for each cell of the page
+    anywhere: dict[str, float] = field(default_factory=dict)  # that of each of the inspector's sights
 
     def chance_of(self, sight: str) -> float:
         return self.anywhere.get(sight, 0)
 
     def cover_in(self, box: Box) -> float:
         """Returns the probability that a part of a box on the page is covered or missing."""
-        if self.page is None:
+        if self.page is None or self.covered is None:
             return 0
-        cells = np.sort(cells_in(self.maps["covered"], box, self.page.box), axis=None)
+        cells = np.sort(cells_in(self.covered, box, self.page.box), axis=None)
         return float(cells[-_FEWEST_COVERED_CELLS:][0]) if cells.size else 0
 
     def leaves_picture(self, box: Box) -> bool:

@@ -32,7 +32,7 @@ _ON_A_BACK = (
 )  # fmt: skip
 # A ticket's "coin" can pass for "one", so against the finder the words must be surer.
 _WORDS_THAT_PROVE, _WORDS_THAT_OVERRULE = 0.3, 0.8
-_SURELY_A_BACK = 0.7
+_SURELY_A_BACK, _SURELY_POOR = 0.7, 0.95
 _SMALLEST_SLIP, _LIKE_A_CHECK = 0.3, 0.5  # of the area of a check beside it
 _FEWEST_MICR_GLYPHS, _SURE_MICR = 12, 0.2
 
@@ -43,10 +43,16 @@ def sort_slips(networks: Networks, slips: Sequence[Located], readings: Sequence[
     Those past the last reading are returned unread.
     """
     pairs = zip(slips, readings, strict=False)
-    named = [(slip, replace(check, other=_other_slip(networks, slip, check))) for slip, check in pairs]
+    named = [(slip, _named(check, _other_slip(networks, slip, check))) for slip, check in pairs]
     outlines = (each.slip.page.polygon(each.slip.page.box) for each in slips[len(readings) :])
     unread = [CheckReading({}, outline=outline, crowded=True, left_unread=_PAST_THE_LIMIT) for outline in outlines]
     return _without_enclosures(named) + unread
+
+
+def _named(check: CheckReading, other: OtherSlip | None) -> CheckReading:
+    """A check that is blurred or washed out looks like a back, and would be dropped with the backs."""
+    is_spoiled = other == "back" and check.inspection.chance_of("poor") > _SURELY_POOR
+    return replace(check, other=None if is_spoiled else other)
 
 
 def _without_enclosures(slips: list[tuple[Located, CheckReading]]) -> list[CheckReading]:
