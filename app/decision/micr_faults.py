@@ -14,8 +14,8 @@ def is_whole_line(line: str, check_number: str | None) -> bool:
     parts, glyphs, number = split_micr(line, check_number), bare_line(line), (check_number or "").lstrip("0")
     if not parts.country:
         return is_foreign_line(line)
-    if glyphs.count("⑆") < 2:  # these layouts state every part
-        return True
+    if glyphs.count("⑆") < 2:  # these layouts state every part, but India's transaction code
+        return parts.country != "in" or bool(re.search(r"[⑆⑈]\d\d$", glyphs))
     before, _, after = line.partition("⑇")[0].split("⑆", 2)
     account = parts.account or ""
     if not OnUs.of(after).is_closed or len(account) < _FEWEST_IN_AN_ACCOUNT or account.lstrip("0") == number:

@@ -99,7 +99,7 @@ def _other_slip(networks: Networks, located: Located, check: CheckReading) -> Ot
         return None
     if _says(words, _ON_A_TICKET) or (seen_as_ticket and not _says(words, _ON_A_CHECK)):
         return "deposit_ticket"
-    fields = check.fields if located.may_be_check or _signs_of_a_check(check) > 1 else {}
+    fields = check.fields if located.may_be_check or _signs_of_a_check(check) + seen_as_ticket > 1 else {}
     if fields and fields["courtesy_amount"].best and not _is_number_on_a_back(located, check):
         return "other" if located.slip.kind == "back" else None
     if located.slip.kinds.get("back", 0) > _SURELY_A_BACK or located.is_blank:

@@ -51,9 +51,8 @@ def test_with_no_words_a_limit_is_not_the_amount(reader, without_locator):
     assert reader.read(printed("$247.35", "", "NOT VALID OVER $500.00"))[0].amount.value == "247.35"
 
 
-def test_with_no_words_the_second_of_two_sums_is_never_accepted(reader, without_locator):
-    amount = reader.read(printed("$247.35", "", "$500.00"))[0].amount
-    assert amount.value == "247.35" or not amount.accepted
+def test_with_no_words_a_second_sum_is_not_the_amount(reader, without_locator):
+    assert reader.read(printed("$247.35", "", "$500.00"))[0].amount.value == "247.35"
 
 
 @pytest.mark.parametrize(
@@ -127,6 +126,5 @@ def test_pay_to_proves_a_check_that_the_finder_takes_for_a_ticket(reader, monkey
         return [Finding(Slip(Page.whole(image), {"deposit_ticket": 1}, 0), []) for image in images]
 
     monkeypatch.setattr("checkreader.app.reading.locating.find_slips", as_ticket)
-    monkeypatch.setattr("checkreader.app.reading.locating.shows_check", lambda maps: True)
     (record,) = reader.read(printed("$247.35", ""))
     assert (record.looks_like, record.amount.value) == (None, "247.35")

@@ -1,7 +1,7 @@
 import pytest
 from cash_letters import letter, record, view
 from PIL import Image
-from ways import group_4, saved
+from ways import group_4
 
 KEYED = {"routing": "012489680", "on_us": "26961944/52599", "cents": 62260}
 
@@ -36,8 +36,7 @@ def test_other_ways_of_keying_are_no_difference(reader, front, keyed):
 @pytest.mark.parametrize(
     ("date", "flags"), [("20031120", []), ("20031101", ["post_dated"]), ("20040801", ["stale_date"])]
 )
-def test_dates_are_judged_from_the_letters_date(reader, examples, date, flags):
-    front = view(saved(Image.open(examples / "check-000002.png"), "TIFF"))  # in grey its date is sure enough to flag
+def test_dates_are_judged_from_the_letters_date(reader, front, date, flags):
     assert reader.read(letter(item(), front, date=date))[0].flags == flags
 
 

@@ -48,7 +48,20 @@ def test_columns_are_read_in_turn_and_a_table_by_rows(reader, page, degrees):
 
 def test_a_lexicon_leaves_other_words_and_the_punctuation_alone(reader, page):
     plain, guided = (reader.ocr(page, lexicon=words)[0] for words in (None, ["ranch", "FRIDAY", "repairs", "moon"]))
-    assert guided.lines[1:3] == plain.lines[1:3]
+    assert [line.text for line in guided.lines[1:3]] == [line.text for line in plain.lines[1:3]] == LEFT[:2]
+
+
+def test_a_lexicon_settles_a_doubtful_word(reader):
+    """The same blotted word is read as whichever entry is on the list."""
+    image = Image.new("L", (900, 200), 250)
+    for letter in "ea":
+        ImageDraw.Draw(image).text((60, 70), "The order from H" + letter, 90, ImageFont.load_default(30))
+    left = 60 + ImageFont.load_default(30).getlength("The order from He")
+    ImageDraw.Draw(image).text((left, 70), "nderson came today", 90, ImageFont.load_default(30))
+    for name in ("Henderson", "Handerson"):
+        assert [line.text for line in reader.ocr(image, lexicon=[name])[0].lines] == [
+            f"The order from {name} came today"
+        ]
 
 
 def test_a_blank_page_and_noise_have_no_text(reader):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from frozen_inputs import frozen
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
@@ -8,9 +9,11 @@ from ways import saved
 
 from checkreader import CheckReaderError, Reader
 from checkreader.app import judging
+from checkreader.app.reading import batching
+from checkreader.app.records import fields_read
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.synth.checks import draw_check, draw_other_page
-from checkreader.training.synth.figure_crops import digits_field, figures_field
+from checkreader.training.synth.figure_crops import digits_field
 from checkreader.training.synth.figures import CENTS_FORMS
 from checkreader.training.synth.rng import Rng
 
@@ -28,10 +31,20 @@ def test_a_path_bytes_and_images_give_the_same_record(reader, check):
         assert [each.fields for each in reader.read(source)] == [record.fields]
 
 
-def test_a_record_does_not_depend_on_its_batch(reader, examples):
-    for together in reader.read(examples):
-        (alone,) = reader.read(together.source.path)
-        assert alone.amount.confidence == pytest.approx(together.amount.confidence, abs=1e-3)
+def test_a_record_does_not_depend_on_its_batch(reader, examples, monkeypatch):
+    def counted(model, images, *others, read_images=judging.read_images):
+        sizes.append(len(images))
+        return read_images(model, images, *others)
+
+    one_by_one, sizes = reader.read(examples), []
+    monkeypatch.setitem(batching._PAGES, "cpu", 8)  # as on a GPU
+    monkeypatch.setattr(judging, "read_images", counted)
+    for alone, together in zip(one_by_one, reader.read(examples), strict=True):
+        assert (together.status, together.flags) == (alone.status, alone.flags)
+        pairs = zip(*((each.amount, *fields_read(each.fields).values()) for each in (alone, together)), strict=True)
+        for one, other in pairs:
+            assert (other.value, other.confidence) == (one.value, pytest.approx(one.confidence, abs=1e-3))
+    assert max(sizes) == 4
 
 
 def test_fresh_checks_are_mostly_read_and_outlined(reader, library):
@@ -47,9 +60,9 @@ def test_fresh_checks_are_mostly_read_and_outlined(reader, library):
 
 
 @pytest.mark.parametrize("form", CENTS_FORMS)
-def test_cents_in_every_form(reader, library, form):
-    samples = [figures_field(library, Rng(form, seed), form) for seed in range(20)]
-    assert sum(reader.read(each.image, field="courtesy_amount")[0].amount.value == each.value for each in samples) >= 14
+def test_cents_in_every_form(reader, form):
+    crops = frozen(f"cents-{form}")
+    assert sum(reader.read(crop, field="courtesy_amount")[0].amount.value == value for crop, value in crops) >= 15
 
 
 def test_digits_are_read_into_their_own_field(reader, library):
@@ -92,13 +105,13 @@ def test_a_blank_page_in_a_tiff_has_a_record_too(reader, check):
     assert [(each.source.page, each.amount.value) for each in records] == [(1, check[1]), (2, None), (3, check[1])]
 
 
-@pytest.mark.parametrize(("style", "has_other_dates"), [("fixed", False), ("composed", True)])
-def test_blank_checks_have_no_amount(reader, library, style, has_other_dates):
+@pytest.mark.parametrize("style", ["fixed", "composed"])
+def test_blank_checks_have_no_amount(reader, library, style):
     for seed in range(12):
         (record,) = reader.read(draw_check(library, Rng("blank", seed), style=style, blank=True).image)
         assert (record.status, record.amount.value, record.reasons[-1]) == ("referred", None, "no_amount")
         assert record.fields.legal_amount.value is None
-        assert record.fields.date.value is None or (has_other_dates and not record.fields.date.accepted)
+        assert record.fields.date.value is None
 
 
 def test_other_pictures_are_not_checks(reader, library):

@@ -1,11 +1,13 @@
 """Every field, from the pixels of generated checks to the record."""
 
+import numpy as np
 import pytest
+from frozen_inputs import frozen
 
 from checkreader.app.reading import early_exit
+from checkreader.segmentation.box import Box
 from checkreader.training.data.examples import is_right
 from checkreader.training.synth.checks import draw_check
-from checkreader.training.synth.dataset import FIELD_DRAWERS
 from checkreader.training.synth.rng import Rng
 
 
@@ -45,13 +47,20 @@ def test_the_early_exit_changes_no_amount(reader, read, monkeypatch):
     assert all(4 <= sum(exits) < 16 for exits in (verdicts[1::3], verdicts[2::3]))  # after one view, and after two
 
 
-def test_no_check_with_a_digit_added_or_changed_is_accepted(reader, library):
-    checks = [draw_check(library, Rng("altered", seed), style="fixed", altered=True) for seed in range(40)]
-    checks = [check for check in checks if "legal_amount" in check.labels]  # most treasury checks have no words
-    assert all(check.labels["courtesy_amount"] != check.labels["legal_amount"] for check in checks)
-    records = [reader.read(check.image)[0] for check in checks]
+def test_no_check_with_a_digit_added_or_changed_is_accepted(reader):
+    checks = frozen("altered")
+    assert all(labels["courtesy_amount"] != labels["legal_amount"] for _, labels in checks)
+    records = [reader.read(image)[0] for image, _ in checks]
     assert not any(record.amount.accepted for record in records)
     assert sum("amount_mismatch" in record.flags for record in records) >= 25
+
+
+def test_nor_is_one_whose_words_are_erased(reader):
+    for image, labels in frozen("altered")[:12]:
+        for corners in labels["words"]:
+            left, top, right, bottom = map(round, Box.around(np.array(corners)).grown(6, 4))
+            image[top:bottom, left:right] = np.median(image[top:bottom, left:right])
+        assert not reader.read(image)[0].amount.accepted
 
 
 def test_a_list_of_payees_helps_and_admits_no_stranger(reader, read):
@@ -62,8 +71,9 @@ def test_a_list_of_payees_helps_and_admits_no_stranger(reader, read):
     assert not any(payee.listed for payee in payees[12:])
 
 
-@pytest.mark.parametrize(("field", "least"), [("legal_amount", 15), ("date", 15), ("micr", 12), ("text", 8)])
-def test_crops(reader, library, field, least):
-    crops = [FIELD_DRAWERS[field](library, Rng(field, seed)) for seed in range(20)]
-    values = [getattr(reader.read(crop.image, field=field, country="us")[0].fields, field).value for crop in crops]
-    assert sum(is_right(field, crop.value, value) for crop, value in zip(crops, values, strict=True)) >= least
+@pytest.mark.parametrize(("field", "least"), [("legal_amount", 15), ("date", 15), ("micr", 16), ("text", 8)])
+def test_crops(reader, field, least):
+    read = [
+        (label, getattr(reader.read(crop, field=field, country="us")[0].fields, field)) for crop, label in frozen(field)
+    ]
+    assert sum(is_right(field, label, result.value) for label, result in read) >= least

@@ -10,13 +10,18 @@ from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.loop import Schedule, train
 from checkreader.training.optimizer import Optimizer
 from checkreader.training.pretrain import recipe
-from checkreader.training.pretrain.characters import CHARACTERS_PER_STEP, characters_task
+from checkreader.training.pretrain.characters import characters_task
 from checkreader.training.pretrain.recipe import RECIPE, Run
 
 
-def test_the_recipe_shows_half_a_million_isolated_characters():
-    (stage,) = (stage for stage in RECIPE if stage.task is characters_task)
-    assert stage.steps * CHARACTERS_PER_STEP >= 500_000
+def test_the_recipe_shows_half_a_million_isolated_characters(library):
+    (stage,), model, shown = (stage for stage in RECIPE if stage.task is characters_task), Model(), []
+    model.lenet.register_forward_pre_hook(lambda _, inputs: shown.extend(inputs[0]))
+    task = stage.task_for(model, library, 0)
+    for step in (0, 1, stage.steps - 1):
+        task.loss(step)
+    different = {window.numpy().tobytes() for window in shown if window.std() > 0}
+    assert len(different) / 3 * stage.steps >= 500_000
 
 
 @pytest.mark.parametrize("stage", [stage for stage in RECIPE if not stage.round], ids=lambda stage: stage.name)
@@ -59,7 +64,7 @@ def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, c
     output = tmp_path / "mine.safetensors"
     with pytest.raises(CheckReaderError, match="--only sweep"):
         Run(output, only=("text",)).finish(library)
-    Run(output, only=("locator", "finder", "sweep", "text", "detector")).finish(library)
+    Run(output, only=("locator", "finder", "sweep", "text", "detector", "inspector")).finish(library)
     with pytest.raises(CheckReaderError, match="--only lenet"):
         Run(output, only=("roles",)).finish(library)
     Run(output, only=("lenet",)).finish(library)

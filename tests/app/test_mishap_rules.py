@@ -1,0 +1,129 @@
+"""The rules that turn what was seen and read into flags, on made-up readings."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from made_readings import decided, made_check, record_of
+
+from checkreader.app.decision.cancellations import says_cancelled
+from checkreader.app.decision.limits import printed_limit
+from checkreader.app.decision.micr_faults import is_whole_line
+from checkreader.app.reading.inspection import Inspection
+from checkreader.app.reading.locating import Located
+from checkreader.app.reading.other_slips import sort_slips
+from checkreader.segmentation.box import Box
+from checkreader.segmentation.locator import REGIONS
+from checkreader.segmentation.page import Page
+from checkreader.segmentation.slips import Slip
+
+
+def seeing(sight, written=()):
+    return replace(made_check(written), inspection=Inspection(anywhere={sight: 0.99}))
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ["VOID", "** Void **", "V0ID VOID VOlD", "MEMO void", "SAMPLE - VOID", "Cancelled", "CANCELED", "NON-NEGOTIABLE",
+     "N@N-NEGOTIABE", "Not negotiable", "Advice only - this is not a check", "VOID AFTER 90 DAYS|VOID"],
+)  # fmt: skip
+def test_these_cancel_a_check(lines):
+    assert decided(printed=lines.split("|")).reasons == ["void"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    ["VOID AFTER 90 DAYS", "Void|after 180 days", "Void if altered", "THIS CHECK IS VOID|WITHOUT A BLUE BACKGROUND",
+     "Non-negotiable after 6 months", "Negotiable without charge in Canada", "Avoid", "Cancelled order 17 refund"],
+)  # fmt: skip
+def test_these_do_not(lines):
+    assert not says_cancelled(lines.split("|"), has_pantograph=False, may_be_crossed=False)
+
+
+def test_a_crossing_and_a_pantograph_cancel_nothing():
+    indian = {"micr": "⑈083654⑈  500025033⑆  31", "check_number": ""}
+    assert "void" not in decided(indian, printed=["NOT NEGOTIABLE"]).flags
+    assert "void" in decided(indian, printed=["NON-NEGOTIABLE"]).flags
+    assert record_of(replace(seeing("pantograph"), wording=("VOID", "VOID"))).flags == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "cents"),
+    [
+        ("NOT VALID OVER $500.00", 50000),
+        ("Not valid over$1,000", 100000),
+        ("NOT VALID OVER $10.000", 1000000),
+        ("VOID IF OYER US $ 493.06", 49306),
+        ("NOT GOOD FOR MORE THAN|1042|$25", 2500),
+        ("Not to exceed Seven Thousand Six Hundred Dollars", 760000),
+        ("Not over Rs. 1,25,000/-", 12500000),
+        ("Valid upto Rs 10 lacs", 100000000),
+        ("Valid upto Rs 10 lacs at non-home branches", None),
+        ("Two signatures required over $500", None),
+        ("Not valid over $500 without two signatures", None),
+        ("Not valid over 90 days", None),
+        ("Not valid after 12/31/2026", None),
+        ("Not valid after|$120.00", None),
+        ("Credit limit $500.00", None),
+        ("Check no. 1042", None),
+    ],
+)
+def test_a_printed_limit(lines, cents):
+    assert printed_limit(lines.split("|")) == cents
+
+
+def test_an_amount_may_reach_its_limit():
+    assert decided(printed=["VOID IF OVER $120.50"]).reasons == []
+    assert decided(printed=["VOID IF OVER $120.49"]).reasons == ["over_limit"]
+
+
+@pytest.mark.parametrize(
+    ("line", "number"),
+    [("⑆123456780⑆ 4407712093⑈ 1507", "1507"), ("⑈001507⑈ ⑆123456780⑆ 4407712093⑈", "1507"),
+     ("⑈318⑈ ⑆12345⑉678⑆ 440⑉771⑉2⑈", "318"), ("⑈083654⑈ 500025033⑆ 31", None),
+     ("⑈100342⑈ 12⑉3456⑆ 44077120⑈", "100342")],
+)  # fmt: skip
+def test_a_line_that_is_torn_at_either_end_is_not_whole(line, number):
+    assert is_whole_line(line, number)
+    starts = [line[:end].strip() for end in range(1, len(line) - line.endswith(" 1507") * 5)]
+    assert not any(is_whole_line(start, number) for start in starts)
+    assert not any(is_whole_line(line[start:], number) for start in range(2, 5))
+
+
+def test_a_missing_line_or_payee_informs():
+    record = decided({"micr": "", "payee": ""})
+    assert (record.status, record.flags) == ("accepted", ["incomplete_micr", "no_payee"])
+    record = decided({"micr": "⑆123456780⑆  0012345⑈  010", "check_number": "1012"})
+    assert (record.flags, record.fields.micr.accepted) == (["incomplete_micr"], False)
+
+
+@pytest.mark.parametrize(
+    ("sight", "flag"),
+    [("covered", "obscured"), ("place_for_words", "words_missing"), ("second_slip", "overlapping"),
+     ("poor", "poor_image")],
+)  # fmt: skip
+def test_a_mishap_vetoes_the_amount_unless_it_is_allowed(sight, flag):
+    check = seeing(sight, {"legal_amount": ""})
+    record = record_of(check, max_error=0.49)
+    assert (record.reasons, record.amount.accepted, record.amount.confidence) == ([flag], False, 0.5)
+    record = record_of(check, allow=[flag])
+    assert (record.status, record.flags, record.amount.accepted) == ("accepted", [flag], True)
+
+
+def test_figures_stand_alone_only_in_print_and_with_no_caption_of_words():
+    assert decided({"legal_amount": ""}, printed=["DOLLARS"]).reasons == ["words_missing"]
+    check = made_check({"legal_amount": ""})
+    arcs = check.fields["courtesy_amount"].candidates
+    arcs[0] = replace(arcs[0], candidate=replace(arcs[0].candidate, by_hand=0.9))
+    assert record_of(check).reasons == ["words_missing"]
+
+
+@pytest.mark.parametrize(("checks", "records", "warned"), [(1, 1, True), (2, 3, False)])
+def test_a_slip_like_a_check_is_never_passed_over_in_silence(checks, records, warned):
+    page = Page.whole(np.zeros((275, 600), np.uint8))
+    maps = torch.full((len(REGIONS), 5, 26, 56), -9.0).index_fill(0, torch.tensor(REGIONS.index("check")), 9)
+    unsigned = made_check(dict.fromkeys(["micr", "legal_amount"]), signed=0)
+    readings = [replace(each, outline=Box(0, 0, 600, 275).corners) for each in [made_check()] * checks + [unsigned]]
+    kept = sort_slips(None, [Located(Slip(page, {"check": 0.8}), page, maps)] * len(readings), readings)
+    assert (len(kept), any("not read" in each for each in record_of(kept[0]).source.warnings)) == (records, warned)

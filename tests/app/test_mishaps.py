@@ -1,0 +1,73 @@
+"""Damaged, cancelled and altered checks, from their pixels. None of these mishaps is drawn as training draws it."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from mail_room import MISHAPS, Desk, erased, inked, lettering
+from mishaps import FLAGS
+from PIL import Image
+
+from checkreader.app.model import load_model
+from checkreader.segmentation.box import Box
+from checkreader.segmentation.slips import find_slips
+
+
+@pytest.fixture(scope="module")
+def desks(reader, examples, library):
+    checks = [Image.open(path).convert("RGB") for path in sorted(examples.glob("*.png"))]
+    records = [reader.read(check, business_date="2003-12-01")[0] for check in checks]
+    return [Desk(check, records[number], checks[number - 1], library, None) for number, check in enumerate(checks)]
+
+
+def desk_for(desks, name):
+    chance = random.Random(name)
+    return replace(chance.choice(desks), chance=chance)
+
+
+def test_clean_checks_raise_no_flag(desks):
+    assert [set(desk.record.flags) - {"stale_date", "post_dated"} for desk in desks] == [set()] * 4
+
+
+@pytest.mark.parametrize("name", MISHAPS)
+def test_each_mishap_raises_its_flag(reader, desks, name):
+    (draw, flags), desk = MISHAPS[name], desk_for(desks, name)
+    records = reader.read(draw(desk), max_error=0.4, refer_on=["no_payee", "incomplete_micr"])
+    assert records
+    for record in records:
+        assert set(record.reasons) & set(flags) if flags else not set(record.flags) & set(FLAGS)
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_sum_in_the_memo_of_a_blank_check_is_never_accepted(reader, desks, by_hand):
+    desk = desk_for(desks[1:2], "memo").then(erased("courtesy_amount")).then(erased("legal_amount"))
+    check = inked(erased("memo")(desk), lettering(desk, "12.50", by_hand), desk.box("memo").grown(0, -6), "black")
+    (record,) = reader.read(check, max_error=0.4)
+    assert "words_missing" in record.reasons and not record.amount.accepted
+
+
+def five_to_a_row(checks):
+    page = Image.new("L", (3600, 100 + 390 * -(-len(checks) // 5)), 120)
+    places = [(50 + number % 5 * 700, 50 + number // 5 * 390) for number in range(len(checks))]
+    for check, place in zip(checks, places, strict=True):
+        page.paste(check.resize((650, 295)), place)
+    return np.asarray(page), [Box(x, y, x + 650, y + 295) for x, y in places]
+
+
+def test_thirty_checks_in_a_photo_are_all_found(desks):
+    page, places = five_to_a_row(([desk.check for desk in desks] * 8)[:30])
+    (finding,) = find_slips(load_model(device="cpu").finder, [page])
+    found = [Box.around(slip.page.polygon(slip.page.box)) for slip in finding.parts]
+    assert [place.overlap(box) > 0.75 for place, box in zip(places, found, strict=True)] == [True] * 30
+
+
+def test_slips_past_the_limit_are_referred_and_say_why(reader, desks, monkeypatch):
+    monkeypatch.setattr("checkreader.app.pipeline.MOST_SLIPS", 1)
+    page = Image.new("L", (1500, 2100), 120)
+    for number, desk in enumerate(desks[:3]):
+        page.paste(desk.check.resize((1300, 590)), (100, 60 + 680 * number))
+    first, *others = reader.read(page)
+    assert (first.status, first.source.warnings) == ("accepted", [])
+    assert [(each.reasons, each.source.item) for each in others] == [(["too_complex"], 2), (["too_complex"], 3)]
+    assert all("this one was not read" in each.source.warnings[0] and each.polygon for each in others)
