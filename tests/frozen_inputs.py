@@ -40,8 +40,7 @@ def freeze(name, samples, quality):
         file.writestr("labels.json", json.dumps(labels))
 
 
-def altered_check(library, seed):
-    check = draw_check(library, Rng("altered", seed), altered=True)
+def with_places_of_words(check):
     words = [row.corners.tolist() for row in check.writing if row.region in ("legal_amount", "second_row", "third_row")]
     return check.image, {name: check.labels[name] for name in ("courtesy_amount", "legal_amount")} | {"words": words}
 
@@ -54,4 +53,5 @@ if __name__ == "__main__":
     for form in CENTS_FORMS:
         crops = (figures_field(library, Rng(form, seed), form) for seed in range(20))
         freeze(f"cents-{form}", ((crop.image, crop.value) for crop in crops), 90)
-    freeze("altered", (altered_check(library, seed) for seed in range(40)), 20)
+    checks = (draw_check(library, Rng("altered", seed), style="fixed", altered=True) for seed in range(40))
+    freeze("altered", (with_places_of_words(check) for check in checks if "legal_amount" in check.labels), 20)

@@ -18,7 +18,7 @@ _NARROWEST_PICTURE = 280  # pixels across the check: under 50 dpi, a point is lo
 # How far beyond its ends a field may go on unseen, in heights of its writing.
 _REACH = {"courtesy_amount": 1.0, "legal_amount": 1.5, "micr": 1.0}
 _REACH_TO_THE_EDGE = 0.3
-_LEAST_ARC = 0.2
+_LEAST_ARC, _LEAST_WORDS = 0.2, 0.05
 _BY_A_PEN = ("payee", "date")  # then printed figures were added later
 # A caption with nothing beside it, as DOLLARS is at the end of a blank line. It is spelled as `letters_of` gives it.
 _CAPTION_OF_WORDS = re.compile("(?:ioo)?doiiars|rupees|.*(?:sumof|inwords)")
@@ -53,7 +53,7 @@ def _is_amount_obscured(check: CheckReading) -> bool:
     seen, figures, words = check.inspection, check.fields["courtesy_amount"], check.fields["legal_amount"]
     if _may_go_on_unseen(figures, seen) or _may_go_on_unseen(words, seen):
         return True
-    if figures.best is None or not _has_words(check):  # what was not found may be under any cover
+    if figures.best is None or words.confidence < _LEAST_WORDS:  # what was not read may be under any cover
         return seen.chance_of("covered") > _LIKELY
     return False
 

@@ -6,23 +6,19 @@ from itertools import combinations
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from checkreader.app.grammars.field_kinds import SIGNATURE
 from checkreader.app.reading.field_arcs import FieldArc
-from checkreader.app.reading.inspection import Inspection, cells_in
+from checkreader.app.reading.inspection import Inspection
 from checkreader.app.reading.locating import Located, has_shape_of_check
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.overprints import cancelling_fit, overprint_views, signature_views
 from checkreader.app.reading.readings import CheckReading
-from checkreader.segmentation.box import Box
-from checkreader.segmentation.inspector import SIGHTS, SURROUNDINGS, strongest
+from checkreader.app.reading.second_slips import second_slip_around
+from checkreader.segmentation.inspector import SIGHTS, strongest
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.slips import shared_share
 
-_STEPS_OUTWARDS = 12
-_LEAST_SURROUNDINGS = 1.08  # times the slip's area
-_NEXT_TO_A_SLIP = (0.1, 0.25)  # of its width and height
 _OVERLAP = 0.17  # of the smaller slip: the margins of two that only touch overlap by less
 # A cancelling word is as likely as not at this fit, if the inspector cannot tell. Its logit counts this much.
 _EVEN_FIT, _WEIGHT_OF_THE_INSPECTOR, _LEAST_LOGIT = -2, 0.5, -1
@@ -33,7 +29,8 @@ _DOUBT_OF_PRINT = 1.0  # as a logit: signatures in a script font, or beside a pr
 @torch.no_grad()
 def inspect_slips(networks: Networks, slips: Sequence[Located], checks: Sequence[CheckReading]) -> list[CheckReading]:
     """Returns one picture's slips with what is seen on each."""
-    checks = [_inspected(networks, slip.page, check) for slip, check in zip(slips, checks, strict=False)]
+    outlines = [slip.page.polygon(slip.page.box) for slip in slips]
+    checks = [_inspected(networks, slip.page, check, outlines) for slip, check in zip(slips, checks, strict=False)]
     fronts = [check for slip, check in zip(slips, checks, strict=False) if slip.slip.kind == "check" and check.fields]
     for one, other in combinations(fronts, 2):
         assert one.outline is not None and other.outline is not None
@@ -45,14 +42,14 @@ def inspect_slips(networks: Networks, slips: Sequence[Located], checks: Sequence
     return checks
 
 
-def _inspected(networks: Networks, page: Page, check: CheckReading) -> CheckReading:
+def _inspected(networks: Networks, page: Page, check: CheckReading, outlines: list[np.ndarray]) -> CheckReading:
     if not (check.fields or has_shape_of_check(page)):
         return check
     logits = networks.inspector.maps([page.preview])[0, : len(SIGHTS)]
     maps = dict(zip(SIGHTS, logits.sigmoid().numpy(), strict=True))
     seen, signatures = dict(zip(SIGHTS, strongest(logits), strict=True)), _signatures(check)
     if check.fields:
-        seen["second_slip"] = max(seen["second_slip"], _second_slip_around(networks, page))
+        seen["second_slip"] = max(seen["second_slip"], second_slip_around(networks, page, outlines))
     views = list(signature_views(signatures))
     if seen["cancelled"] > 0 or seen["pantograph"] < 0:  # security paper's own VOID would read as one
         views += overprint_views(page, np.maximum(maps["overprint"], maps["cancelled"]))
@@ -72,27 +69,3 @@ def _signatures(check: CheckReading) -> list[FieldArc]:
     fields = zip(check.field_graph.fields, check.field_graph.probabilities(check.composed), strict=True)
     arcs = [pair for own, shares in fields if own.kind is SIGNATURE for pair in zip(own.arcs, shares, strict=False)]
     return [arc for arc, share in sorted(arcs, key=lambda pair: -pair[1]) if share > _LEAST_SIGNATURE]
-
-
-def _second_slip_around(networks: Networks, page: Page) -> Tensor:
-    """Returns its logit. Of two checks fed at once, the finder may outline only the upper."""
-    around = _surroundings(page)
-    if around.width * around.height < _LEAST_SURROUNDINGS * page.box.width * page.box.height:
-        return torch.tensor(-torch.inf)
-    view = page.within(around)
-    logits = networks.inspector.maps([view.preview])[0, SIGHTS.index("second_slip")].numpy()
-    near = page.box.grown(*np.multiply(_NEXT_TO_A_SLIP, page.box[2:]))
-    return strongest(torch.from_numpy(cells_in(logits, Box.around(near.corners - around[:2]), view.box)))
-
-
-def _surroundings(page: Page) -> Box:
-    """Returns the page's box with wide margins, as far as the picture reaches."""
-    corners, edges = page.box.corners, np.array(page.box, np.float64)
-    reach = np.tile(np.multiply(SURROUNDINGS, page.box[2:]), 2) * (-1, -1, 1, 1)
-    steps = np.linspace(0, 1, _STEPS_OUTWARDS + 1)[1:]
-    for side in range(4):
-        points = np.tile((corners[side - 1] + corners[side]) / 2, (_STEPS_OUTWARDS, 1))
-        points[:, side % 2] += steps * reach[side]
-        seen = page.in_image(points)
-        edges[side] += reach[side] * ((seen >= 0) & (seen <= page.image.shape[::-1])).all(1).mean()
-    return Box(*edges)

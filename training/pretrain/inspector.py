@@ -1,5 +1,7 @@
 """The inspector learns from a stock of generated checks, to which new mishaps happen at every step."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 import torch
@@ -16,10 +18,10 @@ from checkreader.training.synth.plates import draw_plates
 from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.scenes import draw_sheet
 
-_BATCH = 8
+_BATCH, _NEW_IN_A_BATCH = 8, 4  # drawing a picture costs twice as much as learning from it
 _CELLS = (SIZE[0] // CELL, SIZE[1] // CELL)
 _DOTS_PER_CELL = 4
-_STEPS_PER_CHECK, _STEPS_PER_PAGE, _IN_USE = 3, 30, 2000
+_PICTURES_PER_CHECK, _PICTURES_PER_PAGE, _IN_USE = 10, 150, 1500
 _WEIGHTS = {"covered": 2.5, "cancelled": 2, "second_slip": 2, "overprint": 0.7, "pantograph": 0.3}
 _IMPORTANCE = torch.tensor([_WEIGHTS.get(name, 0.5) for name in SIGHTS])
 _FEWEST_CELLS = 12  # of a sight in a picture, on average: a rare sight must not count for more than that
@@ -34,16 +36,22 @@ def inspector_task(inspector: Inspector, library: Library, seed: int) -> Task:
         memory=200,
     )
 
-    def loss(step: int) -> Tensor:
-        rng = Rng(seed, "inspector step", step)
+    @lru_cache(2 * _IN_USE)
+    def picture(number: int) -> tuple[np.ndarray, ...]:
+        rng = Rng(seed, "mishaps", number)
         stock = Stock(
             library,
-            lambda: checks.recent(_BATCH + step // _STEPS_PER_CHECK, rng),
-            lambda: pages.recent(1 + step // _STEPS_PER_PAGE, rng),
+            lambda: checks.recent(_BATCH + number // _PICTURES_PER_CHECK, rng),
+            lambda: pages.recent(1 + number // _PICTURES_PER_PAGE, rng),
         )
-        samples = [draw_mishaps(stock, rng) for _ in range(_BATCH)]
-        targets = (torch.from_numpy(np.stack(part)) for part in zip(*map(_targets, samples), strict=True))
-        return _loss(inspector.maps([sample.image for sample in samples]), *targets)
+        sample = draw_mishaps(stock, rng)
+        return sample.image, *(part.astype(np.float16) for part in _targets(sample))
+
+    def loss(step: int) -> Tensor:
+        rng, first = Rng(seed, "inspector step", step), step * _NEW_IN_A_BATCH
+        earlier = (rng.randint(max(first - _IN_USE, 0), first + _BATCH) for _ in range(_BATCH - _NEW_IN_A_BATCH))
+        images, *targets = zip(*map(picture, (*range(first, first + _NEW_IN_A_BATCH), *earlier)), strict=True)
+        return _loss(inspector.maps(images), *(torch.from_numpy(np.stack(part)).float() for part in targets))
 
     return Task(inspector, loss)
 

@@ -67,7 +67,7 @@ RECIPE = (
     Stage("text-3", "text", sweep.text_task, steps=2000, learning_rate=4e-4, minutes=30, round=2),
     Stage("global", "roles", whole_checks.crf_task, steps=240, learning_rate=6e-4, minutes=15, reads_pages=True),
     Stage("sweep-2", "sweep", sweep.sweep_task, steps=1500, learning_rate=4e-4, minutes=20, round=1),
-    Stage("inspector", "inspector", inspector.inspector_task, 5200, 3e-3, minutes=45, starts_from="locator-2"),
+    Stage("inspector", "inspector", inspector.inspector_task, 2300, 3e-3, minutes=20, starts_from="locator-2"),
 )
 
 

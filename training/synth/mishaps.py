@@ -12,7 +12,7 @@ from checkreader.training.material.library import Library
 from checkreader.training.synth import covers, imaging, stamps
 from checkreader.training.synth.canvas import Canvas, placing, rim, solid
 from checkreader.training.synth.paper import any_paper
-from checkreader.training.synth.plates import WORD_ROWS, Plates, print_check
+from checkreader.training.synth.plates import WORD_ROWS, Plates, print_check, scenery
 from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.scenes import Sheet, mapped
 
@@ -44,7 +44,7 @@ def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
     paper, regions = plates.paper, plates.regions
     sheet, erased = _marked_sheet(plates, stock.library, rng)
     lower = _lower_slip(paper, rng) if rng.chance(0.24) else None
-    from_afar = rng.chance(0.55 if lower is not None else 0.14)
+    from_afar = rng.chance(0.55 if lower is not None else 0.2)
     frame = _frame(paper, lower, from_afar, rng)
     cut = None
     if lower is None and not from_afar and rng.chance(0.13):
@@ -54,7 +54,7 @@ def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
     view = cv2.getPerspectiveTransform(corners.astype(np.float32), _PICTURE.corners.astype(np.float32))
     picture = Canvas(_ground(rng), view, sheet.outlines)
     edge = rng.choice([0, rng.uniform(0.1, 0.7)])
-    if rng.chance((0.75 if from_afar else 0.12) * (lower is None)):
+    if rng.chance((0.5 if from_afar else 0.12) * (lower is None)):
         _surround(picture, paper, stock, edge, rng)
     ground = picture.pixels.copy()
     if lower is not None:
@@ -153,8 +153,11 @@ def _cut_short(frame: Box, sheet: Canvas, regions: dict[str, Box], rng: Rng) -> 
 
 def _ground(rng: Rng) -> np.ndarray:
     shape = int(_PICTURE.height), int(_PICTURE.width)
-    if rng.chance(0.65):
+    if rng.chance(0.55):
         return np.full(shape, rng.weighted({1: 5, rng.uniform(0, 0.1): 2, rng.random(): 3}), np.float32)
+    if rng.chance(0.45):  # a bare table under a lamp, with shadows and perhaps things on it
+        light = rng.uniform(0.3, 0.9) + rng.uniform(0.05, 0.3) * rng.clouds(*shape, rng.log_uniform(100, 600))
+        return (light * (1 - rng.choice([0, rng.uniform(0.2, 0.9)]) * scenery(rng, *shape))).clip(0, 1)
     grain = cv2.resize(rng.noise(rng.randint(4, 150), rng.randint(4, 60)), shape[::-1])
     return any_paper(rng, *shape, rng.log_uniform(0.5, 6)) * rng.uniform(0.15, 1) * (1 + rng.uniform(0, 0.2) * grain)
 

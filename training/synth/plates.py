@@ -11,11 +11,13 @@ from checkreader.segmentation.box import Box
 from checkreader.training.material.library import Library
 from checkreader.training.synth.canvas import Canvas, anywhere, centred, oval, placing, rim, solid
 from checkreader.training.synth.checks import filled_form
+from checkreader.training.synth.hands import any_printer
 from checkreader.training.synth.ink import Ink
 from checkreader.training.synth.paper import any_paper
 from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.scenes import mapped
 from checkreader.training.synth.stamps import pantograph
+from checkreader.training.synth.wording import made_up_word
 
 WORD_ROWS = ("legal_amount", "second_row", "third_row")
 _WIDTH = 720
@@ -93,7 +95,7 @@ def _decorate(sheet: Canvas, plates: Plates, library: Library, rng: Rng) -> None
     """Adds what printers put under the text, and what could pass for a cover, a stamp or a second slip's edge."""
     paper = plates.paper
     if rng.chance(0.13):
-        sheet.pixels *= 1 - rng.uniform(0.08, 0.35) * _scenery(rng, *sheet.pixels.shape)
+        sheet.pixels *= 1 - rng.uniform(0.08, 0.35) * scenery(rng, *sheet.pixels.shape)
     if rng.chance(0.1):
         pantograph(sheet, paper, library, rng)
     for _ in range(rng.weighted({0: 8, 1: 1.5, 2: 0.5})):  # tinted bands and panels
@@ -103,6 +105,8 @@ def _decorate(sheet: Canvas, plates: Plates, library: Library, rng: Rng) -> None
             [band, Box(x, y, x + rng.uniform(0.3, 3), band.bottom), field.grown(rng.uniform(0, 0.6), 0.06)]
         )
         sheet.pixels[_window(box, sheet.dpi)] *= rng.uniform(0.68, 0.95)
+    if rng.chance(0.12):
+        _banner(sheet, paper, library, rng)
     if rng.chance(0.25):
         _emblem(sheet, plates, rng)
     if rng.chance(0.25):
@@ -112,17 +116,25 @@ def _decorate(sheet: Canvas, plates: Plates, library: Library, rng: Rng) -> None
         sheet.pixels[window] *= 1 - rng.uniform(0.2, 1) * covered * pattern
 
 
-def _scenery(rng: Rng, height: int, width: int) -> np.ndarray:
+def _banner(sheet: Canvas, paper: Box, library: Library, rng: Rng) -> None:
+    """Prints a dark band with a notice along the top edge."""
+    inset, height = rng.choice([0, rng.uniform(0, 0.1)]), rng.uniform(0.1, 0.22)
+    sheet.darken(solid(Box(inset, inset, paper.right - inset, inset + height).corners), rng.uniform(0.5, 1))
+    notice = centred(any_printer(library, rng).write(" ".join(made_up_word(rng) for _ in range(5)).upper()))
+    sheet.paint(notice.moved(paper.width / 2, inset + height / 2, 0.4 * height), 1)
+
+
+def scenery(rng: Rng, height: int, width: int) -> np.ndarray:
     """Returns shapes of all sizes that hide one another, as things in a photograph do."""
-    scenery = np.full((height // 2, width // 2), rng.random(), np.float32)
+    shapes = np.full((height // 2, width // 2), rng.random(), np.float32)
     for size in sorted((rng.log_uniform(2, 90) for _ in range(rng.randint(8, 70))), reverse=True):
         outline = oval(size, size * rng.log_uniform(0.1, 1))[:: rng.choice([1, 3, 8])]
         outline = outline * (1 + rng.uniform(0, 0.25) * rng.noise(len(outline), 1))
         place = placing(rng.uniform(0, 180), rng.uniform(0, width / 2), rng.uniform(0, height / 2))
-        cv2.fillPoly(scenery, [mapped(outline, place).astype(np.int32)], rng.random())
-    scenery = cv2.GaussianBlur(scenery, (0, 0), rng.log_uniform(0.4, 3))
-    scenery *= 1 + rng.uniform(0, 0.3) * rng.clouds(len(scenery), scenery.shape[1], rng.log_uniform(1, 12))
-    return cv2.resize(scenery.clip(0, 1), (width, height))
+        cv2.fillPoly(shapes, [mapped(outline, place).astype(np.int32)], rng.random())
+    shapes = cv2.GaussianBlur(shapes, (0, 0), rng.log_uniform(0.4, 3))
+    shapes *= 1 + rng.uniform(0, 0.3) * rng.clouds(len(shapes), shapes.shape[1], rng.log_uniform(1, 12))
+    return cv2.resize(shapes.clip(0, 1), (width, height))
 
 
 def _emblem(sheet: Canvas, plates: Plates, rng: Rng) -> None:

@@ -166,6 +166,7 @@ def scattered(form: Form, entries: Entries) -> None:
     amount = take(1, "Amount", "Sum", "Total", "")
     for box in (words, payee, date) if entries.by_hand or rng.chance(0.3) else ():
         form.rule(box.left, box.right, box.bottom - 0.02)
+    form.has_place_for_words = True
     if entries.by_hand or rng.chance(0.8) or entries.altered:
         entries.words((words.left, words.right, words.bottom - 0.04))
     entries.payee(payee.left, payee.right, payee.bottom - 0.04)
