@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from checkreader.app.decision.amount import joint_amount
 from checkreader.app.decision.calibration import logit
@@ -31,12 +32,20 @@ class Outcome:
     polygon: list[tuple[int, int]] | None = None
 
 
+class Verdict(NamedTuple):
+    example: Example
+    status: str
+    reasons: str  # or the error's code
+    flags: str
+
+
 @dataclass
 class Outcomes:
     model: str
     main: str  # the amount, or the one field of crops
     images: int = 0
     failed: list[Record] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)  # one for each image
     by_name: dict[str, list[Outcome]] = field(default_factory=lambda: defaultdict(list))
 
     def labelled(self, name: str) -> list[Outcome]:
@@ -51,6 +60,8 @@ def observe(model: Model, examples: Dataset | list[Example], options: Options, t
         judged = judge_items(fused(model), (example.item() for example in examples), options, lanes)
         for example, ((record, check),) in zip(tracked(examples, title, len(examples)), judged, strict=True):
             outcomes.failed += [record] if record.error else []
+            reasons = record.error.code if record.error else " ".join(record.reasons)
+            outcomes.verdicts.append(Verdict(example, record.status, reasons, " ".join(record.flags)))
             for name, outcome in _outcomes(example, record, check, options):
                 outcomes.by_name[name].append(outcome)
     if outcomes.by_name and outcomes.main not in outcomes.by_name:

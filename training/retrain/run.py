@@ -77,6 +77,8 @@ class Retraining:
             return None
 
         log.info("Learning from %d images, with %d held out.", len(split.learned), len(split.held_out))
+        if shortage := split.shortage():
+            log.warning("Warning: %s", shortage)
         plan.save(self._plan)  # an output that cannot be written is known before the work
         max_error = self.max_error or parent.calibration.max_error
         with TemporaryDirectory() as scratch:

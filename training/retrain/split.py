@@ -1,5 +1,6 @@
 """Which examples are learned from and which are held out. Copies of one check stay on one side."""
 
+import math
 from collections import defaultdict
 
 import cv2
@@ -9,8 +10,13 @@ from checkreader.app.errors import UsageError
 from checkreader.segmentation.line import darkness
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.data.examples import Example
+from checkreader.training.evaluation.curve_fitting import FEWEST_READINGS
 
 _HELD_OUT_SHARE = 0.15
+_ENOUGH = math.ceil(FEWEST_READINGS / _HELD_OUT_SHARE)
+_TO_CALIBRATE = (
+    f"To hold out the {FEWEST_READINGS} that a calibration takes, it needs a fair sample of {_ENOUGH} images."
+)
 _THUMBNAIL, _MARGIN = (96, 40), 4
 _LEAST_LIKENESS = 0.8
 
@@ -21,6 +27,7 @@ class Split:
     def __init__(self, dataset: Dataset, most_held_out: int) -> None:
         self.dataset = dataset
         fair, unfair = dataset.distinct()
+        self._fair = len(fair)
         wanted = min(max(round(_HELD_OUT_SHARE * len(fair)), 1), most_held_out)
         self.held_out: list[Example] = []
         self._known: dict[str, list[tuple[Example, np.ndarray]]] = defaultdict(list)
@@ -36,7 +43,16 @@ class Split:
                     self._known[self._value(example)].append((example, _thumbnail(image)))
         self.learned = np.concatenate([fair[~np.isin(fair, taken)], unfair])
         if not self.held_out or not len(self.learned):
-            raise UsageError("Training needs two different images or more, one of them readable and not only referred.")
+            needed = "Training needs 2 different images or more, one of them readable and not only referred."
+            left = (
+                f"Of these {len(dataset)}, {len(self.held_out)} can be held out and {len(self.learned)} learned from."
+            )
+            raise UsageError(f"{needed} {left} {_TO_CALIBRATE}")
+
+    def shortage(self) -> str | None:
+        """Returns how many more images it takes to calibrate, if too few are held out."""
+        lacking = _ENOUGH - self._fair
+        return f"{_TO_CALIBRATE} That is {lacking} more than the {self._fair} here." if lacking > 0 else None
 
     def is_held_out(self, example: Example, image: np.ndarray) -> bool:
         """Returns whether an image repeats a held-out check. It is asked late, so none is decoded beforehand."""
