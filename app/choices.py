@@ -10,15 +10,21 @@ Device = Literal["auto", "cpu", "cuda"]
 # Journals and plans that name this model do not say that it was the default.
 FIRST_SHIPPED_MODEL = "checkreader-0.1-1a2f2d825829"
 SHIPPED_MODEL = Path(__file__).with_name("model.safetensors")
+MODEL_VARIABLE = "CHECKREADER_MODEL"
 COUNTRIES = ("auto", *KNOWN_COUNTRIES)
 CROP_FIELDS = tuple(name for name, about in FIELDS.items() if about.as_crop)
 CHECK_FIELDS = tuple(name for name, about in FIELDS.items() if about.on_check)
 REFERRING_FLAGS = (
     "amount_mismatch", "keyed_mismatch", "not_a_check", "too_complex", "unsigned", "unexpected_payee", "duplicate",
     "foreign", "serial_reused", "void", "obscured", "words_missing", "overlapping", "poor_image", "over_limit",
+    "not_issued", "issue_mismatch",
 )  # fmt: skip
-INFORMING_FLAGS = ("bad_routing", "stale_date", "post_dated", "unexpected_payer", "incomplete_micr", "no_payee")
+INFORMING_FLAGS = (
+    "bad_routing", "stale_date", "post_dated", "unexpected_payer", "incomplete_micr", "no_payee", "unendorsed",
+    "unmatched_payer",
+)  # fmt: skip
 MOST_ENTRIES, LONGEST_ENTRY = 100_000, 200  # of a list of names
+MOST_ROWS = 1_000_000  # of a table of payers or issued checks
 # Under which heading each list stands, if its file is a table.
 LIST_HEADINGS = {
     "payees": ("payee", "payee_name", "name"), "payers": ("payer", "payer_name", "name"), "lexicon": ("word", "name"),

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -45,20 +45,27 @@ class Row:
 
 
 def read_table(
-    file: TableFile, columns: Collection[str], required: Sequence[str], warn: Callable[[str], object]
+    file: TableFile,
+    columns: Collection[str],
+    required: Sequence[str],
+    warn: Callable[[str], object],
+    other_names: Mapping[str, Sequence[str]] | None = None,
 ) -> Iterator[Row]:
     """Yields the rows under the first one that has the `required` headings. Raises UsageError for a bad file.
 
     Headings match in any letter case and punctuation, and `warn` is told of those that are not among `columns`.
+    A column that is missing under its own name may have one of its `other_names`.
     """
+    named = partial(_names_in, other_names=other_names or {})
     with _opened(file) as content:
-        if not (found := _find_header(file, content, lambda names: set(required) <= set(names))):
+        if not (found := _find_header(file, content, lambda names: set(required) <= set(named(names)))):
             needed = " and ".join(f"a column named {name}" for name in required)
             raise UsageError(f"{file} needs a header row with {needed}, and at least two columns.")
         header, rows = found
-        if ignored := [repr(cell) for cell in header if cell and _name_of(cell) not in columns]:
+        names = named(list(map(_name_of, header)))
+        if ignored := [repr(cell) for cell, name in zip(header, names, strict=True) if cell and name not in columns]:
             warn(f"{file} has columns that are ignored: {', '.join(ignored)}. Those read are {', '.join(columns)}.")
-        yield from _rows_under(file, header, rows, columns)
+        yield from _rows_under(file, header, names, rows, columns)
 
 
 def read_list(file: TableFile, headings: Sequence[str] = ("name",)) -> list[str]:
@@ -66,8 +73,9 @@ def read_list(file: TableFile, headings: Sequence[str] = ("name",)) -> list[str]
     entries: Iterator[str]
     with _opened(file) as content:
         if found := _find_header(file, content, lambda names: len(set(names) - {""}) > 1 and {*headings} & {*names}):
-            heading = next(name for name in headings if name in map(_name_of, found[0]))
-            entries = (_entry_in(file, row, heading) for row in _rows_under(file, *found, [heading]))
+            (header, rows), names = found, list(map(_name_of, found[0]))
+            heading = next(name for name in headings if name in names)
+            entries = (_entry_in(file, row, heading) for row in _rows_under(file, header, names, rows, [heading]))
         else:
             entries = _entries_of_one_column(file, content, headings[0])
         listed = list(islice(filter(None, entries), MOST_ENTRIES + 1))
@@ -114,8 +122,15 @@ def _name_of(heading: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", _CURRENCY.sub("", heading).lower().replace("#", " number")))
 
 
-def _rows_under(file: TableFile, header: list[str], rows: Rows, columns: Collection[str]) -> Iterator[Row]:
-    names = list(map(_name_of, header))
+def _names_in(names: list[str], other_names: Mapping[str, Sequence[str]]) -> list[str]:
+    """Returns the header's names with the usual one in place of another. Two for one column then show as doubled."""
+    usual = {other: name for name, others in other_names.items() if name not in names for other in others}
+    return [usual.get(name, name) for name in names]
+
+
+def _rows_under(
+    file: TableFile, header: list[str], names: list[str], rows: Rows, columns: Collection[str]
+) -> Iterator[Row]:
     if doubled := [name for name in columns if names.count(name) > 1]:
         raise UsageError(f"{file} has two columns named {doubled[0]}.")
     for number, cells in rows:

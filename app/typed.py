@@ -1,6 +1,7 @@
 """Values as people type them and spreadsheets save them."""
 
 import re
+import unicodedata
 
 from checkreader.app.grammars.countries import COUNTRIES
 from checkreader.recognizer.alphabet import MICR_SYMBOLS
@@ -29,6 +30,33 @@ def parse_digits(text: str) -> str:
     if not re.fullmatch("[0-9]+", text):
         raise ValueError(f"{text!r} is not digits alone")
     return text
+
+
+def parse_number(text: str) -> str:
+    """Returns the digits of an account's or a check's number, without the zeros that a spreadsheet may have dropped."""
+    bare = re.sub(r"\.0$|\.00$", "", text.strip("='\"# "))
+    if re.fullmatch(r"\d([.,]\d+)?e\+?\d+", bare, re.IGNORECASE):
+        raise ValueError(f"a spreadsheet has rounded {text!r}; format the column as text, and enter it again")
+    if not re.fullmatch(rf"[0-9\s{MICR_SYMBOLS}-]*|[0-9]{{1,3}}(?:[,.'][0-9]{{3}})+", bare):
+        raise ValueError(f"{text!r} is not a number in digits")
+    return significant(bare)
+
+
+def significant(number: str | None) -> str:
+    """Returns a number's digits from the first that is not zero."""
+    return re.sub("[^0-9]", "", number or "").lstrip("0")
+
+
+def folded(name: str) -> str:
+    """Returns a name without its case, accents and punctuation."""
+    return " ".join(re.findall(r"[^\W_]+", unaccented(name)))
+
+
+def unaccented(name: str) -> str:
+    """Returns a name in lower case, without its accents and apostrophes."""
+    if not name.isascii():
+        name = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
+    return name.casefold().replace("'", "").replace("’", "")
 
 
 def parse_micr(text: str) -> str:

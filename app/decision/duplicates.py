@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from checkreader.app.decision.identity import Identity
-from checkreader.app.decision.reasons import explained
+from checkreader.app.decision.reasons import raise_flag
 from checkreader.app.records import Record, Source
 
 # Thousands of checks may be for one amount. Only those that lack both line and number are sought among them.
@@ -39,12 +39,12 @@ class Duplicates:
 
 def flag_duplicate(record: Record, first: Source, refer: bool) -> None:
     record.duplicate_of = _source_at((first.path, first.page, first.item))
-    _flag(record, "duplicate", refer)
+    raise_flag(record, "duplicate", refer)
 
 
 def flag_reused_serial(record: Record, first: Source, refer: bool) -> None:
     record.serial_used_in = _source_at((first.path, first.page, first.item))
-    _flag(record, "serial_reused", refer)
+    raise_flag(record, "serial_reused", refer)
 
 
 def duplicate_keys(record: Record) -> list[str]:
@@ -65,14 +65,6 @@ def duplicate_keys(record: Record) -> list[str]:
     if amount and identity.payer and not identity.lines.is_sure:
         keys += [f"{kind} {identity.payer} {amount} {date} {number}" for date in dates for number in numbers]
     return keys
-
-
-def _flag(record: Record, flag: str, refer: bool) -> None:
-    record.flags.append(flag)
-    if refer:
-        record.status = "referred"
-        record.reasons.append(flag)
-        record.messages.append(explained(flag, record))
 
 
 def _source_at(place: Place) -> Source:

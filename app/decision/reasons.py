@@ -14,6 +14,8 @@ _MESSAGES = {
     "over_limit": "The amount is above the limit printed on the check.",
     "incomplete_micr": "The MICR line is missing or cut short.",
     "no_payee": "The payee line is blank.",
+    "unendorsed": "The back of the check is not endorsed.",
+    "unmatched_payer": "No payer of the table was matched.",
     "unsigned": "No signature was found.",
     "unexpected_payee": "The payee is not on the list.",
     "unexpected_payer": "The payer is not on the list.",
@@ -29,8 +31,20 @@ _MESSAGES = {
 _OTHER_SLIPS = {
     "back": "This looks like the back of a check, or a blank page.",
     "deposit_ticket": "This looks like a deposit ticket.",
+    "coupon": "This looks like a coupon or a stub.",
     "other": "This does not look like a check.",
 }
+
+
+def raise_flag(record: Record, flag: str, refer: bool) -> None:
+    """Flags a record that is decided already."""
+    if flag in record.flags:
+        return
+    record.flags.append(flag)
+    if refer:
+        record.status = "referred"
+        record.reasons.append(flag)
+        record.messages.append(explained(flag, record))
 
 
 def explained(reason: str, record: Record) -> str:
@@ -48,9 +62,21 @@ def explained(reason: str, record: Record) -> str:
         return f"The same check was read in {record.duplicate_of}."
     if reason == "serial_reused":
         return f"A check with this account and number, and another amount, was read in {record.serial_used_in}."
+    if reason in ("not_issued", "issue_mismatch"):
+        return _against_the_list(record)
     if reason == "not_a_check":
         return _OTHER_SLIPS[record.looks_like or "other"]
     if reason.startswith("unsure_"):
         name = reason.removeprefix("unsure_")
         return f"The {FIELDS[name].title or name.replace('_', ' ')} is missing or not sure enough."
     return _MESSAGES[reason]
+
+
+def _against_the_list(record: Record) -> str:
+    if not (issued := record.issued):
+        return "The list of issued checks has none with this number and account, as they were read."
+    if issued.void:
+        return f"Check {issued.check_number} is void on the list of issued checks."
+    if record.amount.value not in (None, issued.amount):
+        return f"Check {issued.check_number} was issued for {issued.amount}, and reads {record.amount.value}."
+    return f"Check {issued.check_number} was issued to {issued.payee}, and the payee does not read so."

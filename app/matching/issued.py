@@ -1,0 +1,93 @@
+"""Positive pay: each check against the list of those that were issued."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+from typing import ClassVar
+
+from checkreader.app.matching.accounts import accounts_of
+from checkreader.app.matching.names import Grade, fit_of, parse_name, slips_allowed
+from checkreader.app.matching.user_table import Cells, UserTable, numbered
+from checkreader.app.records import FieldResult, IssuedCheck, Record
+from checkreader.app.typed import parse_money, parse_number, significant
+
+FLAGS = ("not_issued", "issue_mismatch")
+_VOID = ("yes", "y", "true", "1", "x", "v", "void", "voided", "cancelled", "canceled", "stop", "stopped")
+_NOT_VOID = ("", "no", "n", "false", "0", "-", "i", "issued")
+
+
+class IssuedList(UserTable):
+    option = "issued"
+    columns = ("check_number", "amount", "account", "payee", "date", "void")
+    other_names: ClassVar = {
+        "check_number": [*numbered("check", "cheque", "chk", "serial"), "number", "num", "no"],
+        "amount": ["check_amount", "amt"],
+        "account": numbered("account", "acct", "bank_account"),
+        "payee": ["payee_name", "pay_to"],
+        "date": ["issue_date", "check_date", "date_issued"],
+        "void": ["voided"],
+    }
+
+    @staticmethod
+    def parse(cells: dict[str, str]) -> Cells:
+        if not (number := parse_number(cells["check_number"])):
+            raise ValueError("it has no check number")
+        if (said := cells["void"].lower()) not in _VOID + _NOT_VOID:
+            raise ValueError(f"{cells['void']!r} under void is neither yes nor no")
+        void = said in _VOID or any(
+            cells[name].lower().strip("* ") in ("void", "voided") for name in ("amount", "payee")
+        )
+        amount = "" if void else parse_money(cells["amount"])
+        return number, amount, parse_number(cells["account"]), cells["payee"], cells["date"], "yes" * void
+
+    @staticmethod
+    def clash(rows: Mapping[int, Cells]) -> str | None:
+        first: dict[tuple[str, str], int] = {}
+        for place, (number, amount, account, *_) in rows.items():
+            if amount and rows[before := first.setdefault((number, account), place)][1] != amount:
+                remedy = "" if account else "; if they are of two accounts, add a column named account"
+                return f"row {place}: check {number} has another amount in row {before}{remedy}"
+        return None
+
+    def look_up(self, record: Record) -> tuple[IssuedCheck | None, str | None]:
+        """Returns the check's entry, and the flag that it calls for."""
+        accounts = {"", *(account.number for account in accounts_of(record))}
+        found = ([row for row in self._by_number.get(each, ()) if row[2] in accounts] for each in _numbers_of(record))
+        if not (rows := next(filter(None, found), None)):
+            return None, "not_issued"
+        number, amount, _, payee, date, void = max(rows, key=lambda row: (row[5], row[2]))  # a later row may void it
+        entry = IssuedCheck(
+            check_number=number, amount=amount or None, payee=payee or None, date=date or None, void=bool(void)
+        )
+        if void:
+            return entry, "not_issued"
+        agrees = record.amount.value in (None, amount) and (not payee or _is_payee(record.fields.payee, payee))
+        return entry, None if agrees else "issue_mismatch"
+
+    @cached_property
+    def _by_number(self) -> dict[str, list[Cells]]:
+        rows = defaultdict(list)
+        for row in self.rows:
+            rows[row[0]].append(row)
+        return dict(rows)
+
+
+def _numbers_of(record: Record) -> list[str]:
+    """Returns the check's number. A bank goes by the serial in the MICR line, which may have only its last digits."""
+    micr, field = record.fields.micr, record.fields.check_number or FieldResult()
+    serial, printed = significant(micr.serial if micr else None), significant(field.value)
+    is_keyed = field.confidence == 1
+    if serial and micr and micr.split_sure and not (printed.endswith(serial) or is_keyed):
+        return [serial]
+    return list(filter(None, [printed or serial]))
+
+
+def _is_payee(reading: FieldResult | None, issued_to: str) -> bool:
+    """A payee that cannot be read is not confirmed. Nor is one with a name added, or cut down to an initial."""
+    if not (reading and reading.value):
+        return False
+    listed = parse_name(issued_to)
+    read = parse_name(reading.value)
+    slips, grade = fit_of(read, listed)
+    is_same = grade == Grade.WHOLE or (grade == Grade.PERSON and len(read.people) == len(listed.people))
+    return is_same and slips <= slips_allowed(reading, listed)

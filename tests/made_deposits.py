@@ -1,0 +1,42 @@
+"""Checks with all their fields, and scans of their sides, that no model had to read."""
+
+import cv2
+import numpy as np
+from stocking import check
+
+from checkreader.app.records import Back, Record, Source
+
+ROUTING = "011000015"
+BANK = {"destination_routing": "123456780", "origin_routing": "011000015", "origin_name": "Sample Holdings"}
+CORNERS = [(0, 0), (600, 0), (600, 275), (0, 275)]
+
+
+def read_as(amount="10.00", *reasons, account="0012345", serial="0101", sure=0.99, **values):
+    """A check whose fields are all this sure."""
+    record = check(amount, *reasons, **{"micr": f"⑆{ROUTING}⑆ {account}⑈ {serial}", "check_number": serial} | values)
+    for _, field in record.fields:
+        if field and field.value:
+            field.confidence, field.accepted, field.polygon = sure, sure > 0.9, None
+    record.fields.micr.split_sure, record.polygon = True, CORNERS
+    return record
+
+
+def slip(looks_like, path="scans.tif", page=1, corners=CORNERS, **more):
+    source = Source(path=path, page=page)
+    return Record(source=source, status="referred", looks_like=looks_like, polygon=corners, model="made", **more)
+
+
+def side(text):
+    return cv2.putText(np.full((275, 600), 225, np.uint8), text, (40, 150), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 30, 3)
+
+
+def scanned(folder, *records, backs=True):
+    """Returns the records, each with its sides in files."""
+    for number, record in enumerate(records, 1):
+        front, back = (str(folder / f"{number}-{name}.png") for name in ("front", "back"))
+        record.source.path = front
+        cv2.imwrite(front, side(record.amount.value or ""))
+        if backs:
+            cv2.imwrite(back, side("For deposit"))
+            record.back = Back(source=Source(path=back), polygon=CORNERS, endorsed=True)
+    return records
