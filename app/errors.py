@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+from collections.abc import Iterable
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,14 @@ class UsageError(CheckReaderError):
     def __init__(self, message: str) -> None:
         super().__init__("bad_request", message)
         self.args = (message,)  # from which it is made again when it comes from a worker
+
+
+class UnfitError(CheckReaderError):
+    """Some items cannot go into a deposit's file, so none is written."""
+
+    def __init__(self, lines: Iterable[object]) -> None:
+        message = "No file is written, because of these:" + "".join(f"\n  {line}" for line in lines)
+        super().__init__("unfit_for_deposit", message)
 
 
 def trace_of(error: BaseException) -> str:

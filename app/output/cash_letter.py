@@ -1,0 +1,148 @@
+"""A deposit as an X9.37 or X9.100-187 image cash letter. The fields of each record are in their order."""
+
+import datetime
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import BinaryIO
+
+from checkreader.app.errors import InputError, UnfitError
+from checkreader.app.output.bitonal import back_of, front_of, group_4
+from checkreader.app.output.deposit import Deposit, Entry, Obstacle, undecided
+from checkreader.app.output.x9_line import line_of
+from checkreader.app.settings import Bank
+
+_ITEMS_IN_A_BUNDLE = 300
+_MOST_CENTS = 10**10 - 1
+_ENCODINGS = {"ebcdic": "cp037", "ascii": "ascii"}
+_LEVELS = {"x9.37": "03", "x9.100-187": "35"}
+_FORWARD, _IMAGES_AND_NO_PAPER, _CREDITS_LEFT_OUT = "01", "G", "0"
+
+
+def cash_letter_obstacles(deposit: Deposit) -> Iterator[Obstacle]:
+    for entry in deposit.entries():
+        yield from undecided(entry)
+        record = entry.record
+        if not entry.is_counted:
+            continue
+        if record.country not in ("us", None) or record.currency not in ("USD", None) or "foreign" in record.flags:
+            yield entry.obstacle("It is not an American check in dollars.", "country")
+            continue
+        try:
+            line_of(entry)
+        except ValueError as error:
+            yield entry.obstacle(str(error), "micr")
+        if not record.back:
+            yield entry.obstacle("It has no back.")
+        if _cents(entry) > _MOST_CENTS:
+            yield entry.obstacle("Its amount is too large for a cash letter.")
+
+
+def write_cash_letter(file: BinaryIO, deposit: Deposit, bank: Bank) -> None:
+    """Raises UnfitError, at the end, for items whose pictures cannot be had."""
+    letter, entries = _Letter(file, deposit, bank), deposit.counted()
+    letter.open()
+    while bundle := list(islice(entries, _ITEMS_IN_A_BUNDLE)):
+        letter.add_bundle(bundle)
+    letter.close()
+
+
+class _Letter:
+    def __init__(self, file: BinaryIO, deposit: Deposit, bank: Bank) -> None:
+        self._file, self._bank, self._id = file, bank, deposit.id[:8].upper()
+        self._parties = bank.destination_routing + bank.origin_routing
+        self._day, self._now = f"{deposit.date:%Y%m%d}", f"{datetime.datetime.now():%Y%m%d%H%M}"
+        # The same for the same deposit, so that a bank can tell a file that is sent twice.
+        self._first_sequence = (10**8 + int(deposit.id[:8], 16) % (9 * 10**8)) * 10**6
+        self._total = sum(map(_cents, deposit.counted()))
+        self._counts: Counter[str] = Counter()
+        self._obstacles: list[Obstacle] = []
+
+    def open(self) -> None:
+        bank = self._bank
+        names = _text(bank.destination_name, 18), _text(bank.origin_name, 18)
+        self._write(
+            "01", _LEVELS[bank.standard], "T" if bank.test else "P", self._parties, self._now, "N", *names, "AUS"
+        )
+        self._write("10", _FORWARD, self._parties, self._day, self._now, "I", _IMAGES_AND_NO_PAPER, self._id)
+        if bank.deposit_account and not bank.credit_in_bundle:
+            self._write_credit()
+
+    def add_bundle(self, entries: list[Entry]) -> None:
+        self._counts["bundles"] += 1
+        number, cents = self._counts["bundles"], sum(map(_cents, entries))
+        self._write("20", _FORWARD, self._parties, self._day, self._now[:8], f"{self._id}{number % 100:02}{number:04}")
+        if self._bank.deposit_account and self._bank.credit_in_bundle and number == 1:
+            self._write_credit()
+        for entry in entries:
+            self._add_check(entry)
+        if cents >= 10**12:
+            raise UnfitError([entries[0].obstacle("The total from here on is too large for a cash letter's bundle.")])
+        self._write("70", f"{len(entries):04}{cents:012}{cents:012}{2 * len(entries):05}{'':20}", _CREDITS_LEFT_OUT)
+
+    def close(self) -> None:
+        if self._obstacles:
+            raise UnfitError(self._obstacles)
+        bundles, items, cents = (self._counts[name] for name in ("bundles", "items", "cents"))
+        origin = _text(self._bank.origin_name, 18)
+        self._write("90", f"{bundles:06}{items:08}{cents:014}{2 * items:09}", origin, self._day, _CREDITS_LEFT_OUT)
+        self._write("99", f"{1:06}{self._counts['records'] + 1:08}{items:08}{cents:016}{'':24}", _CREDITS_LEFT_OUT)
+
+    def _write_credit(self) -> None:
+        cents, bank = self._total, f"{'':16}{self._bank.deposit_routing or self._bank.destination_routing}"
+        account = f"{self._bank.deposit_account}/".rjust(20)
+        if self._bank.standard == "x9.100-187":
+            to_a_checking_account_by_remote_capture = "106"
+            fields = f"62{bank}{account}{cents:014}{self._first_sequence:015}K{to_a_checking_account_by_remote_capture}"
+            self._write(fields.ljust(100))
+        elif cents > _MOST_CENTS:
+            raise UnfitError(["The total is too large for a credit in record 61."])
+        else:
+            self._write("61", bank, account, f"{cents:010}{self._first_sequence:015}", _IMAGES_AND_NO_PAPER)
+
+    def _add_check(self, entry: Entry) -> None:
+        self._counts.update(items=1, cents=_cents(entry))
+        bank, line, sequence = self._bank, line_of(entry), f"{self._first_sequence + self._counts['items']:015}"
+        corrected = "3" if "micr" in entry.keyed else "0"
+        micr = f"{line.auxiliary:>15}{line.code:1}{line.routing}{line.on_us:>20}"
+        # The line is valid, the sender is the bank of first deposit, one addendum follows, and the image is archived.
+        self._write("25", micr, f"{_cents(entry):010}", sequence, _IMAGES_AND_NO_PAPER, " 1Y01", corrected, "B")
+        account, payee = f"{bank.deposit_account or '':18}{'':5}", _text(bank.origin_name, 15)
+        # The paper stays here, turned into an image.
+        endorser = bank.return_routing or bank.origin_routing
+        self._write("261", endorser, self._day, sequence, account, payee, "Y2", corrected)
+        try:
+            for side, image in enumerate(_images_of(entry)):
+                size = f"{len(image):07}"
+                self._write("501", bank.origin_routing, self._now[:8], "0000", size, str(side), "00", "0")
+                unclipped_and_unsigned = f"{'':48}0{'':16}{0:04}{0:05}"
+                self._write(
+                    "52", bank.origin_routing, self._day, "  ", sequence, unclipped_and_unsigned, size, image=image
+                )
+        except InputError as error:
+            self._obstacles.append(entry.obstacle(error.message))
+
+    def _write(self, *fields: str, image: bytes = b"") -> None:
+        record = "".join(fields).ljust(80).encode(_ENCODINGS[self._bank.encoding]) + image
+        self._file.write(len(record).to_bytes(4) + record)
+        self._counts["records"] += 1
+
+
+def _images_of(entry: Entry) -> tuple[bytes, bytes]:
+    slip = entry.front()
+    if not (back := entry.back().behind(slip)):
+        raise InputError("no_image", "Its back has another shape than its front.")
+    front = front_of(slip, entry.record)
+    return group_4(front), group_4(back_of(back, front))
+
+
+def _cents(entry: Entry) -> int:
+    return int(100 * entry.amount)
+
+
+def _text(name: str, width: int) -> str:
+    """Returns a name in the characters that both encodings and all code pages of EBCDIC share."""
+    bare = unicodedata.normalize("NFKD", name.replace("’", "'")).encode("ascii", "ignore").decode()
+    return " ".join(re.sub(r"[^A-Za-z0-9&'(),./-]", " ", bare).split())[:width].ljust(width)
