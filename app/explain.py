@@ -9,6 +9,7 @@ import torch
 
 from checkreader import gtn
 from checkreader.app.decision.verdict import decide
+from checkreader.app.errors import UsageError
 from checkreader.app.grammars.field_kinds import BY_CUTS
 from checkreader.app.grammars.interpretation import FiguresInterpretation, Interpretation
 from checkreader.app.grammars.notation import SOMETHING_ELSE
@@ -37,8 +38,12 @@ _DRAWN_BEAM = 9.0
 
 
 @torch.no_grad()
-def explain(model: Model, image: np.ndarray, source: Source, options: Options) -> str:
-    ((check,),) = read_images(model, [image], options.kind, one_each=True)
+def explain(model: Model, image: np.ndarray, source: Source, options: Options, slip: int | None = None) -> str:
+    """Explains the slip with this number, counted from 1 as in the records, or else the likeliest check."""
+    (checks,) = read_images(model, [image], options.kind, one_each=slip is None)
+    if slip and slip > len(checks):
+        raise UsageError(f"{source} has no item {slip}. The last is {len(checks)}.")
+    check, source = checks[(slip or 1) - 1], source.model_copy(update={"item": slip or source.item})
     record = decide(check, source, model.name, model.calibration, options)
     (check,) = read_fields(model, [check], [cuts])  # to be shown, though an easy check was decided without them
     results = fields_read(record.fields)
@@ -47,7 +52,7 @@ def explain(model: Model, image: np.ndarray, source: Source, options: Options) -
     parts = [
         f"<h1>{escape(decided.value or 'No value')}: {record.status}</h1>",
         *(f"<p><strong>{escape(message)}</strong></p>" for message in record.messages),
-        f"<p>{escape(source.path or '')}, read by {escape(model.name)} with confidence {decided.confidence}."
+        f"<p>{escape(str(source))}, read by {escape(model.name)} with confidence {decided.confidence}."
         f" Flags: {', '.join(record.flags) or 'none'}.</p>",
         table(("Field", "Value", "Confidence", "As written"), rows),
         "<h2>Field graph</h2><p>Each field's arcs, the likelier the stronger.</p>",

@@ -1,12 +1,14 @@
 """From decoded pages to their records."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import torch
 
 from checkreader.app.decision.fingerprints import fingerprints
+from checkreader.app.decision.pairing import set_back
 from checkreader.app.decision.verdict import decide
 from checkreader.app.errors import InputError, internal_error
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, TEXT
@@ -16,8 +18,10 @@ from checkreader.app.options import Options
 from checkreader.app.ordered_map import ordered_map
 from checkreader.app.pipeline import read_images
 from checkreader.app.reading.batching import pages_at_once, shrink_batches
+from checkreader.app.reading.coupons import is_coupon
+from checkreader.app.reading.endorsement import is_endorsed
 from checkreader.app.reading.readings import CheckReading
-from checkreader.app.records import Record
+from checkreader.app.records import Back, Record, Source
 
 _PIXELS_PER_BATCH = 30_000_000
 
@@ -88,6 +92,8 @@ def _failed(batch: list[Item], error: InputError, model: Model) -> list[Judged]:
 def _decided(checks: list[CheckReading], item: Item, model: Model, options: Options) -> Judged:
     if item.source.x9:  # an item is one slip, whatever else is printed around it
         checks = [min(checks, key=lambda check: check.other is not None)]
+    elif isinstance(page := item.content, np.ndarray) and not (options.kind or options.one_check_an_image):
+        checks = [replace(check, other="coupon") if is_coupon(model, page, check) else check for check in checks]
     sources = (item.source.model_copy(update={"item": item.source.item + number}) for number in range(len(checks)))
     records = [
         decide(check, source, model.name, model.calibration, options)
@@ -97,7 +103,20 @@ def _decided(checks: list[CheckReading], item: Item, model: Model, options: Opti
         outlines = [None if check.other else check.outline for check in checks]
         for record, fingerprint in zip(records, fingerprints(item.content, outlines), strict=True):
             record.fingerprint = fingerprint
+        for record, check in zip(records, checks, strict=True):
+            _judge_back(record, check, item, model, options)
     return list(zip(records, checks, strict=True))
+
+
+def _judge_back(record: Record, check: CheckReading, item: Item, model: Model, options: Options) -> None:
+    """Looks for an endorsement on a cash letter's back, and on a slip that may prove to be a check's back."""
+    may_be_back = check.other == "back" or (check.other == "other" and check.fields)  # it has a check's shape
+    if item.back is not None:
+        source = Source(path=item.source.path, item=item.source.item)
+        referring = options.referring if not check.other else ()
+        set_back(record, Back(source=source, endorsed=is_endorsed(model, item.back)), referring)
+    elif may_be_back and isinstance(item.content, np.ndarray) and not item.source.x9:
+        record.endorsed = is_endorsed(model, item.content, check.outline)
 
 
 def _without_image(item: Item, error: InputError, model: Model, options: Options) -> Judged:

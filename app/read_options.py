@@ -1,9 +1,9 @@
 """What a user may ask of a reading, the same from the library, the command line and HTTP. It needs no torch."""
 
 import datetime
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -69,6 +69,18 @@ class ReadOptions(BaseModel):
             payees=_parse_entries(payees, "payees"),
             payers=_parse_entries(payers, "payers"),
         )
+
+    @staticmethod
+    def with_defaults(asked: Mapping[str, Any], defaults: Mapping[str, Any]) -> "ReadOptions":
+        """Returns the options that were asked for, and in place of the others those of a settings file."""
+        lists = {name: Path(defaults[name]) for name in ("payees", "payers") if name in defaults}
+        usual: dict[str, Any] = {name: defaults[name] for name in ReadOptions.model_fields if name in defaults} | lists
+        given = {
+            name: value
+            for name, value in asked.items()
+            if not (value is None or (isinstance(value, tuple) and not value))
+        }
+        return ReadOptions.of(**usual | given)
 
     def referring(self, by_default: Iterable[str] = REFERRING_FLAGS) -> frozenset[str]:
         """Returns the flags that refer a check."""

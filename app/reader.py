@@ -3,27 +3,41 @@
 import datetime
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
-from checkreader.app.choices import SHIPPED_MODEL, Device
-from checkreader.app.decision.duplicates import Duplicates
+from checkreader import gtn
+from checkreader.app import crops
+from checkreader.app.batch.collator import Collator
+from checkreader.app.choices import MODEL_VARIABLE, SHIPPED_MODEL, Device
 from checkreader.app.fused import fused
 from checkreader.app.grammars.text import lexicon_of
-from checkreader.app.inputs import Item, Readable, items
+from checkreader.app.inputs import Readable, items
+from checkreader.app.inputs.folders import stamp_of
 from checkreader.app.judging import judge_items
+from checkreader.app.matching.tables import Tables
 from checkreader.app.model import Model, load_model
 from checkreader.app.ocr import read_pages
 from checkreader.app.options import Options
 from checkreader.app.read_options import ReadOptions
-from checkreader.app.records import Record, TextPage, is_loose_back
+from checkreader.app.records import Record, TextPage, TextReading
+from checkreader.app.settings import SettingsGiven, load_settings
+
+Place = str | os.PathLike[str]
 
 
 class Reader:
-    """Reads checks with the model inside the package, or the one at `model`."""
+    """Reads checks with the model at `model`, or else the one that CHECKREADER_MODEL names, or the package's.
 
-    def __init__(self, model: str | os.PathLike[str] | None = None, device: Device = "auto") -> None:
-        self._model = fused(load_model(Path(model or SHIPPED_MODEL), device))
+    `settings` is a TOML file or a mapping, with defaults for `model`, `device` and the options of `read`.
+    """
+
+    def __init__(self, model: Place | None = None, device: Device = "auto", *, settings: SettingsGiven = None) -> None:
+        self._defaults = defaults = load_settings(settings).defaults("read")
+        path = Path(model or os.environ.get(MODEL_VARIABLE) or defaults.get("model") or SHIPPED_MODEL)
+        self._model = fused(load_model(path, defaults.get("device", device) if device == "auto" else device))
         if self._model.warning:
             warnings.warn(self._model.warning, stacklevel=2)
 
@@ -41,16 +55,36 @@ class Reader:
         payees: Iterable[str] | Path | None = None,
         payers: Iterable[str] | Path | None = None,
         duplex: bool = False,
+        payer_table: Place | None = None,
+        issued: Place | None = None,
     ) -> list[Record]:
         """Returns a record per check in a file, a folder, a file's bytes, a Pillow image or a grey or RGB array.
 
         The arguments mean what the command's options do. Unreadable input gives a failed record.
         """
-        given = ReadOptions.of(field, country, max_error, require, refer_on, allow, business_date, payees, payers)
-        options = Options.of(given)
+        asked: dict[str, Any] = {
+            "field": field, "country": None if country == "auto" else country, "max_error": max_error,
+            "require": require, "refer_on": refer_on, "allow": allow, "business_date": business_date, "payees": payees,
+            "payers": payers,
+        }  # fmt: skip
+        given = ReadOptions.with_defaults(asked, self._defaults)
+        options, duplex = Options.of(given), duplex or bool(self._defaults.get("duplex"))
+        files = (payer_table or self._defaults.get("payer_table"), issued or self._defaults.get("issued"))
+        tables = _tables_in(*((Path(file), stamp_of(Path(file))) if file else None for file in files))
         if warning := rate_warning(self._model, options):
             warnings.warn(warning, stacklevel=2)
-        return list(read_items(self._model, items(source), options, duplex))
+        pages = judge_items(self._model, items(source, duplex=duplex), options)
+        return list(Collator(options.referring, duplex, tables).collate([each for each, _ in page] for page in pages))
+
+    def read_line(
+        self, crop: Readable, *, pattern: str | None = None, words: Iterable[str] | Path | None = None
+    ) -> TextReading:
+        """Returns what the crop of one line says, as a match of a regular expression or as one of the words."""
+        return crops.read_line(self._model, crop, pattern, words)
+
+    def recognition_graph(self, crop: Readable) -> gtn.Graph:
+        """Returns an acceptor of what the crop of one line may say. Its labels are Unicode code points."""
+        return crops.recognition_graph(self._model, crop)
 
     def ocr(self, source: Readable, *, lexicon: Iterable[str] | Path | None = None) -> list[TextPage]:
         """Returns the lines of text on each page. `lexicon` has words to expect."""
@@ -63,8 +97,9 @@ def rate_warning(model: Model, options: Options) -> str | None:
     return model.calibration.warning(options.max_error, options.kind.name if options.kind else "amount")
 
 
-def read_items(model: Model, stream: Iterable[Item], options: Options, duplex: bool = False) -> Iterator[Record]:
-    """Reads the items in this process, as one run in which duplicates are flagged."""
-    duplicates = Duplicates(options.referring)
-    records = (record for page in judge_items(model, stream, options) for record, _ in page)
-    return (duplicates.check(record) for record in records if not (duplex and is_loose_back(record)))
+@lru_cache(2)
+def _tables_in(payer_table: tuple[Path, str] | None, issued: tuple[Path, str] | None) -> Tables:
+    """Each file comes with its stamp, so that it is read again only when it has changed."""
+    return Tables.read(
+        payer_table and payer_table[0], issued and issued[0], lambda text: warnings.warn(text, stacklevel=2)
+    )

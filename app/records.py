@@ -9,8 +9,9 @@ from checkreader.app.errors import InputError
 from checkreader.app.grammars.countries import currency_of
 
 Holds = Literal["money", "date", "micr", "digits", "text", "answer"]
-OtherSlip = Literal["back", "deposit_ticket", "other"]
+OtherSlip = Literal["back", "deposit_ticket", "coupon", "other"]
 _IF_ANY = Field(exclude_if=lambda value: value is None)
+_IF_SOME = Field(exclude_if=lambda values: not values)
 
 
 class CashLetterItem(BaseModel):
@@ -22,6 +23,7 @@ class CashLetterItem(BaseModel):
     routing: str
     on_us: str
     auxiliary_on_us: str
+    processing_code: Annotated[str, _IF_SOME, Field(repr=False)] = ""  # journals know an item by a hash of the rest
     business_date: str | None
     warnings: list[str] = []
 
@@ -32,7 +34,7 @@ class Source(BaseModel):
     item: int = 1
     dpi: Annotated[float | None, _IF_ANY] = None
     x9: Annotated[CashLetterItem | None, _IF_ANY] = None
-    warnings: Annotated[list[str], Field(exclude_if=lambda value: not value)] = []
+    warnings: Annotated[list[str], _IF_SOME] = []
 
     def __str__(self) -> str:
         numbers = {"page": self.page, "item": self.item}
@@ -133,6 +135,32 @@ class Fingerprint(BaseModel):
     ink: str  # it changes little in another scan
 
 
+class Enclosure(BaseModel):
+    """Where a picture lies that belongs to a check, such as that of a coupon or a stub."""
+
+    source: Source
+    polygon: list[tuple[int, int]] | None = None
+
+
+class Back(Enclosure):
+    endorsed: bool | None = None
+
+
+class Payer(BaseModel):
+    id: str
+    name: str | None = None
+
+
+class IssuedCheck(BaseModel):
+    """What the list of issued checks says of one."""
+
+    check_number: str
+    amount: str | None
+    payee: str | None = None
+    date: str | None = None  # as it is written there
+    void: bool = False
+
+
 class Failure(BaseModel):
     code: str
     message: str
@@ -150,10 +178,19 @@ class Record(BaseModel):
     amount: Amount = Amount()
     fields: Fields = Fields()
     polygon: list[tuple[int, int]] | None = None
+    back: Back | None = None
+    enclosures: Annotated[list[Enclosure], _IF_SOME] = []
+    payer_id: str | None = None
+    payer_matched_by: Literal["account", "name", "reviewer"] | None = None
+    payer_name: Annotated[str | None, _IF_ANY] = None  # as the payer table has it
+    payer_offers: Annotated[list[Payer], _IF_SOME] = []
+    issued: Annotated[IssuedCheck | None, _IF_ANY] = None
     looks_like: Annotated[OtherSlip | None, _IF_ANY] = None
+    endorsed: Annotated[bool | None, _IF_ANY] = None  # of a slip that may itself be a back
     duplicate_of: Annotated[Source | None, _IF_ANY] = None
     serial_used_in: Annotated[Source | None, _IF_ANY] = None
     fingerprint: Annotated[Fingerprint | None, _IF_ANY] = None
+    image: Annotated[str | None, _IF_ANY] = None  # the file that `images` cut it out into
     model: str
     error: Failure | None = None
 
@@ -169,9 +206,18 @@ class Record(BaseModel):
         return cls(source=source, status="failed", model=model, error=Failure(code=error.code, message=error.message))
 
 
-def is_loose_back(record: Record) -> bool:
-    """A back that `duplex` leaves out. One that a cash letter gives as an item's front is a fault to be seen."""
-    return record.looks_like == "back" and not record.source.x9
+def is_whole_check(record: Record) -> bool:
+    """Whether it is of a check, and not of a crop, another slip or a failure."""
+    return not (record.error or record.looks_like) and len(fields_read(record.fields)) > 1
+
+
+class TextReading(BaseModel):
+    """One line, read against a pattern or a list of words. It has no value if it says something else."""
+
+    value: str | None = None
+    confidence: float = 0
+    text: str | None = None
+    alternatives: list[Alternative] = []
 
 
 class TextLine(BaseModel):

@@ -12,7 +12,7 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
-from checkreader.service import access, batch_routes, reading_routes, review_routes
+from checkreader.service import access, batch_routes, download_routes, reading_routes, review_routes, setup_routes
 from checkreader.service.bodies import LimitedBodies
 from checkreader.service.context import Parts, Server
 from checkreader.service.observing import Observed
@@ -83,8 +83,9 @@ def create_app(parts: Parts) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.parts = parts
-    for router in (reading_routes.router, batch_routes.router, review_routes.router, access.router, _probes):
-        app.include_router(router)
+    for routes in (reading_routes, batch_routes, download_routes, review_routes, setup_routes, access):
+        app.include_router(routes.router)
+    app.include_router(_probes)
 
     app.add_api_route("/", _first_page, include_in_schema=False)
     app.add_api_route("/docs", _docs_page, include_in_schema=False)

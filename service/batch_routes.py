@@ -3,20 +3,17 @@
 from typing import Annotated
 from uuid import uuid4
 
-from fastapi import Query, Response
-from fastapi.responses import FileResponse
+from fastapi import Query
 from pydantic import BaseModel
-from starlette.background import BackgroundTask
 
 from checkreader.app.errors import InputError
 from checkreader.app.records import Record, Source
 from checkreader.service.access import Caller
 from checkreader.service.context import Server
-from checkreader.service.routing import BINARY, Id, IdempotencyKey, api_router, id_from
+from checkreader.service.routing import Id, IdempotencyKey, api_router, id_from
 from checkreader.service.store import batches
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.batches import Slip, SlipEdit
-from checkreader.service.store.export import ResultFormat, write_results
 from checkreader.service.store.intake import Rules, Upload, queue
 from checkreader.service.store.items import Item, item_of
 from checkreader.service.store.search import Line
@@ -24,11 +21,6 @@ from checkreader.service.store.standing import State
 from checkreader.service.store.summaries import Batch, WholeBatch, batch_of, newest_batches, whole_batch
 
 router = api_router("Batches")
-_MEDIA_TYPES = {
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "csv": "text/csv",
-    "jsonl": "application/jsonl",
-}
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 Limit = Annotated[int, Query(ge=0, le=1000)]
 
@@ -108,24 +100,3 @@ def note_refusal(
     upload = Upload(f"refusal {batch_id} {idempotency_key or uuid4()}", id_from(repr(refusal)) or "", who, batch_id)
     with server.database.writing() as connection:
         return item_of(connection, queue(connection, upload, [([record], None)], Rules()).item_ids[0])
-
-
-@router.get(
-    "/batches/{id}/results",
-    response_class=Response,
-    responses={
-        200: {"content": {kind: {"schema": BINARY} for kind in ("application/octet-stream", *_MEDIA_TYPES.values())}}
-    },
-)
-def download_results(
-    batch_id: Id,
-    server: Server,
-    format: ResultFormat = "xlsx",
-    bom: Annotated[bool, Query(description="Start a CSV file with a byte order mark, which Excel needs")] = False,
-) -> Response:
-    """The final results, corrections included."""
-    path = server.spool / f"{uuid4().hex}.{format}"
-    with server.database.reading() as connection:
-        write_results(connection, path, format, batch_id, for_excel=bom)
-    name, tidy_up = f"checks-{batch_id[:8]}.{format}", BackgroundTask(path.unlink)
-    return FileResponse(path, media_type=_MEDIA_TYPES[format], filename=name, background=tidy_up)

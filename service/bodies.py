@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from checkreader.service.problems import Problem
 from checkreader.service.settings import Limits
 
-_UPLOAD_ROUTES = ("/v1/checks", "/v1/ocr")
+_UPLOAD_ROUTES = ("/v1/checks", "/v1/ocr", "/back", "/v1/tables/payer_table", "/v1/tables/issued")
 _SECONDS_TO_DRAIN = 10
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -16,7 +17,7 @@ from checkreader.app.records import Record, TextPage
 from checkreader.app.workers.job import Job, JobSettings, ModelInfo
 from checkreader.app.workers.pool import WorkerPool
 from checkreader.app.workers.process import Process
-from checkreader.app.workers.readers import ReaderPool, WorkerSettings, decoders_for, list_scans, threads_for_each
+from checkreader.app.workers.readers import ReaderPool, decoders_for, list_scans, threads_for_each
 from checkreader.service.logs import logging_as_json
 
 Result = TypeVar("Result")
@@ -33,8 +34,9 @@ class _Order:
 class Engine:
     """The workers behind coroutines, which wait until the first reader is warm."""
 
-    def __init__(self, pool: Callable[[], ReaderPool], readers: int) -> None:
-        self._new_pool, self._size = pool, readers
+    def __init__(self, pool: Callable[[], ReaderPool], readers: int, new_readers: Callable[[], WorkerPool]) -> None:
+        self._new_pool, self._size, self._new_readers = pool, readers, new_readers
+        self._reloading = asyncio.Lock()
         self._threads = ThreadPoolExecutor(20 * readers)  # they only wait for workers, and start when needed
         self._ready, self._free_readers = asyncio.Event(), asyncio.Semaphore(readers)
         self._orders: list[_Order] = []
@@ -50,6 +52,14 @@ class Engine:
         self._window = asyncio.Semaphore(self._lanes)
         self._ready.set()
         return self.pool.model
+
+    async def reload(self) -> ModelInfo:
+        """Starts readers with what the model's file holds now. The old ones read on until those are warm."""
+        return await asyncio.shield(self._swap_readers())  # a caller that leaves must not stop it halfway
+
+    def close(self) -> None:
+        if self.pool:
+            self.pool.readers.close()
 
     async def model(self) -> ModelInfo:
         return (await self._started_pool()).model
@@ -91,14 +101,25 @@ class Engine:
             self._orders = [other for other in self._orders if other is not order]
 
     async def ocr(self, item: Item, words: list[str]) -> TextPage:
-        pool = await self._started_pool()
         async with self._free_readers:
-            return await self._off_loop(pool.ocr, item, words)
+            return await self._off_loop((await self._started_pool()).ocr, item, words)
+
+    async def _swap_readers(self) -> ModelInfo:
+        async with self._reloading, AsyncExitStack() as stack:
+            old, spent = await self._started_pool(), self._new_readers()
+            try:
+                new = await self._off_loop(ReaderPool, old.decoders, spent, old.seconds)
+                for _ in range(self._size):
+                    await stack.enter_async_context(self._free_readers)
+                new.readers.losses, self.pool, spent = old.readers.losses, new, old.readers
+            finally:
+                await self._off_loop(spent.close)
+            return new.model
 
     async def _dispatch(self) -> None:
         """Reads as one batch whatever has gathered by the time that a reader is free, so a lone page never waits."""
-        pool = await self._started_pool()
         async with self._free_readers:
+            pool = await self._started_pool()
             alike = (order for order in self._orders if order.options == self._orders[0].options)
             if not (batch := list(islice(alike, pool.model.batch_size))):
                 return
@@ -121,11 +142,11 @@ class Engine:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
 
 
-def worker_pools(settings: JobSettings, workers: WorkerSettings) -> tuple[WorkerPool, WorkerPool]:
-    """Starts the decoders and the readers, which the caller has to close."""
-    size = workers.readers_here(settings)
-    decoder, job = partial(logging_as_json, Decoder), partial(Job, settings, threads_for_each(size))
-    return (
-        WorkerPool(partial(Process, decoder), max(decoders_for(size), _FEWEST_DECODERS)),
-        WorkerPool(partial(Process, partial(logging_as_json, job)), size),
-    )
+def start_decoders(readers: int) -> WorkerPool:
+    decoder = partial(logging_as_json, Decoder)
+    return WorkerPool(partial(Process, decoder), max(decoders_for(readers), _FEWEST_DECODERS))
+
+
+def start_readers(settings: JobSettings, size: int) -> WorkerPool:
+    job = partial(Job, settings, threads_for_each(size))
+    return WorkerPool(partial(Process, partial(logging_as_json, job)), size)

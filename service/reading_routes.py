@@ -1,6 +1,8 @@
 """The routes that read."""
 
 import re
+from dataclasses import replace
+from functools import partial
 from typing import Annotated
 from uuid import uuid4
 
@@ -8,19 +10,30 @@ from fastapi import Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from checkreader.app.decision.duplicates import Duplicates
+from checkreader.app.batch.collator import Collator
 from checkreader.app.read_options import Names
 from checkreader.app.records import Failure, Record, TextPage
 from checkreader.service.access import Caller
 from checkreader.service.context import Parts, Server
 from checkreader.service.problems import Problem
 from checkreader.service.reading import CheckParameters, Page, read_pages, with_snapshots
-from checkreader.service.routing import IdempotencyKey, api_router
+from checkreader.service.routing import Id, IdempotencyKey, api_router
 from checkreader.service.store import inbox
 from checkreader.service.store.answers import Answer
+from checkreader.service.store.attachments import replace_back
 from checkreader.service.store.batches import Slip, require_open, slip_for
 from checkreader.service.store.intake import Queued, Upload, queue, queued_before
-from checkreader.service.uploads import FILES_IN_THE_BODY, Received, received, while_wanted
+from checkreader.service.store.items import Item, item_of
+from checkreader.service.store.payers import choices_for
+from checkreader.service.store.user_tables import or_standing
+from checkreader.service.uploads import (
+    FILES_AND_TABLES,
+    FILES_IN_THE_BODY,
+    NoParameters,
+    Received,
+    received,
+    while_wanted,
+)
 
 router = api_router("Reading")
 _IF_QUEUED = Field(exclude_if=lambda value: value is None, description="Only if the checks were queued")
@@ -44,7 +57,7 @@ class Pages(Answer):
 
 @router.post(
     "/checks",
-    openapi_extra=FILES_IN_THE_BODY,
+    openapi_extra=FILES_AND_TABLES,
     responses={202: {"model": Checks, "description": "The files are stored, and their items will appear in the batch"}},
 )
 async def read_checks(
@@ -57,18 +70,20 @@ async def read_checks(
     prefer: Annotated[str, Header(description="`respond-async`, to have queued files read after the answer")] = "",
 ) -> Checks:
     """Reads the multipart `file` parts, or the file that is the body. Of several files, a bad one fails alone."""
-    async with received(request, server, query) as sent:
-        wanted = sent.parameters
+    async with received(request, server, query) as as_sent:
+        given = {*request.query_params, *request.state.form_names}
+        defaults = {name: value for name, value in server.settings.request_defaults.items() if name not in given}
+        sent = replace(as_sent, parameters=(wanted := as_sent.parameters.model_copy(update=defaults)))
         warning = (await server.engine.model()).warning(wanted.options)
-        answer = Checks(checks=[], warnings=[warning] if warning else [], external_id=wanted.external_id)
+        answer = Checks(checks=[], warnings=[*filter(None, [warning]), *sent.warnings], external_id=wanted.external_id)
         if not (wanted.queue or wanted.batch):
             pages = await _read(request, server, sent, keep=False)
-            duplicates = Duplicates(wanted.options.referring())
-            answer.checks = [duplicates.check(each) for page in pages for each in wanted.without_backs(page.records)]
+            answer.checks = await run_in_threadpool(_collated, server, sent, pages)
             server.metrics.count(answer.checks)
             return answer
         batch: str | Slip = wanted.batch or slip_for([file.name or "Upload" for file in sent.files])
-        upload = Upload(f"http {idempotency_key or uuid4()}", await run_in_threadpool(sent.fingerprint), who, batch)
+        fingerprint = await run_in_threadpool(as_sent.fingerprint)
+        upload = Upload(f"http {idempotency_key or uuid4()}", fingerprint, who, batch, sent.tables)
         queued, is_pending = await run_in_threadpool(_look, server, upload)
         if not queued and (is_pending := bool(re.search(r"\brespond-async\b", prefer, re.IGNORECASE))):
             queued = await run_in_threadpool(_put, server, upload, sent)
@@ -93,6 +108,31 @@ async def read_text(request: Request, server: Server, query: Annotated[OcrParame
         pages = await while_wanted(request, server, read)
     _refuse_if_alone([page.error for page in pages])
     return Pages(pages=pages)
+
+
+@router.put("/items/{id}/back", openapi_extra=FILES_IN_THE_BODY)
+async def put_back(item_id: Id, request: Request, server: Server) -> Item:
+    """Gives the item a back from a file of one page, in place of any that it has."""
+
+    def store(page: Page) -> Item:
+        ((slips, snapshot),) = with_snapshots([page])
+        assert snapshot
+        with server.database.writing() as connection:
+            replace_back(connection, item_id, slips, snapshot)
+            return item_of(connection, item_id)
+
+    async with received(request, server, NoParameters()) as sent:
+        scans = Received(sent.files, CheckParameters.model_validate({}), sent.folder, sent.ticket)
+        if len(pages := await _read(request, server, scans, keep=True)) > 1:
+            raise Problem("bad_request", "Send the back alone, as a file of one page.")
+        return await run_in_threadpool(store, pages[0])
+
+
+def _collated(server: Parts, sent: Received[CheckParameters], pages: list[Page]) -> list[Record]:
+    with server.database.reading() as connection:
+        tables, choices = or_standing(connection, sent.tables), partial(choices_for, connection)
+        collator = Collator(sent.parameters.options.referring(), sent.parameters.duplex, tables, choices_for=choices)
+        return list(collator.collate(page.records for page in pages))
 
 
 def _look(server: Parts, upload: Upload) -> tuple[Queued | None, bool]:

@@ -1,12 +1,12 @@
 """The routes of items and their review. They are plain functions, which FastAPI runs off the event loop."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Path, Query, Response
 from pydantic import BaseModel
 
 from checkreader.app.grammars.micr_parts import split_micr
-from checkreader.app.output.snapshot import jpeg_of
+from checkreader.app.output.snapshot import as_jpeg, jpeg_of
 from checkreader.service.access import Caller
 from checkreader.service.context import Server
 from checkreader.service.routing import BINARY, Id, IdempotencyKey, api_router, id_from
@@ -14,10 +14,15 @@ from checkreader.service.store import decisions, desks
 from checkreader.service.store.accuracy import Accuracy, accuracy
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.decisions import Author, Decision, Undo
-from checkreader.service.store.items import Item, image_of, item_of
+from checkreader.service.store.items import Item, image_of, item_of, not_found
+from checkreader.service.store.pictures import back_of, enclosure_of, front_of
 from checkreader.service.store.search import Found, Line, Search, find_items
 
 router = api_router("Review")
+_A_PICTURE: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {kind: {"schema": BINARY} for kind in ("application/octet-stream", "image/jpeg")}}},
+}
 
 
 class Accuracies(Answer):
@@ -48,16 +53,30 @@ def get_item(item_id: Id, server: Server) -> Item:
         return item_of(connection, item_id)
 
 
-@router.get(
-    "/items/{id}/image",
-    response_class=Response,
-    responses={200: {"content": {kind: {"schema": BINARY} for kind in ("application/octet-stream", "image/jpeg")}}},
-)
+@router.get("/items/{id}/image", **_A_PICTURE)
 def get_image(item_id: Id, server: Server) -> Response:
     """The page that the item is on, in grey."""
     with server.database.reading() as connection:
         image, _ = image_of(connection, item_id)
     return Response(jpeg_of(image), media_type="image/jpeg")
+
+
+@router.get("/items/{id}/back", **_A_PICTURE)
+def get_back(item_id: Id, server: Server) -> Response:
+    """The check's back, cut out of its page."""
+    with server.database.reading() as connection:
+        if not (item := item_of(connection, item_id)).record.back:
+            raise not_found("back")
+        back = back_of(connection, item)
+        upright = back.behind(front_of(connection, item)) if item.width else None
+    return Response(as_jpeg((upright or back).cut_out()), media_type="image/jpeg")
+
+
+@router.get("/items/{id}/enclosures/{number}", **_A_PICTURE)
+def get_enclosure(item_id: Id, number: Annotated[int, Path(ge=1, le=10**6)], server: Server) -> Response:
+    """The page of a coupon or a stub that came with the check. The first is 1."""
+    with server.database.reading() as connection:
+        return Response(jpeg_of(enclosure_of(connection, item_id, number)), media_type="image/jpeg")
 
 
 @router.post("/items/{id}/decision")

@@ -10,32 +10,42 @@ from functools import partial
 import uvicorn
 
 from checkreader.app.errors import CheckReaderError, UsageError
+from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.workers.readers import ReaderPool
 from checkreader.service.access import is_loopback
 from checkreader.service.admission import Admission
 from checkreader.service.api import create_app
 from checkreader.service.backlog import work_off
 from checkreader.service.context import Parts
-from checkreader.service.engine import Engine, worker_pools
+from checkreader.service.engine import Engine, start_decoders, start_readers
 from checkreader.service.logs import log, log_as_json, tell
 from checkreader.service.metrics import Metrics
 from checkreader.service.settings import Credentials, ServerSettings
 from checkreader.service.spool import new_spool, tidy
 from checkreader.service.store.batches import delete_old_batches
 from checkreader.service.store.database import Database
+from checkreader.service.store.user_tables import set_standing
 
 _SECONDS_BETWEEN_SWEEPS = 3600
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
-def run_server(host: str, port: int, database: str | None, settings: ServerSettings) -> None:
-    """Serves until SIGTERM or Ctrl-C. Raises UsageError for wrong settings."""
+def run_server(
+    host: str, port: int, database: str | None, settings: ServerSettings, tables: Tables = NO_TABLES
+) -> None:
+    """Serves until SIGTERM or Ctrl-C. `tables` become the standing ones. Raises UsageError for wrong settings."""
     with ExitStack() as stack:
         listener = stack.enter_context(_listener(host, port, settings.credentials))
         store = stack.enter_context(closing(Database(database)))
         spool = stack.enter_context(new_spool())
-        decoders, readers = (stack.enter_context(closing(c)) for c in worker_pools(settings.reading, settings.workers))
-        engine = Engine(partial(ReaderPool, decoders, readers, settings.workers.seconds), readers.size)
+        for table in filter(None, tables):
+            with store.writing() as connection:
+                set_standing(connection, table.option, table)
+        size = settings.workers.readers_here(settings.reading)
+        new_readers = partial(start_readers, settings.reading, size)
+        decoders, readers = (stack.enter_context(closing(pool)) for pool in (start_decoders(size), new_readers()))
+        pool = partial(ReaderPool, decoders, readers, settings.workers.seconds)
+        engine = stack.enter_context(closing(Engine(pool, size, new_readers)))
         admission = Admission(settings.limits)
         log_as_json()
         name = f"[{host}]" if ":" in host else host

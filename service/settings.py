@@ -1,7 +1,9 @@
 """What a server is started with."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
+from checkreader.app.settings import Settings
 from checkreader.app.workers.job import JobSettings
 from checkreader.app.workers.readers import WorkerSettings
 
@@ -39,3 +41,5 @@ class ServerSettings:
     limits: Limits = field(default_factory=Limits)
     review_share: float = 0
     retention_days: float | None = None
+    office: Settings = field(default_factory=Settings)  # those of the settings file
+    request_defaults: dict[str, Any] = field(default_factory=dict)  # for the parameters of a reading

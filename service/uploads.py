@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -22,6 +22,7 @@ from starlette.types import Message
 
 from checkreader.app.choices import LIST_HEADINGS, LONGEST_ENTRY, MOST_ENTRIES
 from checkreader.app.inputs.scans import File, Scan
+from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.table_files import SentFile, read_list
 from checkreader.service.admission import Ticket
 from checkreader.service.context import Parts
@@ -30,14 +31,30 @@ from checkreader.service.routing import BINARY
 
 Parameters = TypeVar("Parameters", bound=BaseModel)
 Result = TypeVar("Result")
+SLIPS_FOR_A_CHECK = 4  # with its back, and both sides of a coupon
 _BYTES_A_WRITE = 1 << 20
-_FORM = {"type": "object", "required": ["file"], "properties": {"file": {"type": "array", "items": BINARY}}}
+_FORM: dict[str, Any] = {
+    "type": "object",
+    "required": ["file"],
+    "properties": {"file": {"type": "array", "items": BINARY}},
+}
 FILES_IN_THE_BODY: dict[str, Any] = {
     "requestBody": {
         "required": True,
         "content": {"multipart/form-data": {"schema": _FORM}, "application/octet-stream": {"schema": BINARY}},
     }
 }
+_WITH_TABLES = _FORM | {"properties": {**_FORM["properties"], **dict.fromkeys(Tables._fields, BINARY)}}
+FILES_AND_TABLES = {
+    "requestBody": {
+        "required": True,
+        "content": FILES_IN_THE_BODY["requestBody"]["content"] | {"multipart/form-data": {"schema": _WITH_TABLES}},
+    }
+}
+
+
+class NoParameters(BaseModel):
+    pass
 
 
 @dataclass(frozen=True)
@@ -46,6 +63,8 @@ class Received(Generic[Parameters]):
     parameters: Parameters
     folder: Path
     ticket: Ticket | None = None  # a stored upload needs none, as one is read at a time
+    tables: Tables = NO_TABLES
+    warnings: list[str] = field(default_factory=list)
 
     async def scans(self, server: Parts, most: int) -> list[Scan]:
         if len(scans := await server.engine.scans(self.files, most + 1)) > most:
@@ -56,6 +75,7 @@ class Received(Generic[Parameters]):
 
     def fingerprint(self) -> str:
         total = hashlib.sha256(self.parameters.model_dump_json(exclude_defaults=True).encode())
+        total.update("".join(table.digest for table in self.tables if table).encode())
         for file in self.files:
             assert isinstance(file.content, Path)
             with file.content.open("rb") as opened:
@@ -81,8 +101,8 @@ async def received(request: Request, server: Parts, query: Parameters) -> AsyncI
 
         try:
             async with _deadline(server):
-                files, parameters = await _unpack(Request(request.scope, counted), server, folder, query)
-            yield Received(files, parameters, folder, ticket)
+                sent = await _unpack(Request(request.scope, counted), server, folder, query)
+            yield replace(sent, ticket=ticket)
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise
@@ -114,13 +134,13 @@ async def _deadline(server: Parts) -> AsyncIterator[None]:
         raise Problem("timed_out", f"It took more than {seconds:g} seconds. Send fewer checks at once.") from None
 
 
-async def _unpack(request: Request, server: Parts, folder: Path, query: Parameters) -> tuple[list[File], Parameters]:
+async def _unpack(request: Request, server: Parts, folder: Path, query: Parameters) -> Received[Parameters]:
     if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         with (folder / "body").open("wb", _BYTES_A_WRITE) as file:
             async for chunk in request.stream():
                 await run_in_threadpool(file.write, chunk)
-        return [File(folder / "body", None)], query
-    most = 2 * server.settings.limits.checks  # with their backs
+        return Received([File(folder / "body", None)], query, folder)
+    most = SLIPS_FOR_A_CHECK * server.settings.limits.checks
     try:
         form = await request.form(max_files=most, max_fields=MOST_ENTRIES, max_part_size=MOST_ENTRIES * LONGEST_ENTRY)
     except HTTPException as error:
@@ -132,7 +152,11 @@ async def _unpack(request: Request, server: Parts, folder: Path, query: Paramete
         parts = [part for part in form.getlist("file") if isinstance(part, UploadFile)]
         if not parts or len(parts) < len(form.getlist("file")):
             raise Problem("bad_request", "Send each file as a part named `file`, with a file name.")
-        return await run_in_threadpool(lambda: (_saved(parts, folder), _with_form(query, form)))
+        warnings: list[str] = []
+        sent = _table_in(form, "payer_table"), _table_in(form, "issued")
+        tables = await run_in_threadpool(Tables.read, *sent, warnings.append)
+        files, parameters = await run_in_threadpool(lambda: (_saved(parts, folder), _with_form(query, form)))
+        return Received(files, parameters, folder, None, tables, warnings)
     finally:
         await form.close()
 
@@ -142,6 +166,14 @@ def _saved(parts: list[UploadFile], folder: Path) -> list[File]:
         with (folder / str(number)).open("wb") as file:
             shutil.copyfileobj(part.file, file)
     return [File(folder / str(number), part.filename) for number, part in enumerate(parts)]
+
+
+def _table_in(form: FormData, name: str) -> SentFile | None:
+    if isinstance(part := form.get(name), UploadFile):
+        return SentFile(part.filename or name, part.file)
+    if part:
+        raise Problem("bad_request", f"Send `{name}` as a file, with a file name.")
+    return None
 
 
 def _with_form(query: Parameters, form: FormData) -> Parameters:

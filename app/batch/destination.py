@@ -1,22 +1,29 @@
-"""Where a run's records go, in order: past the check for duplicates, into the totals, and out."""
+"""Where a run's records go, in order: through the collator, into the totals, and out."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
+from checkreader.app.batch.collator import Collator
+from checkreader.app.batch.export import record_writer, write_records_as_deposit
 from checkreader.app.batch.journal import Earlier, Journal, ReadPage, opened_journal
 from checkreader.app.batch.origin import Origin
 from checkreader.app.batch.totals import Totals
-from checkreader.app.decision.duplicates import Duplicates
 from checkreader.app.errors import UsageError
-from checkreader.app.output.tables import COLUMNS, Format, cells_of, heading, line_of
-from checkreader.app.output.workbook import workbook_writer
+from checkreader.app.matching.tables import NO_TABLES, Tables
+from checkreader.app.output.columns import Columns
+from checkreader.app.output.deposit_files import DepositFormat, bank_of
+from checkreader.app.output.pictures import ImageFolder
+from checkreader.app.output.tables import Format
 from checkreader.app.read_options import ReadOptions
-from checkreader.app.records import Record, is_loose_back
+from checkreader.app.records import Record
+from checkreader.app.settings import Settings
 from checkreader.app.workers.job import ModelInfo
+
+Write = Callable[[Record], object]
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,11 @@ class Destination:
     resume: bool = False
     duplex: bool = False
     queue: bool = False
+    tables: Tables = NO_TABLES
+    columns: Columns = field(default_factory=Columns)
+    images: Path | None = None
+    deposit: DepositFormat | None = None  # it goes before `style`
+    settings: Settings = field(default_factory=Settings)
 
     def __post_init__(self) -> None:
         if (self.resume or self.style == "xlsx") and not self.is_file:
@@ -35,6 +47,8 @@ class Destination:
             raise UsageError("Pass --resume to go on, or --overwrite to start anew, but not both.")
         if self.path and self.path.is_file() and not (self.overwrite or self.resume):
             raise UsageError(f"{self.path} exists. Pass --resume to add to it, or --overwrite to replace it.")
+        if self.deposit == "x937":
+            bank_of(self.settings)
 
     @property
     def is_file(self) -> bool:
@@ -42,27 +56,29 @@ class Destination:
 
 
 class Results:
-    def __init__(
-        self, to: Destination, options: ReadOptions, totals: Totals, write: Callable[[Record], object]
-    ) -> None:
+    def __init__(self, to: Destination, options: ReadOptions, totals: Totals, write: Write) -> None:
         self._to, self._totals, self._write = to, totals, write
-        self._duplicates = Duplicates(options.referring())
+        # The store asks the tables itself, since it knows what reviewers chose.
+        self._collator = Collator(options.referring(), to.duplex, NO_TABLES if to.queue else to.tables, totals)
         self.journal: Journal | None = None
         self.earlier = Earlier()
         self.run_id = uuid4().hex  # a resumed run keeps its own
 
     def add(self, page: ReadPage) -> None:
         if self.journal:
-            self.journal.add(page)  # as it was read, since duplicates are found anew each time
-        self.put(page.records)
+            self.journal.add(page)  # as it was read, since it is collated anew each time
+        self.put([page.records])
 
-    def put(self, records: Iterable[Record]) -> None:
+    def put(self, pages: Iterable[list[Record]]) -> None:
+        self._write_all(record for page in pages for record in self._collator.add(page))
+
+    def close(self) -> None:
+        self._write_all(self._collator.close())
+
+    def _write_all(self, records: Iterable[Record]) -> None:
         for record in records:
-            if self._to.duplex and is_loose_back(record):
-                self._totals.backs += 1
-            else:
-                self._totals.add(self._duplicates.check(record))
-                self._write(record)
+            self._totals.add(record)
+            self._write(record)
         if self.journal and self._to.path:
             self.journal.commit(_state_of(self._to.path))
 
@@ -83,23 +99,33 @@ def opened_results(
             journal = stack.enter_context(opened_journal(to.path))
             earlier = _begin_or_resume(journal, to.path, to, model, options, warn)
             stack.callback(_note_state, journal, to.path)
-        results = Results(to, options, totals, _writer(stack, to, totals, show))
+        results = Results(to, options, totals, stack.enter_context(_writer(to, options, totals, show)))
         if journal:
             results.journal, results.earlier, results.run_id = journal, earlier, journal.run_id
-        results.put(journal.records() if journal else [])
-        yield results
+        results.put(journal.pages() if journal else [])
+        try:
+            yield results
+        except KeyboardInterrupt:
+            results.close()
+            raise
+        results.close()
 
 
 def _writer(
-    stack: ExitStack, to: Destination, totals: Totals, show: Callable[[str], object]
-) -> Callable[[Record], object]:
-    if to.path and to.style == "xlsx":
-        add_row = stack.enter_context(workbook_writer(to.path, COLUMNS, totals))
-        return lambda record: add_row(cells_of(record))
-    if to.path:
-        show = stack.enter_context(to.path.open("w", buffering=1, encoding="utf-8", newline="")).write
-    show(heading(to.style))
-    return lambda record: show(line_of(record, to.style))
+    to: Destination, options: ReadOptions, totals: Totals, show: Callable[[str], object]
+) -> AbstractContextManager[Write]:
+    if to.path and to.deposit:
+        return _deposit_writer(to.path, to.deposit, to.settings, options.business_date)
+    images = ImageFolder(to.images, to.path.parent if to.path else Path()) if to.images else None
+    return record_writer(to.path or show, to.style, to.columns, images, totals)
+
+
+@contextmanager
+def _deposit_writer(path: Path, style: DepositFormat, settings: Settings, day: str | None) -> Iterator[Write]:
+    """Nothing is written unless the run ends well."""
+    records: list[Record] = []
+    yield records.append
+    write_records_as_deposit(path, style, records, settings, day)
 
 
 def _begin_or_resume(

@@ -49,6 +49,9 @@ class Totals:
     of_amounts: bool = True  # and not of crops of another field
     finished: bool = False
     backs: int = 0
+    enclosures: int = 0
+    without_back: int = 0
+    without_payer: int = 0
     passed_over: int = 0
     warned: int = 0
     statuses: Counter[str] = field(default_factory=Counter)
@@ -61,6 +64,7 @@ class Totals:
         self.statuses[record.status] += 1
         self.warned += bool(warnings_of(record.source))
         self.add_row(row := row_of(record))
+        self.without_payer += row.group in COUNTED and "unmatched_payer" in record.flags
         if self.expected_total is not None and row.group in (*COUNTED, "duplicates", "failed"):
             self._entries[row.currency].append(Entry.of(record, counted=row.group in COUNTED))
 
@@ -96,7 +100,10 @@ class Totals:
         others = {
             "Referred as not a check, and in no total": self._count("not checks"),
             "Foreign checks of no known currency, in no total": self._counts[FOREIGN, "all checks"],
-            "Backs left out": self.backs,
+            "Backs": self.backs,
+            "Checks with no back": self.without_back,
+            "Sides of coupons and stubs": self.enclosures,
+            "Checks with no payer matched": self.without_payer,
             "Other files passed over": self.passed_over,
             "Items with a warning about their file": self.warned,
         }

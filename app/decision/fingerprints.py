@@ -19,16 +19,24 @@ def fingerprints(page: np.ndarray, outlines: list[np.ndarray | None]) -> list[Fi
     """Returns one for each slip on the page that has an outline."""
     if all(outline is None for outline in outlines):
         return [None] * len(outlines)
-    pixels = hashlib.sha256(np.ascontiguousarray(page).data).hexdigest()[:24]
+    pixels = _hash_of_pixels(page)
     return [
         None if outline is None else Fingerprint(pixels=f"{pixels}.{number}", ink=_hash_of_ink(page, outline))
         for number, outline in enumerate(outlines, 1)
     ]
 
 
+def is_of_page(fingerprint: Fingerprint, page: np.ndarray) -> bool:
+    return fingerprint.pixels.partition(".")[0] == _hash_of_pixels(page)
+
+
 def look_alike(first: Fingerprint, second: Fingerprint) -> bool:
     """Whether the ink lies alike. So it may on two checks of one book, so this alone proves nothing."""
     return (int(first.ink, 16) ^ int(second.ink, 16)).bit_count() <= _MOST_OTHER_BITS
+
+
+def _hash_of_pixels(page: np.ndarray) -> str:
+    return hashlib.sha256(np.ascontiguousarray(page).data).hexdigest()[:24]
 
 
 def _hash_of_ink(page: np.ndarray, outline: np.ndarray) -> str:

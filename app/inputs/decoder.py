@@ -3,7 +3,7 @@
 import hashlib
 import io
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import BinaryIO
 
@@ -15,6 +15,7 @@ from checkreader.app.inputs.pictures import Picture
 from checkreader.app.inputs.pixels import Decoded, as_input_error
 from checkreader.app.inputs.scans import File, Scan, format_of
 from checkreader.app.inputs.tiff import Tiff
+from checkreader.app.inputs.x9_records import Span
 from checkreader.app.records import Source
 
 Document = Picture | Tiff | Pdf
@@ -24,6 +25,7 @@ Document = Picture | Tiff | Pdf
 class Item:
     source: Source
     content: np.ndarray | InputError
+    back: np.ndarray | None = None  # a cash letter has it in the same item
 
     @cached_property
     def digest(self) -> str:
@@ -53,8 +55,7 @@ class Decoder:
             return Item(scan.source, scan.error)
         try:
             if scan.span:
-                with scan.file.open() as letter, closing(_document_in(io.BytesIO(scan.span.read(letter)))) as front:
-                    return _item_of(scan, front.page(1))
+                return _with_back(_item_of(scan, _view(scan.file, scan.span)), scan)
             return _item_of(scan, self._document(scan.file).page(scan.source.page))
         except Exception as error:  # decoders raise almost any type on damaged data
             cause = as_input_error(error)
@@ -79,6 +80,19 @@ class Decoder:
 def _document_in(file: BinaryIO) -> Document:
     known = format_of(file)
     return Pdf(file) if known == "PDF" else Tiff(file) if known == "TIFF" else Picture(file)
+
+
+def _view(file: File, span: Span) -> Decoded:
+    with file.open() as letter, closing(_document_in(io.BytesIO(span.read(letter)))) as view:
+        return view.page(1)
+
+
+def _with_back(item: Item, scan: Scan) -> Item:
+    try:
+        return replace(item, back=_view(scan.file, scan.back).pixels) if scan.back else item
+    except Exception:  # decoders raise almost any type on damaged data
+        item.source.warnings.append("The image of the item's back is damaged, or in no known format.")
+        return item
 
 
 def _item_of(scan: Scan, page: Decoded) -> Item:

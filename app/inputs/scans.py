@@ -41,6 +41,7 @@ class Scan:
     progress: float = 1  # the share of the file that is read after it
     span: Span | None = None  # of an image inside a cash letter
     error: InputError | None = None
+    back: Span | None = None
 
 
 def format_of(file: BinaryIO) -> str | None:
@@ -82,8 +83,9 @@ def _of_cash_item(file: File, number: int, item: CashItem | InputError, progress
         routing=item.routing,
         on_us=item.on_us,
         auxiliary_on_us=item.auxiliary,
+        processing_code=item.code,
         business_date=item.letter_date.isoformat() if item.letter_date else None,
         warnings=item.warnings,
     )
     missing = None if item.front else InputError("no_image", "The item has no image of its front.")
-    return Scan(file, Source(path=file.name, item=number, x9=keyed), progress, item.front, missing)
+    return Scan(file, Source(path=file.name, item=number, x9=keyed), progress, item.front, missing, item.back)

@@ -44,6 +44,7 @@ class CashItem:
     auxiliary: str = ""
     code: str = ""
     front: Span | None = None
+    back: Span | None = None
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -86,6 +87,8 @@ def cash_items(file: BinaryIO) -> Iterator[CashItem | InputError]:
             item.auxiliary = text[20:35].strip()
         elif item and is_open and record.image and not view.startswith("1"):
             _add_front(item, record.image, is_partial=bool(view[1:].strip("0 ")))
+        elif item and is_open and record.image:
+            item.back = item.back or (None if view[1:].strip("0 ") else record.image)  # a part of it is no back
         elif item:
             item.warnings += differences
         elif differences and not is_after_damage:

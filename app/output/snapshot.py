@@ -20,18 +20,24 @@ class Snapshot(NamedTuple):
     image: bytes  # Group 4 TIFF, JPEG or PNG
     width: int  # of the page as it was read, which the polygons refer to
     height: int
+    back: "Snapshot | None" = None  # of a cash letter's item
 
 
 def snapshot_of(item: Item, scan: Scan) -> Snapshot | None:
-    if not isinstance(page := item.content, np.ndarray):
+    if not isinstance(item.content, np.ndarray):
         return None
+    back = _snapshot(item.back, scan.back.length) if scan.back and item.back is not None else None
+    return _snapshot(item.content, _bytes_of(scan))._replace(back=back)
+
+
+def _snapshot(page: np.ndarray, file_bytes: float) -> Snapshot:
     height, width = page.shape
     if not cv2.inRange(page, np.array(1), np.array(254)).any():
         Image.fromarray(page > 0).save(fax := io.BytesIO(), "TIFF", compression="group4")
         return Snapshot(fax.getvalue(), width, height)
     if (scale := _LONGEST_SIDE / max(page.shape)) < 1:
         page = cv2.resize(page, [max(round(side * scale), 1) for side in (width, height)], interpolation=cv2.INTER_AREA)
-    return Snapshot(_fitted(page, _ROOM_TO_SPARE * _bytes_of(scan)), width, height)
+    return Snapshot(_fitted(page, _ROOM_TO_SPARE * file_bytes), width, height)
 
 
 def pixels_of(image: bytes) -> np.ndarray:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from decimal import Decimal
 from itertools import count
 from pathlib import Path
+from urllib.parse import quote
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
@@ -14,16 +15,17 @@ from xlsxwriter.worksheet import Worksheet
 
 from checkreader.app.batch.totals import Totals
 from checkreader.app.files import atomically
+from checkreader.app.output.columns import Columns, Link
 from checkreader.app.records import FIELDS
 
-_ROWS_PER_SHEET = 1_048_575
-_WIDTHS = {"file": 36, "message": 40, "micr": 38, "error": 40, "page": 6, "item": 6}
+_ROWS_PER_SHEET, _LINKS_PER_SHEET = 1_048_575, 65_530
+_WIDTHS = {"file": 36, "message": 40, "micr": 38, "error": 40, "page": 6, "item": 6, "image": 36, "payer_name": 26}
 _WIDTHS |= {name: 26 for name, about in FIELDS.items() if about.holds == "text"}
 _NUMBER_FORMATS = {Decimal: "#,##0.00", datetime.date: "yyyy-mm-dd", float: "0.000", str: "@"}
 
 
 class _Book:
-    def __init__(self, book: Workbook, columns: Sequence[str]) -> None:
+    def __init__(self, book: Workbook, columns: Columns) -> None:
         self._book, self._columns, self._numbers = book, columns, count()
         self._formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _NUMBER_FORMATS.items()}
         self._sheets = [self._sheet("Checks", columns)]
@@ -33,19 +35,21 @@ class _Book:
         if sheet == len(self._sheets):
             self._sheets.append(self._sheet(f"Checks {sheet + 1}", self._columns))
         self._write(self._sheets[sheet], row + 1, cells)
-        self._sheets[sheet].autofilter(0, 0, row + 1, len(self._columns) - 1)
+        self._sheets[sheet].autofilter(0, 0, row + 1, len(self._columns.names) - 1)
 
     def add_summary(self, totals: Totals) -> None:
-        sheet = self._sheet("Summary", ("currency", "group", "items", "total", "with no amount"))
+        headings = ("currency", "group", "items", "total", "with no amount")
+        sheet = self._sheet("Summary", Columns(headings, headings))
         remarks = ([line] for line in (totals.headline(), *totals.remarks()))
         for row, cells in enumerate([*totals.rows(), [], *remarks], 1):
             self._write(sheet, row, cells)
 
-    def _sheet(self, name: str, columns: Sequence[str]) -> Worksheet:
+    def _sheet(self, name: str, columns: Columns) -> Worksheet:
         sheet = self._book.add_worksheet(name)
-        for number, column in enumerate(columns):
+        bold = self._book.add_format({"bold": True})
+        for number, (column, heading) in enumerate(zip(*columns, strict=True)):
             sheet.set_column(number, number, _WIDTHS.get(column, 16))
-        sheet.write_row(0, 0, columns, self._book.add_format({"bold": True}))
+            sheet.write_string(0, number, heading, bold)
         sheet.freeze_panes(1, 0)
         sheet.ignore_errors({"number_stored_as_text": "A:XFD"})
         return sheet
@@ -54,13 +58,17 @@ class _Book:
         for column, cell in enumerate(cells):
             # Excel has no earlier dates.
             cell = str(cell) if isinstance(cell, datetime.date) and cell.year < 1900 else cell
-            if cell not in (None, ""):
+            if isinstance(cell, Link) and row <= _LINKS_PER_SHEET:
+                sheet.write_url(row, column, f"file:///{quote(cell.target)}", string=cell.text)
+            elif isinstance(cell, Link):
+                sheet.write_string(row, column, cell.text)
+            elif cell not in (None, ""):
                 write = sheet.write_string if isinstance(cell, str) else sheet.write
                 write(row, column, cell, self._formats.get(type(cell)))
 
 
 @contextmanager
-def workbook_writer(path: Path, columns: Sequence[str], totals: Totals) -> Iterator[Callable[[Sequence[object]], None]]:
+def workbook_writer(path: Path, columns: Columns, totals: Totals) -> Iterator[Callable[[Sequence[object]], None]]:
     """A workbook cannot be added to, so the file appears when the run ends or is interrupted."""
     with tempfile.TemporaryDirectory() as folder:
         workbook = Workbook(None, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})

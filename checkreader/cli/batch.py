@@ -4,6 +4,7 @@ import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
@@ -18,11 +19,15 @@ from checkreader.app.batch.journal import ReadPage
 from checkreader.app.batch.run import started_run
 from checkreader.app.batch.totals import Totals
 from checkreader.app.choices import REVIEW_SHARE, SHIPPED_MODEL
-from checkreader.app.errors import CheckReaderError, UsageError
-from checkreader.app.inputs.folders import scan_files
+from checkreader.app.errors import CheckReaderError, UnfitError, UsageError
+from checkreader.app.inputs.folders import fronts_first, in_feed_order, scan_files
 from checkreader.app.inputs.scans import File
+from checkreader.app.matching.tables import Tables
+from checkreader.app.output.columns import Columns
+from checkreader.app.output.deposit_files import deposit_format_of
 from checkreader.app.output.tables import Format, format_of, printable
 from checkreader.app.read_options import ReadOptions
+from checkreader.app.settings import load_settings
 from checkreader.app.typed import parse_money
 from checkreader.app.workers.job import JobSettings
 from checkreader.app.workers.readers import WorkerSettings
@@ -31,20 +36,25 @@ from checkreader.cli.shared import (
     SOME_FAILED,
     Allow,
     BusinessDate,
+    ColumnList,
     Country,
     DatabasePlace,
     DeviceName,
     Field,
+    ImagesFolder,
+    IssuedFile,
     MaxError,
     ModelPath,
     Names,
     Overwrite,
     PageSeconds,
     Paths,
+    PayerTableFile,
     ReferOn,
     Require,
     Results,
     ReviewShare,
+    SettingsFile,
     Workers,
     clear_errors,
     warn,
@@ -59,7 +69,9 @@ def read(
     output: Results = None,
     overwrite: Overwrite = False,
     resume: Annotated[bool, Option("--resume", help="Add to the output what it lacks.")] = False,
-    duplex: Annotated[bool, Option("--duplex", help="The scans include backs; leave them out.")] = False,
+    duplex: Annotated[
+        bool, Option("--duplex/--no-duplex", help="Pair the backs and coupons among the scans with their checks.")
+    ] = False,
     expect_total: Annotated[str | None, Option(metavar="AMOUNT", help="The deposit slip's total.")] = None,
     expect_count: Annotated[int | None, Option(min=0, help="The deposit slip's number of checks.")] = None,
     field: Field = None,
@@ -76,17 +88,29 @@ def read(
     workers: Workers = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help="Read on this Ray cluster.")] = None,
     timeout: PageSeconds = 60,
-    queue: Annotated[bool, Option("--queue", help="Put the items in the review queue.")] = False,
+    queue: Annotated[bool, Option("--queue/--no-queue", help="Put the items in the review queue.")] = False,
     database: DatabasePlace = None,
     review_share: ReviewShare = REVIEW_SHARE,
+    payer_table: PayerTableFile = None,
+    issued: IssuedFile = None,
+    columns: ColumnList = None,
+    images: ImagesFolder = None,
+    settings: SettingsFile = None,
 ) -> None:
     """Read each check, and accept it or refer it."""
     with clear_errors(), ExitStack() as stack:
-        to = Destination(output, style or format_of(output), overwrite, resume, duplex, queue)
+        to = Destination(
+            *(output, style or format_of(output), overwrite, resume, duplex, queue),
+            columns=Columns.of(columns, images=bool(images)),
+            images=images,
+            deposit=None if style else deposit_format_of(output),
+            settings=load_settings(settings),
+        )
         totals = Totals(_parse_total(expect_total), expect_count, of_amounts=not field or field.endswith("amount"))
         options = ReadOptions.of(field, country, max_error, require, refer_on, allow, business_date, payees, payers)
         files = _list_files(paths, to, totals)
-        queueing = _opened_store(database, review_share, paths, totals, options, duplex)
+        to = replace(to, tables=Tables.read(payer_table, issued, warn))
+        queueing = _opened_store(database, review_share, paths, totals, options, to)
         store = stack.enter_context(queueing) if queue else None
         job, pool = JobSettings(model, device, options), WorkerSettings(workers, ray, timeout)
         status = _run_batch(files, job, pool, to, totals, store)
@@ -95,7 +119,7 @@ def read(
 
 @contextmanager
 def _opened_store(
-    place: str | None, review_share: float, paths: list[Path], totals: Totals, options: ReadOptions, duplex: bool
+    place: str | None, review_share: float, paths: list[Path], totals: Totals, options: ReadOptions, to: Destination
 ) -> Iterator[Store]:
     from checkreader.service.store.batches import slip_for
     from checkreader.service.store.database import Database
@@ -103,9 +127,9 @@ def _opened_store(
     from checkreader.service.store.runs import queued_page
 
     slip = slip_for([path.resolve().name for path in paths], totals.expected_total, totals.expected_count)
-    rules = Rules(review_share, options, duplex)
+    rules = Rules(review_share, options, to.duplex)
     with closing(Database(place)) as database:
-        yield lambda run_id, page: queued_page(database, run_id, slip, rules, page)
+        yield lambda run_id, page: queued_page(database, run_id, slip, rules, to.tables, page)
 
 
 def _run_batch(
@@ -134,11 +158,21 @@ def _run_batch(
     except OSError as error:
         typer.echo(f"Error: The results cannot be written: {error.strerror or error}.{way_on}", err=True)
         return SOME_FAILED
+    except UnfitError as error:
+        remedy = "To decide on them in the review pages, read with --queue, and then export the batch."
+        typer.echo("\n".join([*map(printable, totals.lines()), f"Error: {error}", *[remedy] * (not store)]), err=True)
+        return SOME_FAILED
     except CheckReaderError as error:
         if error.code not in ("store_unavailable", "closed"):
             raise
         typer.echo(f"Error: {error}{way_on}", err=True)
         return SOME_FAILED
+    if (
+        to.style in ("csv", "xlsx")
+        and "status" not in to.columns.names
+        and totals.statuses.total() > totals.statuses["accepted"]
+    ):
+        warn("Some rows are referred or failed, and without the column status nothing shows which.")
     queued = [f"Queued for review as batch {results.run_id}"] if store else []
     typer.echo("\n".join(map(printable, [*totals.lines(), *queued])), err=True)
     return SOME_FAILED if totals.statuses["failed"] else 0
@@ -158,7 +192,14 @@ def _list_files(paths: list[Path], to: Destination, totals: Totals) -> list[File
 
     if any(map(is_results, paths)):
         raise UsageError(f"{to.path} cannot be both a scan and the output.")
-    files = [file for path in paths for file in scan_files(path, pass_over) if not is_results(file.content)]
+    pictures = (to.images.resolve(),) if to.images else ()
+    if any(path.resolve() in pictures for path in paths):
+        raise UsageError(f"{to.images} cannot hold both the scans and the pictures.")
+    listed = (scan_files(path, pass_over, pictures) for path in paths)
+    files = [
+        file for each in listed for file in (in_feed_order(each) if to.duplex else each) if not is_results(file.content)
+    ]
+    files = fronts_first(files) if to.duplex else files
     if not files and not to.resume:
         raise UsageError("There are no scans in " + ", ".join(map(str, paths)) + ".")
     return files

@@ -1,5 +1,6 @@
 """The commands that read in their own process. They import torch only when run."""
 
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +10,7 @@ from typer import Argument, Option
 
 from checkreader.app.choices import SHIPPED_MODEL
 from checkreader.app.errors import InputError, UsageError
-from checkreader.app.inputs import items
+from checkreader.app.inputs import Pages, items
 from checkreader.app.output.tables import TextFormat, printable, text_format_of, write_pages
 from checkreader.app.read_options import ReadOptions
 from checkreader.app.records import TextPage
@@ -28,6 +29,7 @@ from checkreader.cli.shared import (
     ReferOn,
     Require,
     Results,
+    SettingsFile,
     clear_errors,
     load_and_warn,
     results,
@@ -35,8 +37,12 @@ from checkreader.cli.shared import (
 
 
 def explain(
-    image: Annotated[Path, Argument(help="A scan; of several pages, the first.", dir_okay=False)],
+    image: Annotated[Path, Argument(help="A scan, or a cash letter.", dir_okay=False)],
     output: Annotated[Path, Option("--output", "-o", help="The HTML page to write.")],
+    page: Annotated[int, Option(min=1, help="The page, as in a record's source.")] = 1,
+    item: Annotated[
+        int | None, Option(min=1, help="The slip on it, or a cash letter's item.", show_default="the likeliest check")
+    ] = None,
     field: Field = None,
     country: Country = "auto",
     max_error: MaxError = None,
@@ -48,6 +54,7 @@ def explain(
     payers: Names = None,
     model: ModelPath = SHIPPED_MODEL,
     device: DeviceName = "auto",
+    settings: SettingsFile = None,
 ) -> None:
     """Show why: field candidates, cuts, the graph and the best paths."""
     from checkreader.app.explain import explain as explanation
@@ -56,10 +63,14 @@ def explain(
     with clear_errors():
         given = ReadOptions.of(field, country, max_error, require, refer_on, allow, business_date, payees, payers)
         options = Options.of(given)
-        item = next(items(image))
-        if isinstance(item.content, InputError):
-            raise item.content
-        output.write_text(explanation(load_and_warn(model, device), item.content, item.source, options), "utf-8")
+        with closing(Pages()) as pages:
+            is_letter = any(scan.source.x9 for scan in pages.scans_of(image).values())
+            found, slip = pages.item_at(image, page, (is_letter and item) or 1), None if is_letter else item
+        if isinstance(found.content, InputError):
+            raise found.content
+        output.write_text(
+            explanation(load_and_warn(model, device), found.content, found.source, options, slip), "utf-8"
+        )
 
 
 def ocr(
@@ -70,6 +81,7 @@ def ocr(
     lexicon: Annotated[Path | None, Option(help="A file of expected words, one a line.")] = None,
     model: ModelPath = SHIPPED_MODEL,
     device: DeviceName = "auto",
+    settings: SettingsFile = None,
 ) -> None:
     """Read the lines of text on any page of print or hand printing."""
     from checkreader.app.grammars.text import lexicon_of

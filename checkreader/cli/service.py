@@ -1,10 +1,11 @@
 """The commands of the service and its review store."""
 
+import datetime
 import os
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from pydantic import StringConstraints, TypeAdapter, ValidationError
@@ -12,18 +13,29 @@ from typer import Option
 
 from checkreader.app.choices import CROP_FIELDS, REVIEW_SHARE, SHIPPED_MODEL
 from checkreader.app.errors import UsageError
+from checkreader.app.matching.tables import Tables
+from checkreader.app.output.columns import Columns
+from checkreader.app.output.deposit_files import deposit_format_of, write_deposit
 from checkreader.app.output.tables import format_of, printable
+from checkreader.app.read_options import ReadOptions
+from checkreader.app.settings import Settings, load_settings
 from checkreader.app.workers.job import JobSettings
 from checkreader.app.workers.readers import WorkerSettings
 from checkreader.cli.shared import (
+    ColumnList,
     DatabasePlace,
     DeviceName,
+    ImagesFolder,
+    IssuedFile,
     ModelPath,
     Overwrite,
     PageSeconds,
+    PayerTableFile,
     ReviewShare,
+    SettingsFile,
     Workers,
     clear_errors,
+    warn,
 )
 from checkreader.service import passwords
 from checkreader.service.settings import Credentials, Limits, ServerSettings
@@ -55,6 +67,9 @@ def serve(
     request_timeout: Annotated[
         float, Option(min=0.001, max=1e6, help="The seconds that a request may take to arrive, and to be read.")
     ] = Limits.request_seconds,
+    payer_table: PayerTableFile = None,
+    issued: IssuedFile = None,
+    settings: SettingsFile = None,
 ) -> None:
     """Run the REST API and the review pages."""
     from checkreader.service.server import run_server
@@ -62,35 +77,64 @@ def serve(
     with clear_errors():
         reading, pool = JobSettings(model, device), WorkerSettings(workers, seconds=timeout)
         credentials, limits = _credentials(allow_anonymous), Limits(request_seconds=request_timeout)
-        settings = ServerSettings(reading, pool, credentials, limits, review_share, retention_days)
-        run_server(host, port, database, settings)
+        office = load_settings(settings)
+        served = ServerSettings(
+            reading, pool, credentials, limits, review_share, retention_days, office, _request_defaults(office)
+        )
+        run_server(host, port, database, served, Tables.read(payer_table, issued, warn))
 
 
 def export(
     output: Annotated[
-        Path, Option("--output", "-o", help="A .xlsx, .csv or .jsonl file for results, or a folder for a dataset.")
+        Path,
+        Option(
+            "--output",
+            "-o",
+            help="Results as .xlsx, .csv or .jsonl; a deposit as .x937, .iif or .pdf; or a folder for a dataset.",
+        ),
     ],
-    batch: Annotated[str | None, Option(metavar="ID", help="Only this batch.", show_default="all")] = None,
+    batch: Annotated[
+        str | None, Option(metavar="ID|last", help="Only this batch, or the newest.", show_default="all")
+    ] = None,
     field: Annotated[str | None, Option(help="A dataset of the crops of this field, not of whole checks.")] = None,
     overwrite: Overwrite = False,
     database: DatabasePlace = None,
+    columns: ColumnList = None,
+    images: ImagesFolder = None,
+    business_date: Annotated[
+        str | None, Option(metavar="YYYY-MM-DD", help="The deposit's date.", show_default="today")
+    ] = None,
+    settings: SettingsFile = None,
 ) -> None:
-    """Write the reviewed results as a spreadsheet, or the confirmed values as a dataset."""
+    """Write the reviewed results as a spreadsheet or a deposit, or the confirmed values as a dataset."""
     from checkreader.service.store.database import Database
+    from checkreader.service.store.deposits import deposit_of, one_batch
     from checkreader.service.store.export import write_dataset, write_results
+    from checkreader.service.store.summaries import tally_of
 
     with clear_errors():
-        style = format_of(output)
-        if field and (field not in CROP_FIELDS or style != "table"):
+        # A folder stays a dataset, whatever its name ends in.
+        style, kind = format_of(output), None if output.is_dir() else deposit_format_of(output)
+        day, office = ReadOptions.of(business_date=business_date).business_date, load_settings(settings)
+        is_dataset = style == "table" and not kind
+        if field and (field not in CROP_FIELDS or not is_dataset):
             raise UsageError(f"--field is for a dataset folder, and is one of {', '.join(CROP_FIELDS)}.")
-        if (taken := output / "labels.csv" if style == "table" else output).exists() and not overwrite:
+        if (taken := output / "labels.csv" if is_dataset else output).exists() and not overwrite:
             raise UsageError(f"{taken} exists. Pass --overwrite to replace it.")
         with closing(Database(database, create=False)) as store, store.reading() as connection:
-            if style == "table":
+            batch = one_batch(connection, batch) if batch or kind else None
+            if kind and batch:
+                deposit = deposit_of(connection, batch, datetime.date.fromisoformat(day) if day else None)
+                write_deposit(output, kind, deposit, office)
+                lines = [*tally_of(connection, batch).lines(), f"Wrote batch {batch}, {deposit.name}, to {output}."]
+                if kind == "iif" and not {"deposit_account", "income_account"} <= office.books.model_fields_set:
+                    accounts = f"{office.books.deposit_account!r} and {office.books.income_account!r}"
+                    warn(f"It names the accounts {accounts}. Give yours under [books] in --settings.")
+            elif style == "table":
                 samples = write_dataset(connection, output, field, batch)
                 lines = [f"{samples.total()} confirmed, of which {samples['random']} were drawn at random"]
             else:
-                lines = write_results(connection, output, style, batch).lines()
+                lines = write_results(connection, output, style, batch, columns=columns, images=images).lines()
     typer.echo("\n".join(map(printable, lines)), err=True)
 
 
@@ -102,6 +146,14 @@ def hash_password() -> None:
         elif not (password := sys.stdin.readline().rstrip("\r\n")):
             raise UsageError("The password is empty.")
     typer.echo(passwords.hashed(password))
+
+
+def _request_defaults(settings: Settings) -> dict[str, Any]:
+    """Returns what the file says of reading, checked as a request's parameters would be."""
+    Columns.of(settings.defaults("export").get("columns"))
+    given = settings.defaults("read")
+    options = ReadOptions.with_defaults({}, given).model_dump(exclude_defaults=True)
+    return options | ({"duplex": True} if given.get("duplex") else {})
 
 
 def _credentials(allow_anonymous: bool) -> Credentials:

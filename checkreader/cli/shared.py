@@ -10,8 +10,17 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 from typer import Argument, Option
 
-from checkreader.app.choices import CHECK_FIELDS, COUNTRIES, CROP_FIELDS, INFORMING_FLAGS, REFERRING_FLAGS, Device
-from checkreader.app.errors import CheckReaderError, InputError, UsageError
+from checkreader.app.choices import (
+    CHECK_FIELDS,
+    COUNTRIES,
+    CROP_FIELDS,
+    INFORMING_FLAGS,
+    MODEL_VARIABLE,
+    REFERRING_FLAGS,
+    Device,
+)
+from checkreader.app.errors import CheckReaderError, InputError, UnfitError, UsageError
+from checkreader.app.settings import load_settings
 from checkreader.app.workers.readers import MOST_WORKERS
 
 if TYPE_CHECKING:
@@ -20,7 +29,9 @@ if TYPE_CHECKING:
 SOME_FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
 Paths = Annotated[list[Path], Argument(help="Images, PDFs, X9 cash letters, and folders of them.", readable=False)]
-ModelPath = Annotated[Path, Option("--model", help="A model file.", show_default="the model in the package")]
+ModelPath = Annotated[
+    Path, Option("--model", envvar=MODEL_VARIABLE, help="A model file.", show_default="the model in the package")
+]
 DeviceName = Annotated[Device, Option("--device", help="auto takes a GPU when there is one.")]
 Field = Annotated[str | None, Option(help=f"Each image is the crop of one field: {', '.join(CROP_FIELDS)}.")]
 Results = Annotated[Path | None, Option("--output", "-o", help="Write to this new file.", show_default="stdout")]
@@ -55,6 +66,48 @@ ReviewShare = Annotated[
     float,
     Option(min=0, max=1, envvar="CHECKREADER_REVIEW_SHARE", help="The random share of queued checks to review too."),
 ]
+PayerTableFile = Annotated[
+    Path | None, Option(help="Who may pay: a CSV or xlsx table with id and name, and perhaps routing and account.")
+]
+IssuedFile = Annotated[
+    Path | None,
+    Option(help="Positive pay: a table with check_number and amount, and perhaps account, payee, date and void."),
+]
+ColumnList = Annotated[
+    str | None, Option(metavar="LIST", help="Of CSV and xlsx, in order, as payer_id=Donor,amount,date.")
+]
+ImagesFolder = Annotated[
+    Path | None, Option(file_okay=False, help="A folder for each check's picture, which the column image names.")
+]
+
+
+def _take_defaults(context: typer.Context, path: Path | None) -> Path | None:
+    """Gives the command's other parameters their defaults from the file. They are parsed after this one."""
+    with clear_errors():
+        given = load_settings(path).defaults(context.command.name or "")
+    defaults = {}
+    for parameter in context.command.params:
+        if (name := max(parameter.opts, key=len).lstrip("-").replace("-", "_").lower()) in given:
+            values = given[name] if isinstance(given[name], list) else [given[name]]
+            texts = [value if isinstance(value, bool) else str(value) for value in values]
+            is_list = parameter.multiple or parameter.nargs < 0
+            if not is_list and len(texts) != 1:
+                raise typer.BadParameter(f"{name} takes one value, not a list.")
+            defaults[parameter.name or name] = texts if is_list else texts[0]
+    context.default_map = defaults
+    return path
+
+
+SettingsFile = Annotated[
+    Path | None,
+    Option(
+        "--settings",
+        envvar="CHECKREADER_SETTINGS",
+        is_eager=True,
+        callback=_take_defaults,
+        help="A TOML file with the bank, the books, and a default for any option.",
+    ),
+]
 
 
 def warn(warning: str | None) -> None:
@@ -78,7 +131,7 @@ def clear_errors() -> Iterator[None]:
         raise  # the reader of stdout has had enough, which typer ends quietly
     except (CheckReaderError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
-        raise typer.Exit(SOME_FAILED if isinstance(error, InputError) else WRONG_CALL) from error
+        raise typer.Exit(SOME_FAILED if isinstance(error, InputError | UnfitError) else WRONG_CALL) from error
 
 
 def results(output: Path | None, overwrite: bool) -> AbstractContextManager[TextIO]:

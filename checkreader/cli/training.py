@@ -30,6 +30,7 @@ from checkreader.cli.shared import (
     Results,
     Resume,
     Seed,
+    SettingsFile,
     clear_errors,
     load_and_warn,
     log_to_stderr,
@@ -47,12 +48,13 @@ Datasets = Annotated[list[Path], Argument(help="Folders with images and a labels
 def evaluate(
     datasets: Datasets,
     style: Annotated[
-        Literal["table", "json", "jsonl", "html"] | None,
+        Literal["table", "json", "jsonl", "html", "csv"] | None,
         Option("--format", show_default="by the output's extension, or table"),
     ] = None,
     output: Results = None,
     overwrite: Overwrite = False,
     compare: Annotated[Path | None, Option(help="A second model, to show beside the first.")] = None,
+    items: Annotated[Path | None, Option(help="Also write a row for each image to this CSV file.")] = None,
     field: Field = None,
     country: Country = "auto",
     max_error: MaxError = None,
@@ -64,10 +66,12 @@ def evaluate(
     payers: Names = None,
     model: ModelPath = SHIPPED_MODEL,
     device: DeviceName = "auto",
+    settings: SettingsFile = None,
 ) -> None:
     """Measure accuracy per field, and the read rate at each error rate."""
     from checkreader.app.options import Options
     from checkreader.app.reader import rate_warning
+    from checkreader.training.evaluation.item_rows import write_item_rows
     from checkreader.training.evaluation.lineage import training_on
     from checkreader.training.evaluation.outcomes import observe
     from checkreader.training.evaluation.summary import evaluation_of
@@ -82,9 +86,13 @@ def evaluate(
             if training_on(each, dataset):
                 warn(f"{each.name} learned from this data, so these figures flatter it.")
         style = style or ("html" if output and output.suffix.lower() in (".html", ".htm") else None)
-        with results(output, overwrite) as stream:
+        with results(items, overwrite) as rows, results(output, overwrite) as stream:
             outcomes = [observe(each, dataset, options) for each in models]
-            if style == "html":
+            if items:
+                write_item_rows(rows, outcomes)
+            if (style or format_of(output)) == "csv":
+                write_item_rows(stream, outcomes)
+            elif style == "html":
                 from checkreader.training.evaluation.report import report
 
                 print(report(outcomes), file=stream)
@@ -110,6 +118,7 @@ def train(
     seed: Seed = 0,
     model: ModelPath = SHIPPED_MODEL,
     device: DeviceName = "auto",
+    settings: SettingsFile = None,
 ) -> None:
     """Retrain a model on labelled checks, calibrate it, and keep it if it is no worse."""
     started = time.monotonic()
@@ -137,6 +146,7 @@ def calibrate(
     max_error: MaxError = None,
     model: ModelPath = SHIPPED_MODEL,
     device: DeviceName = "auto",
+    settings: SettingsFile = None,
 ) -> None:
     """Fit the confidences and thresholds to a fair sample of labelled checks."""
     from checkreader.app.options import Options

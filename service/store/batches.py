@@ -15,6 +15,7 @@ from checkreader.service.store.database import Database
 from checkreader.service.store.items import not_found
 from checkreader.service.store.ledger import derive, neighbours_of
 from checkreader.service.store.tables import batches, inbox, readings, standings, uploads
+from checkreader.service.store.user_tables import delete_unused
 
 _LONGEST_NAME = 200
 _SECONDS_A_DAY = 86_400
@@ -107,6 +108,7 @@ def delete_batch(database: Database, batch_id: str) -> None:
         twins = set(neighbours_of(connection, readings.c.batch_id == batch_id)).difference(own)
         connection.execute(delete(batches).where(batches.c.id == batch_id))
         derive(connection, twins)
+        delete_unused(connection)
     database.forget_deleted()
 
 
@@ -118,6 +120,7 @@ def delete_old_batches(database: Database, days: float) -> int:
     while True:
         with database.writing() as connection:  # one at a time, so that reviewers need not wait
             if not (batch_id := connection.scalar(old)):
+                delete_unused(connection)
                 break
             connection.execute(delete(batches).where(batches.c.id == batch_id))
         deleted += 1

@@ -1,17 +1,20 @@
 """The values that a person keys."""
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from decimal import Decimal
 
 from checkreader.app.choices import CHECK_FIELDS, LONGEST_ENTRY
 from checkreader.app.errors import UsageError
 from checkreader.app.grammars.countries import COUNTRIES
-from checkreader.app.output.tables import main_reading
+from checkreader.app.output.columns import main_reading
+from checkreader.app.output.deposit import Part
 from checkreader.app.records import FIELDS, Holds, Record
 from checkreader.app.typed import parse_answer, parse_digits, parse_micr, parse_money
 
 Values = dict[str, str | None]  # None says that the field is blank
+FOR_THE_BOOKS = ("payer_id", "payer_name", "fund", "note")  # the name follows from the id
 _MOST_AMOUNT_DIGITS = 12
 
 
@@ -53,6 +56,7 @@ _PARSERS: dict[str, Callable[[str], str]] = {
     **{name: _BY_CONTENT[about.holds] for name, about in FIELDS.items()},
     "country": _parse_country,
     "currency": _parse_currency,
+    **dict.fromkeys(FOR_THE_BOOKS, str),
 }
 
 
@@ -70,18 +74,34 @@ def parsed_where_sound(record: Record, typed: Values) -> Values:
     return values
 
 
+def parsed_splits(typed: Sequence[Part], amount: str) -> list[Part]:
+    """Returns the parts in their plain spelling. Raises UsageError unless they add up to the check's amount."""
+    try:
+        parts = [Part(fund=_line(part.fund), amount=parse_amount(part.amount)) for part in typed]
+    except ValueError as error:
+        raise UsageError(f"A part of the split: {error}.") from error
+    if not all(part.fund and Decimal(part.amount) for part in parts):
+        raise UsageError("Each part of a split needs a fund, and an amount above zero.")
+    if parts and f"{(total := sum(Decimal(part.amount) for part in parts)):.2f}" != amount:
+        raise UsageError(f"The parts of the split add up to {total:.2f}, and the check is for {amount}.")
+    return parts
+
+
 def editable_fields(record: Record) -> tuple[str, ...]:
     main, _ = main_reading(record)
-    return ("amount", *CHECK_FIELDS, "country", "currency") if main == "amount" else (main,)
+    return ("amount", *CHECK_FIELDS, "country", "currency", *FOR_THE_BOOKS) if main == "amount" else (main,)
 
 
 def _parse(record: Record, name: str, raw: str | None) -> str | None:
     if name not in (known := editable_fields(record)):
         raise UsageError(f"The item has no field {name!r}. Choose from {', '.join(known)}.")
-    text = " ".join((raw or "").split())
     try:
-        if len(text) > LONGEST_ENTRY or not text.isprintable():
-            raise ValueError(f"it may have {LONGEST_ENTRY} printable characters")
-        return _PARSERS[name](text) if text else None
+        return _PARSERS[name](text) if (text := _line(raw)) else None
     except ValueError as error:
         raise UsageError(f"The {name.replace('_', ' ')}: {error}.") from error
+
+
+def _line(raw: str | None) -> str:
+    if len(text := " ".join((raw or "").split())) > LONGEST_ENTRY or not text.isprintable():
+        raise ValueError(f"it may have {LONGEST_ENTRY} printable characters")
+    return text

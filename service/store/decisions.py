@@ -8,9 +8,11 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, insert, select
 
 from checkreader.app.errors import CheckReaderError, UsageError
-from checkreader.app.output.tables import main_reading
+from checkreader.app.output.columns import main_reading
+from checkreader.app.output.deposit import Part
+from checkreader.service.store import payers
 from checkreader.service.store.batches import touch_open_batch
-from checkreader.service.store.corrections import Values, parsed, parsed_where_sound
+from checkreader.service.store.corrections import Values, parsed, parsed_splits, parsed_where_sound
 from checkreader.service.store.desks import DeskName, hold
 from checkreader.service.store.duplicates import Relative, Subject, Traces, relatives_of
 from checkreader.service.store.events import decisions_in_force, standing_decision
@@ -31,6 +33,7 @@ class Undo(Seen):
 class Decision(Seen):
     verdict: Literal["confirmed", "rejected"] = "confirmed"
     values: Values = Field({}, description="Each field that the reviewer vouches for; null for a blank one")
+    splits: list[Part] = Field([], max_length=50, description="Funds with amounts that add up to the check's")
     reason: Line | None = Field(None, description="Why it is left out")
     despite_duplicate: bool = Field(False, description="Decide so though it is the same check as another item")
     ask_about_duplicates: bool = Field(
@@ -50,14 +53,19 @@ def decide(connection: Connection, item_id: str, decision: Decision, author: Aut
     _require_as_seen(connection, item, decision)
     event: dict[str, object]
     if decision.verdict == "rejected":
-        values = item.corrections | parsed_where_sound(item.record, decision.values)
+        values = item.corrections | _without_payer(parsed_where_sound(item.record, decision.values))
         _ask_about_the_last_copy(connection, item, decision)
         event = {"corrections": values, "reason": decision.reason or None, "distinct_from": []}
     else:
         values = (item.corrections if item.state == "rejected" else {}) | parsed(item.record, decision.values)
         if not values.get(main := main_reading(item.record)[0]):
             raise UsageError(f"To confirm the item, give its {main.replace('_', ' ')}.")
-        event = {"corrections": values, "distinct_from": _told_apart(connection, item, values, decision)}
+        if decision.splits and main != "amount":
+            raise UsageError("Only a whole check can be split among funds.")
+        splits = [part.model_dump() for part in parsed_splits(decision.splits, values[main] or "")]
+        values = _with_payers_name(connection, item, values)
+        distinct_from = _told_apart(connection, item, values, decision)
+        event = {"corrections": values, "splits": splits, "distinct_from": distinct_from}
     return _append(connection, item, decision, author, event | {"action": decision.verdict})
 
 
@@ -73,6 +81,17 @@ def undo(connection: Connection, item_id: str, seen: Undo, author: Author) -> It
         hold(connection, seen.desk, item.id, on_screen=True)
     values = stack[-2].corrections if len(stack) > 1 else {}
     return _append(connection, item, seen, author, {"action": "undone", "corrections": values, "distinct_from": []})
+
+
+def _without_payer(values: Values) -> Values:
+    return {name: value for name, value in values.items() if name not in ("payer_id", "payer_name")}
+
+
+def _with_payers_name(connection: Connection, item: Item, values: Values) -> Values:
+    """The name is kept with the decision, since the table that gave it may be replaced."""
+    if "payer_id" not in values:
+        return _without_payer(values)
+    return values | {"payer_name": (payer_id := values["payer_id"]) and payers.name_of(connection, item, payer_id)}
 
 
 def _is_retry(connection: Connection, item: Item, request: Seen, author: Author) -> bool:
@@ -130,4 +149,5 @@ def _append(connection: Connection, item: Item, request: Seen, author: Author, e
     made = {"made_by": author.name, "made_at": time.time(), "key": author.key, "fingerprint": _fingerprint(request)}
     connection.execute(insert(events), event | made | {"item_id": item.id, "version": item.version})
     settle(connection, item.id)
-    return item_of(connection, item.id)
+    payers.remember(connection, decided := item_of(connection, item.id))
+    return decided

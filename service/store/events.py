@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, bindparam, select
 
+from checkreader.app.output.deposit import Part
 from checkreader.service.store.corrections import Values
 from checkreader.service.store.tables import events
 
@@ -24,6 +25,7 @@ class Change(BaseModel):
     version: int = Field(description="The item's version that its author saw")
     reason: str | None = Field(None, description="Why the item was left out")
     distinct_from: list[str] = Field([], description="The items that look the same and were said to be other checks")
+    splits: list[Part] = Field([], description="The funds that the check is split among")
 
 
 def histories(connection: Connection, item_ids: Collection[str]) -> dict[str, list[Change]]:

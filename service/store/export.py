@@ -1,8 +1,9 @@
 """Final results as a spreadsheet, and confirmed values as a dataset."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,39 +13,58 @@ from sqlalchemy import ColumnElement, Connection
 from checkreader.app.batch.totals import Totals
 from checkreader.app.errors import UsageError
 from checkreader.app.files import atomically
-from checkreader.app.output.snapshot import as_jpeg, jpeg_of, pixels_of
-from checkreader.app.output.tables import (
-    COLUMNS,
-    FIRST_COLUMNS,
+from checkreader.app.output.columns import (
     FIRST_FIELDS,
     LATER_FIELDS,
+    REVIEWED_COLUMNS,
+    Columns,
     cells_of,
-    csv_line,
     main_reading,
     typed_cell,
 )
+from checkreader.app.output.pictures import ImageFolder
+from checkreader.app.output.snapshot import as_jpeg, jpeg_of, pixels_of
+from checkreader.app.output.tables import csv_line
 from checkreader.app.output.workbook import workbook_writer
 from checkreader.service.store.batches import stored_batch
 from checkreader.service.store.items import Item, image_of, items_where
+from checkreader.service.store.pictures import front_of
 from checkreader.service.store.summaries import tally_of
 from checkreader.service.store.tables import standings
 from checkreader.service.store.tally import tally_of_all
 
 ResultFormat = Literal["xlsx", "csv", "jsonl"]
-_COLUMNS = (*FIRST_COLUMNS, "state", "reviewed_by", "reviewed_at", "value_as_read", "batch", "id", *LATER_FIELDS)
 _NOT_MONEY_YET = ("duplicates", "not checks")  # with no value, so that the column adds up to the total
 _MARGIN = 0.03  # around a check that is cut from its page, as a share of its longer side
 
 
 def write_results(
-    connection: Connection, path: Path, style: ResultFormat, batch_id: str | None, for_excel: bool = False
+    connection: Connection,
+    path: Path,
+    style: ResultFormat,
+    batch_id: str | None,
+    for_excel: bool = False,
+    columns: str | None = None,
+    images: Path | None = None,
+    relative: bool = False,
 ) -> Totals:
-    """Writes a row for each item. For Excel, a CSV file starts with a byte order mark, or it would garble accents."""
+    """Writes a row for each item. For Excel, a CSV file starts with a byte order mark, or it would garble accents.
+
+    Chosen `columns` are for another program: with `fund` a split check has a row for each, and with neither `status`
+    nor `state` an item that was left out has none.
+    """
     totals = tally_of(connection, batch_id) if batch_id else tally_of_all(connection)
-    with ExitStack() as stack:
-        write = _writer(stack, stack.enter_context(atomically(path)), style, totals, for_excel)
+    chosen, folder = (
+        Columns.of(columns, REVIEWED_COLUMNS, bool(images)),
+        images and ImageFolder(images, path.parent, relative),
+    )
+    by_fund, shows_all = bool(columns) and "fund" in chosen.names, not {"status", "state"}.isdisjoint(chosen.names)
+    with atomically(path) as whole, _writer(whole, style, chosen, totals, for_excel) as write:
         for item in items_where(connection, *_inside(connection, batch_id)):
-            write(item)
+            if item.state != "rejected" or shows_all or style == "jsonl":
+                image = folder.add(item.record, partial(front_of, connection, item), item.id) if folder else None
+                item.record.image = image.text if image else None
+                write(item, (chosen.pick(cells | {"image": image}) for cells in _rows(item, by_fund)))
     return totals
 
 
@@ -52,7 +72,7 @@ def write_dataset(connection: Connection, folder: Path, field: str | None, batch
     """Of whole checks, or of the crops of one field. Returns how many there are of each `sample`."""
     names = (field, "sample") if field else ("amount", *FIRST_FIELDS, "country", "sample", *LATER_FIELDS)
     samples: Counter[str] = Counter()
-    with atomically(folder / "labels.csv") as partial, partial.open("w", encoding="utf-8", newline="") as labels:
+    with atomically(folder / "labels.csv") as whole, whole.open("w", encoding="utf-8", newline="") as labels:
         labels.write(csv_line(["file", *("signed" if name == "signature" else name for name in names)]))
         for item in _confirmed(connection, field or "amount", batch_id):
             (folder / f"{item.id}.jpg").write_bytes(_picture(connection, item))
@@ -68,28 +88,40 @@ def _inside(connection: Connection, batch_id: str | None) -> list[ColumnElement[
     return [standings.c.batch_id == stored_batch(connection, batch_id).id] if batch_id else []
 
 
+@contextmanager
 def _writer(
-    stack: ExitStack, path: Path, style: ResultFormat, totals: Totals, for_excel: bool
-) -> Callable[[Item], object]:
+    path: Path, style: ResultFormat, columns: Columns, totals: Totals, for_excel: bool
+) -> Iterator[Callable[[Item, Iterable[list[object]]], object]]:
+    """Yields what writes an item, or its rows."""
     if style == "xlsx":
-        add_row = stack.enter_context(workbook_writer(path, _COLUMNS, totals))
-        return lambda item: add_row(_cells(item))
-    file = stack.enter_context(path.open("w", encoding="utf-8", newline=""))
-    if style == "jsonl":
-        return lambda item: file.write(f"{item.model_dump_json()}\n")
-    file.write("\ufeff" * for_excel + csv_line(_COLUMNS))
-    return lambda item: file.write(csv_line(_cells(item)))
+        with workbook_writer(path, columns, totals) as add_row:
+            yield lambda _, rows: list(map(add_row, rows))
+        return
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if style == "jsonl":
+            yield lambda item, _: file.write(f"{item.model_dump_json()}\n")
+        else:
+            file.write("\ufeff" * for_excel + csv_line(columns.headings))
+            yield lambda _, rows: file.writelines(map(csv_line, rows))
 
 
-def _cells(item: Item) -> list[object]:
-    cells, (name, as_read) = cells_of(item.final), main_reading(item.record)
-    cells[COLUMNS.index("value")] = None if item.group in _NOT_MONEY_YET else typed_cell(name, item.value)
+def _rows(item: Item, by_fund: bool) -> list[dict[str, object]]:
+    name, as_read = main_reading(item.record)
+    cells = cells_of(item.final) | {
+        "value": None if item.group in _NOT_MONEY_YET else typed_cell(name, item.value),
+        "state": item.state,
+        "reviewed_by": item.reviewed_by,
+        "reviewed_at": item.reviewed_at and item.reviewed_at.isoformat(timespec="seconds"),
+        "value_as_read": typed_cell(name, as_read.value),
+        "batch": item.batch_id,
+        "id": item.id,
+        "fund": "; ".join(f"{part.fund} {part.amount}" for part in item.splits) or item.values.get("fund"),
+        "note": item.values.get("note"),
+    }
     if item.state == "rejected":
-        cells[COLUMNS.index("status")] = item.state
-        cells[COLUMNS.index("message")] = f"Left out: {item.reason}" if item.reason else "Left out"
-    reviewed_at = item.reviewed_at and item.reviewed_at.isoformat(timespec="seconds")
-    review = [item.state, item.reviewed_by, reviewed_at, typed_cell(name, as_read.value), item.batch_id, item.id]
-    return [*cells[: len(FIRST_COLUMNS)], *review, *cells[len(FIRST_COLUMNS) :]]
+        cells |= {"status": item.state, "message": f"Left out: {item.reason}" if item.reason else "Left out"}
+    parts = item.splits if by_fund and item.counted else []
+    return [cells | {"fund": part.fund, "value": typed_cell("amount", part.amount)} for part in parts] or [cells]
 
 
 def _confirmed(connection: Connection, main: str, batch_id: str | None) -> Iterator[Item]:

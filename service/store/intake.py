@@ -4,6 +4,7 @@ import datetime
 import hashlib
 import json
 import random
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,17 +13,22 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, insert, select
 
+from checkreader.app.decision.pairing import Feed, Placement, Scanned
 from checkreader.app.errors import CheckReaderError
+from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.output.snapshot import Snapshot
 from checkreader.app.read_options import ReadOptions
-from checkreader.app.records import Record, is_loose_back
+from checkreader.app.records import Record
+from checkreader.app.typed import folded
 from checkreader.service.store import ledger
-from checkreader.service.store.batches import Slip, add_batch, touch_open_batch
+from checkreader.service.store.attachments import add_page, add_picture, attach_to
+from checkreader.service.store.batches import Slip, add_batch, stored_batch, touch_open_batch
 from checkreader.service.store.duplicates import Subject, Traces, forerunners_of
 from checkreader.service.store.items import items_where, read_with
-from checkreader.service.store.revision import folded
+from checkreader.service.store.payers import choices_for
 from checkreader.service.store.standing import Reading, flag_repeats
-from checkreader.service.store.tables import batches, name_lists, pages, readings, uploads
+from checkreader.service.store.tables import batches, name_lists, readings, uploads
+from checkreader.service.store.user_tables import ids_for, tables_of
 
 Pages = Iterable[tuple[list[Record], Snapshot | None]]
 _DICE = random.SystemRandom()
@@ -40,6 +46,7 @@ class Upload:
     fingerprint: str  # of what was sent
     who: str
     batch: str | Slip  # the id of a stored batch, or what to start one with
+    tables: Tables = NO_TABLES
 
     @property
     def id(self) -> str:
@@ -83,25 +90,42 @@ def add_upload(connection: Connection, upload: Upload) -> str:
     """Notes an upload, and returns the id of its batch."""
     batch_id = upload.batch if isinstance(upload.batch, str) else add_batch(connection, upload.batch, upload.who)
     touch_open_batch(connection, batch_id)
-    connection.execute(insert(uploads), {"id": upload.id, "batch_id": batch_id, "fingerprint": upload.fingerprint})
+    facts = {"id": upload.id, "batch_id": batch_id, "fingerprint": upload.fingerprint}
+    connection.execute(insert(uploads), facts | ids_for(connection, upload.tables))
     return batch_id
 
 
 def add_pages(connection: Connection, batch_id: str, upload_id: str, read: Pages, rules: Rules) -> Queued:
-    """Stores the pages of an upload. The records come back flagged where the store has the same check."""
-    queued, name_list_id = Queued(batch_id, [], []), _add_name_list(connection, batch_id, rules)
+    """Stores the pages of an upload. The records come back matched, paired, and flagged where they are repeats."""
+    place = {"batch_id": batch_id, "upload_id": upload_id, "name_list_id": _add_name_list(connection, batch_id, rules)}
+    tables, referring = tables_of(connection, upload_id), rules.options.referring()
+    before = stored_batch(connection, batch_id).feed
+    feed, roles, items = Feed.model_validate_json(before or "{}"), Counter[str](), dict[str, Record]()
     for records, snapshot in read:
-        kept = [record for record in records if not (rules.duplex and is_loose_back(record))]
-        if backs := len(records) - len(kept):
-            touch_open_batch(connection, batch_id, backs=batches.c.backs + backs)
-        place = {"batch_id": batch_id, "upload_id": upload_id, "name_list_id": name_list_id}
-        if snapshot and kept:
-            place["page_id"] = uuid4().hex
-            page = {"id": place["page_id"], "batch_id": batch_id, "checks": len(records)}
-            connection.execute(insert(pages), page | snapshot._asdict())
-        queued.item_ids.extend(_add_item(connection, record, place, rules) for record in kept)
-        queued.records.extend(kept)
-    return queued
+        page_id = uuid4().hex if snapshot else None
+        slips = [Scanned(record=record, key=uuid4().hex, page=page_id) for record in records]
+        placed = feed.place(slips) if rules.duplex else [Placement(slip, "item") for slip in slips]
+        if snapshot and page_id and sum(each.role == "spare" for each in placed) < len(slips):
+            add_page(connection, batch_id, snapshot, len(records), page_id)
+        for slip, role, check in placed:
+            roles[role] += 1
+            if role == "item":
+                items[slip.key] = tables.apply(slip.record, referring, choices_for(connection, slip.record))
+                _add_item(connection, slip.record, place | {"id": slip.key, "page_id": slip.page}, rules)
+                if slip.record.back and snapshot and snapshot.back:
+                    add_picture(connection, slip.key, add_page(connection, batch_id, snapshot.back), is_back=True)
+            elif check:
+                completed = attach_to(connection, check, slip.record, role, slip.page, referring)
+                items |= {check: completed} if check in items else {}
+    if rules.duplex:
+        counts = {
+            "backs": batches.c.backs + roles["back"] + roles["spare"],
+            "enclosures": batches.c.enclosures + roles["enclosure"],
+        }
+        touch_open_batch(connection, batch_id, feed=feed.model_dump_json(), **counts)
+    elif before:  # whatever comes next is not the back of a check before these
+        touch_open_batch(connection, batch_id, feed=feed.model_copy(update={"fronts": []}).model_dump_json())
+    return Queued(batch_id, list(items), list(items.values()))
 
 
 def _add_name_list(connection: Connection, batch_id: str, rules: Rules) -> str | None:
@@ -113,7 +137,7 @@ def _add_name_list(connection: Connection, batch_id: str, rules: Rules) -> str |
     return list_id
 
 
-def _add_item(connection: Connection, record: Record, place: dict[str, str | None], rules: Rules) -> str:
+def _add_item(connection: Connection, record: Record, place: dict[str, str | None], rules: Rules) -> None:
     of_letter, referring = record.source.x9.business_date if record.source.x9 else None, rules.options.referring()
     day = rules.options.business_date or of_letter or datetime.date.today().isoformat()
     terms = {
@@ -122,16 +146,16 @@ def _add_item(connection: Connection, record: Record, place: dict[str, str | Non
         "refers_duplicates": "duplicate" in referring,
         "refers_reused_serials": "serial_reused" in referring,
     }
-    reading = Reading(record, business_date=datetime.date.fromisoformat(day), lists=rules.lists, **terms)
+    reading = Reading(
+        record, business_date=datetime.date.fromisoformat(day), lists=rules.lists, tables=NO_TABLES, **terms
+    )
     before = forerunners_of(connection, traces := Traces.of(record), Subject())
     flag_repeats(record, reading, before)
-    facts = {"id": (item_id := uuid4().hex), "business_date": day, "external_id": rules.external_id, **place, **terms}
+    facts = {"business_date": day, "external_id": rules.external_id, **place, **terms}
     number = connection.execute(insert(readings), facts | {"record": record.model_dump_json()}).inserted_primary_key
     assert number
-    ledger.enter(
-        connection, {"number": number[0], "id": item_id, "batch_id": place["batch_id"]}, reading, traces, before
-    )
-    return item_id
+    keys = {"number": number[0], "id": place["id"], "batch_id": place["batch_id"]}
+    ledger.enter(connection, keys, reading, traces, before)
 
 
 def _hash(text: str) -> str:

@@ -11,6 +11,7 @@ from checkreader.app.batch.totals import COUNTED
 from checkreader.app.decision.reasons import explained
 from checkreader.app.errors import CheckReaderError
 from checkreader.app.grammars.countries import COUNTRIES
+from checkreader.app.output.deposit import Part
 from checkreader.app.records import Record
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import Values, editable_fields
@@ -55,6 +56,8 @@ class Item(Answer):
     group: str = Field(description="Its row of the batch's totals")
     counted: bool = Field(description="It is in the total of all checks")
     values: Values = Field(description="The final value of each field, and the MICR line's parts")
+    splits: list[Part] = Field(description="The funds that it is split among")
+    payer_matched_by: Literal["account", "name", "reviewer"] | None
     flags: list[str] = Field(description="As they are after the corrections")
     notes: dict[str, str] = Field(description="A sentence for each flag and reason that still holds")
     date_order: Literal["mdy", "dmy"] | None = Field(description="How dates are written in its country, if one way")
@@ -106,7 +109,7 @@ def image_of(connection: Connection, item_id: str) -> tuple[bytes, int]:
 def _item(row: RowMapping, history: list[Change]) -> Item:
     record, decision = Record.model_validate_json(row["record"]), standing_decision(history)
     final = Record.model_validate_json(row["final"]) if row["final"] else record
-    values = _values(final, names := editable_fields(record))
+    values = _values(final, names := editable_fields(record), decision.corrections if decision else {})
     said = dict(zip(final.reasons, final.messages, strict=False))
     return Item.model_validate(
         {
@@ -123,6 +126,8 @@ def _item(row: RowMapping, history: list[Change]) -> Item:
             "currency": final.currency,
             "counted": row["group"] in COUNTED,
             "values": values,
+            "splits": decision.splits if decision else [],
+            "payer_matched_by": final.payer_matched_by,
             "flags": final.flags,
             "notes": {each: said.get(each) or explained(each, final) for each in (*final.reasons, *final.flags)},
             "date_order": _DATE_ORDERS.get(final.country or ""),
@@ -130,8 +135,9 @@ def _item(row: RowMapping, history: list[Change]) -> Item:
     )
 
 
-def _values(final: Record, names: tuple[str, ...]) -> Values:
-    values: Values = {"amount": final.amount.value, "country": final.country, "currency": final.currency}
+def _values(final: Record, names: tuple[str, ...], corrections: Values) -> Values:
+    values = corrections | {name: getattr(final, name) for name in ("country", "currency", "payer_id", "payer_name")}
+    values["amount"] = final.amount.value
     for name in names:
         if field := getattr(final.fields, name, None):
             values[name] = _ANSWERS.get(field.value, field.value)

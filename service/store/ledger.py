@@ -6,14 +6,16 @@ from collections.abc import Iterable
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
 
 from checkreader.app.decision.identity import Identity
+from checkreader.app.matching.tables import NO_TABLES
 from checkreader.app.records import Record
 from checkreader.service.store.duplicates import Subject, Traces, final_record, forerunners_of
 from checkreader.service.store.events import histories, standing_decision
 from checkreader.service.store.standing import Forerunners, Reading, standing_of
 from checkreader.service.store.tables import batches, ledger, marks, name_lists, readings, standings
+from checkreader.service.store.user_tables import tables_of
 
 # Raise it whenever `standing_of` or the marks would come out otherwise. Stores are then derived anew as they open.
-EDITION = 1
+EDITION = 2
 _READING = select(readings, batches.c.created_at, batches.c.closed_at).join(batches)
 _READING = _READING.where(readings.c.id == bindparam("item"))
 _STANDING = select(standings).where(standings.c.id == bindparam("item"))
@@ -45,9 +47,10 @@ def neighbours_of(connection: Connection, chosen: ColumnElement[bool]) -> list[s
     return list(connection.scalars(query.where(theirs.c.item_id.in_(select(readings.c.id).where(chosen)))))
 
 
-def derive(connection: Connection, item_ids: Iterable[str]) -> None:
+def derive(connection: Connection, item_ids: Iterable[str], is_changed: bool = False) -> None:
+    """`is_changed` says that their records are, so that those who follow changes hear of it in any case."""
     for item_id in item_ids:
-        _derive(connection, item_id)
+        _derive(connection, item_id, is_changed)
 
 
 def catch_up(connection: Connection) -> None:
@@ -63,7 +66,7 @@ def _face(connection: Connection, item_id: str) -> object:
     return row.state == "rejected", row.distinct_from, Identity.of(final_record(connection, item_id))
 
 
-def _derive(connection: Connection, item_id: str) -> None:
+def _derive(connection: Connection, item_id: str, is_changed: bool) -> None:
     row = connection.execute(_READING, {"item": item_id}).one()
     record, history = Record.model_validate_json(row.record), histories(connection, [item_id])[item_id]
     decision = standing_decision(history)
@@ -78,10 +81,11 @@ def _derive(connection: Connection, item_id: str) -> None:
         lists = connection.execute(select(name_lists.c.names).where(name_lists.c.id == row.name_list_id)).scalar_one()
     day = row.business_date or datetime.date.fromtimestamp(row.created_at).isoformat()
     refers = row.refers_duplicates, row.refers_reused_serials
-    reading = Reading(record, row.sampled, *refers, datetime.date.fromisoformat(day), lists)
+    tables = tables_of(connection, row.upload_id) if values else NO_TABLES
+    reading = Reading(record, row.sampled, *refers, datetime.date.fromisoformat(day), lists, tables)
     subject = Subject(item_id, row.number, decision.distinct_from if decision else ())
     standing = standing_of(reading, history, forerunners_of(connection, traces, subject))
-    if before and all(before[name] == value for name, value in standing.items()):
+    if before and not is_changed and all(before[name] == value for name, value in standing.items()):
         return
     standing["sequence"] = _next_sequence(connection)
     if before:

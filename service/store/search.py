@@ -9,10 +9,10 @@ from sqlalchemy import ColumnElement, Connection, and_, false, or_, select
 
 from checkreader.app.errors import UsageError
 from checkreader.app.output.tables import printable
+from checkreader.app.typed import folded
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import parse_amount
 from checkreader.service.store.items import ID_PATTERN, Item, items_where, read_with
-from checkreader.service.store.revision import folded
 from checkreader.service.store.standing import State
 from checkreader.service.store.tables import ledger, readings, standings
 

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from checkreader.app.batch.balance import Entry
-from checkreader.app.batch.totals import row_of
+from checkreader.app.batch.totals import COUNTED, row_of
 from checkreader.app.decision.duplicates import flag_duplicate, flag_reused_serial
-from checkreader.app.output.tables import main_reading, printable
+from checkreader.app.matching.tables import NO_TABLES, Tables
+from checkreader.app.output.columns import main_reading
+from checkreader.app.output.tables import printable
 from checkreader.app.records import Record, Source
+from checkreader.app.typed import folded
 from checkreader.service.store.events import Change, standing_decision
-from checkreader.service.store.revision import Lists, drop, folded, revised
+from checkreader.service.store.revision import Lists, drop, revised
 
 State = Literal["accepted", "waiting", "confirmed", "rejected", "failed"]
 _REPEATS = frozenset({"duplicate", "serial_reused"})
@@ -27,6 +30,7 @@ class Reading:
     refers_reused_serials: bool
     business_date: datetime.date
     lists: Lists
+    tables: Tables = NO_TABLES
 
 
 class Forerunners(NamedTuple):
@@ -67,8 +71,9 @@ def standing_of(reading: Reading, history: Sequence[Change], before: Forerunners
         "currency": row.currency,
         "group": row.group,
         "cents": None if row.without_amount else int(100 * row.total),
-        "payer": fields.payer.value if fields.payer else None,
-        "names": folded(" ".join(names)),
+        "payer": final.payer_name or (fields.payer.value if fields.payer else None),
+        "lacks_payer": row.group in COUNTED and "unmatched_payer" in final.flags,
+        "names": folded(" ".join(filter(None, [*names, final.payer_name]))),
         "check_number": (fields.check_number.value or "").lstrip("0") or None if fields.check_number else None,
         "place": printable(str(read.source)),
         "doubt": _doubt(state, final, is_blind=reading.sampled and not decision),
@@ -83,7 +88,8 @@ def _final_record(reading: Reading, decision: Change | None, before: Forerunners
     read = reading.record
     if not (decision or any(before) or read.duplicate_of or read.serial_used_in):
         return read
-    final = revised(read, decision.corrections if decision else {}, reading.business_date, reading.lists)
+    values = decision.corrections if decision else {}
+    final = revised(read, values, reading.business_date, reading.lists, reading.tables)
     # The record names the forerunners that were known on arrival, which may have been left out or corrected since.
     drop(final, _REPEATS)
     final.duplicate_of = final.serial_used_in = None

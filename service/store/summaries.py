@@ -33,7 +33,8 @@ class Batch(Answer, Slip):
     closed_at: datetime | None
     counts: dict[State, int]
     checks: int = Field(description="How many are counted")
-    backs: int = Field(description="The pages that `duplex` left out")
+    backs: int = Field(description="The pages that `duplex` took for backs")
+    enclosures: int = Field(description="Those that it took for coupons and stubs")
     being_read: int = Field(description="The uploads that were answered with 202, and have no items yet")
     payer: str | None = Field(description="The first by the alphabet")
     payers: int = Field(description="How many different ones it has")
@@ -63,6 +64,8 @@ def tally_of(connection: Connection, batch_id: str) -> Tally:
     """Returns the batch's totals against its slip, with the hints."""
     tally = _against_slip(tallies(connection, [batch_id])[batch_id], stored_batch(connection, batch_id))
     tally.hints = hints_for(connection, batch_id, tally)
+    unmatched = select(func.count()).where(standings.c.batch_id == batch_id, standings.c.lacks_payer)
+    tally.without_payer = connection.execute(unmatched).scalar_one()
     return tally
 
 
@@ -80,7 +83,7 @@ def whole_batch(connection: Connection, batch_id: str, offset: int, limit: int, 
 
 def _against_slip(tally: Tally, batch: Row) -> Tally:
     tally.expected_total = None if batch.expected_total is None else Decimal(batch.expected_total)
-    tally.expected_count, tally.backs = batch.expected_count, batch.backs
+    tally.expected_count, tally.backs, tally.enclosures = batch.expected_count, batch.backs, batch.enclosures
     return tally
 
 

@@ -13,6 +13,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 
 metadata = MetaData()
@@ -39,6 +40,8 @@ batches = Table(
     Column("edited_by", Text),
     Column("closed_by", Text),
     Column("closed_at", Double),
+    Column("enclosures", Integer, nullable=False, server_default="0"),
+    Column("feed", Text),  # how the pairing of backs and coupons stands after the last upload
 )
 # One request, or one page of a run. A retry has the same id.
 uploads = Table(
@@ -47,6 +50,19 @@ uploads = Table(
     Column("id", Text, primary_key=True),
     _part_of("batch_id", "batches.id"),
     Column("fingerprint", Text, nullable=False),
+    Column("payer_table_id", Text),
+    Column("issued_id", Text),
+)
+# Payer tables and lists of issued checks, by the hash of their rows.
+user_tables = Table(
+    "user_tables",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("option", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("rows", Integer, nullable=False),
+    Column("standing_since", Double),  # null unless uploads without a table of their own get this one
+    Column("content", Text, nullable=False),
 )
 pages = Table(
     "pages",
@@ -82,6 +98,15 @@ readings = Table(
     Column("refers_reused_serials", Boolean, nullable=False),
     Column("record", Text, nullable=False),
 )
+# The pictures of a check's back and of its enclosures, in the order that its record has them.
+attachments = Table(
+    "attachments",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    _part_of("item_id", "readings.id"),
+    Column("is_back", Boolean, nullable=False),
+    Column("page_id", Text),
+)
 events = Table(
     "events",
     metadata,
@@ -96,7 +121,19 @@ events = Table(
     Column("distinct_from", JSON, nullable=False),
     Column("made_by", Text, nullable=False),
     Column("made_at", Double, nullable=False),
+    Column("splits", JSON, nullable=False, server_default="[]"),
     Index("ix_events_version", "item_id", "version", unique=True),
+)
+# The payer whom a reviewer chose for a check's account. It stays when the check is deleted.
+payer_choices = Table(
+    "payer_choices",
+    metadata,
+    Column("account", Text, nullable=False, index=True),
+    Column("item_id", Text, nullable=False, index=True),
+    Column("payer_id", Text),
+    Column("payer_name", Text),
+    Column("name_read", Text),
+    Column("made_at", Double, nullable=False),
 )
 
 # What follows from it. Only ledger.py writes these. Their rows are narrow, as lists and searches read them all.
@@ -125,6 +162,7 @@ standings = Table(
     Column("other_amounts", JSON, nullable=False),
     Column("model", Text, nullable=False),
     Column("misread", Boolean),  # null unless it measures the model
+    Column("lacks_payer", Boolean, nullable=False, server_default=false()),
     Column("final", Text),  # the record, if it is not as it was read
     Index("ix_standings_batch", "batch_id", "number"),
     Index("ix_standings_state", "state", "number", "batch_id"),

@@ -107,6 +107,8 @@ def test_a_credit_is_read_in_each_of_its_layouts(cents, account, auxiliary, fill
         f"61{micr}{cents:010d}{sequence}G",
         f"615{micr}{cents:010d}{sequence}G103",
         f"615{micr}{cents:014d}{sequence}G10    ",
+        f"615{micr}{cents:010d}{sequence}G103".ljust(84),
+        f"61{micr}{cents:010d}{sequence}G".ljust(84),
         f"61{cents:012d}{account:{fill}>17}{fill * 6}123456780{auxiliary:>15}{sequence}",
     ):
         (item,) = read(letter(record(text)))

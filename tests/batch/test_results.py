@@ -56,7 +56,7 @@ def test_later_fields_come_after_the_released_columns_and_stay_text(tmp_path):
     record.fields.payer_address, record.fields.bank = FieldResult(value="1 Elm St, Salem"), FieldResult(value="=1+1")
     write(tmp_path / "out.csv", record)
     header, row = csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
-    assert (header.index("error"), header[27:], row[27:]) == (
+    assert (header.index("error"), header[27:29], row[27:29]) == (
         26,
         ["payer_address", "bank"],
         ["1 Elm St, Salem", "'=1+1"],

@@ -34,7 +34,10 @@ from checkreader.service.settings import ServerSettings
 
 SERVE = [sys.executable, "-m", "checkreader", "serve", "--port", "0"]
 PAYEE = '=<img src=x onerror="document.title=1">'
-_HEIGHTS = {"accepted": 40, "referred": 41, "back": 42, "foreign": 43, "us funds": 44, "torn": 45}
+_HEIGHTS = {
+    "accepted": 40, "referred": 41, "back": 42, "foreign": 43, "us funds": 44, "torn": 45,
+    "blank back": 46, "coupon": 47,
+}  # fmt: skip
 
 
 def scan(dollars, status="accepted"):
@@ -71,9 +74,15 @@ class StandIn:
     def __init__(self, batch_size=1):
         self.batch_size, self.batches, self.alone, self.gate = batch_size, [], [], threading.Event()
         self.gate.set()
+        self.name, self.successor = "made", None
 
     def model_info(self):
-        return ModelInfo("made", self.batch_size)
+        return ModelInfo(self.name, self.batch_size)
+
+    def reloaded(self):
+        if isinstance(self.successor, Exception):
+            raise self.successor
+        return self.successor or self
 
     def read(self, items, options, alone):
         self.batches.append(len(items))
@@ -85,15 +94,18 @@ class StandIn:
         if isinstance(item.content, InputError):
             return Record.failed(item.source, item.content, "made")
         height, dollars = item.content.shape
-        more = {"source": item.source, "country": options.country.replace("auto", "us")}
+        more = {"source": item.source, "country": options.country.replace("auto", "us"), "model": self.name}
         if height == _HEIGHTS["referred"]:
             more |= {"status": "referred", "reasons": ["low_confidence"], "messages": ["It is not sure enough."]}
         if height == _HEIGHTS["foreign"]:
             more |= {"status": "referred", "reasons": ["foreign"], "flags": ["foreign"], "country": None}
         if height == _HEIGHTS["us funds"]:
             more |= {"country": "ca", "currency": "USD"}
-        if height == _HEIGHTS["back"]:
+        if height in (_HEIGHTS["back"], _HEIGHTS["blank back"]):
             more |= {"status": "referred", "reasons": ["not_a_check"], "looks_like": "back"}
+            more["endorsed"] = height == _HEIGHTS["back"]
+        if height == _HEIGHTS["coupon"]:
+            more |= {"status": "referred", "reasons": ["not_a_check"], "looks_like": "coupon"}
         micr = "⑆012345672⑆ 0012345⑈"
         if height == _HEIGHTS["torn"]:
             micr, more["fingerprint"] = None, {"pixels": item.digest, "ink": "0"}
@@ -103,7 +115,9 @@ class StandIn:
 @contextmanager
 def stand_in_server(database, spool, model, **settings):
     decoders, readers = (WorkerPool(partial(InThisProcess, make), 1) for make in (Decoder, lambda: model))
-    engine = Engine(partial(ReaderPool, decoders, readers, 60), 1)
+    engine = Engine(
+        partial(ReaderPool, decoders, readers, 60), 1, lambda: WorkerPool(partial(InThisProcess, model.reloaded), 1)
+    )
     settings = ServerSettings(JobSettings(b"", "cpu"), **settings)
     admission = Admission(settings.limits)
     app = create_app(parts := Parts(settings, engine, database, admission, Metrics(admission, engine), spool))

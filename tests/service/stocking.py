@@ -62,7 +62,8 @@ def stock(database, *records, batch=None, rules=None, **slip):
 
 def empty(database):
     with database.writing() as connection:
-        connection.execute(delete(tables.batches))
+        for table in (tables.batches, tables.user_tables, tables.payer_choices):
+            connection.execute(delete(table))
 
 
 @cache

@@ -86,6 +86,7 @@ def test_another_scan_of_a_held_out_check_is_not_learned_from(examples, tmp_path
     others = [split.dataset[number] for number in split.learned]
     withheld = [each.path.stem for each in others if split.is_held_out(each, np.asarray(each.item().content))]
     assert withheld == [split.held_out[0].path.stem] and len(others) == 7
+    assert "334 images. That is 326 more" in split.shortage()
 
 
 def test_a_micr_label_without_symbols_stands_for_the_digits():

@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 import shutil
@@ -46,11 +47,17 @@ def dataset(check, tmp_path):
 
 
 def test_a_wrong_label_and_a_bad_image_are_counted(run, dataset):
-    result = run("evaluate", dataset, "--format", "json")
+    result = run("evaluate", dataset, "--format", "json", "--items", dataset / "items.csv")
     report = json.loads(result.stdout)
     assert result.exit_code == 1 and "c.png" in result.stderr
     assert [report["fields"]["amount"][key] for key in ("labelled", "right", "accepted_wrong")] == [3, 1, 1]
     assert report["countries"]["us"]["amount"]["accuracy"] == 0.5
+    rows = csv.DictReader((dataset / "items.csv").read_text().splitlines())
+    assert [(Path(row["file"]).name, row["status"], row["amount_read"], row["amount_right"]) for row in rows] == [
+        ("a.png", "accepted", "7000.00", "yes"),
+        ("<b>.png", "accepted", "7000.00", "no"),
+        ("c.png", "failed", "", "no"),
+    ]
     assert "33.3% (6-79)" in run("evaluate", dataset).stdout
 
 

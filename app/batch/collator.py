@@ -1,0 +1,58 @@
+"""From each page's records to the run's: backs and coupons join their checks, the tables are asked, repeats flagged."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import count
+
+from checkreader.app.batch.totals import Totals
+from checkreader.app.decision.duplicates import Duplicates
+from checkreader.app.decision.pairing import Feed, Scanned, attach
+from checkreader.app.matching.payers import Choice
+from checkreader.app.matching.tables import NO_TABLES, Tables
+from checkreader.app.records import Record, is_whole_check
+
+
+class Collator:
+    def __init__(
+        self,
+        referring: Collection[str],
+        duplex: bool,
+        tables: Tables = NO_TABLES,
+        totals: Totals | None = None,
+        choices_for: Callable[[Record], Sequence[Choice]] = lambda _: (),
+    ) -> None:
+        self._choices_for = choices_for
+        self._referring, self._tables, self._totals = referring, tables, totals or Totals()
+        self._duplicates, self._feed, self._keys = Duplicates(referring), Feed() if duplex else None, count()
+        self._held: dict[str, Record] = {}  # from the first check that may yet get a back or a coupon
+
+    def collate(self, pages: Iterable[list[Record]]) -> Iterator[Record]:
+        for page in pages:
+            yield from self.add(page)
+        yield from self.close()
+
+    def add(self, page: list[Record]) -> list[Record]:
+        """Returns the records that are complete now."""
+        if not (feed := self._feed):
+            return list(map(self._finished, page))
+        for slip, role, check in feed.place([Scanned(record=record, key=str(next(self._keys))) for record in page]):
+            if role == "item":
+                self._held[slip.key] = slip.record
+            elif check:
+                attach(self._held[check], slip.record, role, self._referring)
+            self._totals.backs += role in ("back", "spare")
+            self._totals.enclosures += role == "enclosure"
+        still_open = {feed.last_check, *(front.key for front in feed.fronts)}
+        done = []
+        while self._held and (first := next(iter(self._held))) not in still_open:
+            done.append(self._finished(self._held.pop(first)))
+        return done
+
+    def close(self) -> list[Record]:
+        """Returns the rest. A coupon whose check never came gets a record, so that someone looks for that check."""
+        rest = [*self._held.values(), *(slip.record for slip in self._feed.waiting)] if self._feed else []
+        self._held, self._feed = {}, self._feed and Feed()
+        return list(map(self._finished, rest))
+
+    def _finished(self, record: Record) -> Record:
+        self._totals.without_back += self._feed is not None and is_whole_check(record) and not record.back
+        return self._duplicates.check(self._tables.apply(record, self._referring, self._choices_for(record)))

@@ -1,0 +1,52 @@
+"""The backs, coupons and stubs of stored checks. One that comes after its check completes that check's record."""
+
+from collections.abc import Collection
+from uuid import uuid4
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from checkreader.app.decision.pairing import Role, attach
+from checkreader.app.errors import UsageError
+from checkreader.app.output.snapshot import Snapshot
+from checkreader.app.records import Record, is_whole_check
+from checkreader.service.store.batches import touch_open_batch
+from checkreader.service.store.items import item_of
+from checkreader.service.store.ledger import derive
+from checkreader.service.store.revision import drop
+from checkreader.service.store.tables import attachments, pages, readings
+
+
+def add_page(connection: Connection, batch_id: str, snapshot: Snapshot, slips: int = 1, page_id: str = "") -> str:
+    page = {"id": page_id or uuid4().hex, "batch_id": batch_id, "checks": slips}
+    connection.execute(insert(pages), page | {name: getattr(snapshot, name) for name in ("image", "width", "height")})
+    return str(page["id"])
+
+
+def add_picture(connection: Connection, item_id: str, page_id: str | None, is_back: bool) -> None:
+    connection.execute(insert(attachments), {"item_id": item_id, "page_id": page_id, "is_back": is_back})
+
+
+def attach_to(
+    connection: Connection, item_id: str, slip: Record, role: Role, page_id: str | None, referring: Collection[str]
+) -> Record:
+    """Returns the check's record with the slip in it."""
+    its = readings.c.id == item_id
+    record = Record.model_validate_json(connection.execute(select(readings.c.record).where(its)).scalar_one())
+    if role == "back" and record.back:
+        connection.execute(delete(attachments).where(attachments.c.item_id == item_id, attachments.c.is_back))
+        referring = {*referring, *record.reasons}
+        drop(record, {"unendorsed"})
+        record.status = "referred" if record.reasons else "accepted"
+    attach(record, slip, role, referring)
+    add_picture(connection, item_id, page_id, is_back=role == "back")
+    connection.execute(update(readings).where(its), {"record": record.model_dump_json()})
+    derive(connection, [item_id], is_changed=True)
+    return record
+
+
+def replace_back(connection: Connection, item_id: str, slips: list[Record], snapshot: Snapshot) -> None:
+    """Gives an item the back that a person scanned for it."""
+    touch_open_batch(connection, batch_id := item_of(connection, item_id).batch_id)
+    if len(slips) > 1 or is_whole_check(slips[0]):
+        raise UsageError("The picture shows several slips, or the front of a check. Scan the back by itself.")
+    attach_to(connection, item_id, slips[0], "back", add_page(connection, batch_id, snapshot), ())
