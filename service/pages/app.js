@@ -6,25 +6,26 @@ import { fill, html, notify } from "./dom.js";
 import { homeView, searchView } from "./lists.js";
 import * as outbox from "./outbox.js";
 import { signedIn, signOut } from "./session.js";
+import { offerFunds, setupView } from "./setup.js";
 import { isUploading } from "./upload.js";
 import { placeOf } from "./words.js";
 
-const VIEWS = { batch: batchView, review: reviewView, item: itemView, search: searchView };
+const VIEWS = { batch: batchView, review: reviewView, item: itemView, search: searchView, setup: setupView };
 let leaving = new AbortController();
 
 async function route() {
   leaving.abort();
   leaving = new AbortController();
   notify("");
-  const [, name, id] =
-    location.hash.match(/^#\/(batch|item)\/([0-9a-f]+)$/) ??
-    location.hash.match(/^#\/(review|search)(?:\/([\w%.!~*'()-]*))?$/) ??
+  const [, name, id, field] =
+    location.hash.match(/^#\/(batch|item)\/([0-9a-f]+)(?:\/(\w+))?$/) ??
+    location.hash.match(/^#\/(review|search|setup)(?:\/([\w%.!~*'()-]*))?$/) ??
     [];
   // Each view has its own element, so one that answers late cannot draw over the next.
   const view = html("div", { class: `view ${name ?? "home"}` });
   fill(document.querySelector("main"), view);
   try {
-    await (VIEWS[name] ?? homeView)(view, id, leaving.signal);
+    await (VIEWS[name] ?? homeView)(view, id, leaving.signal, field);
   } catch (problem) {
     fill(
       view,
@@ -73,3 +74,4 @@ document.querySelector("#search").addEventListener("submit", (event) => {
 await signedIn().catch((problem) => notify(problem.message));
 addEventListener("hashchange", route);
 route();
+offerFunds();

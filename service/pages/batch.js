@@ -1,6 +1,7 @@
 // One batch: its totals against the deposit slip, its trouble, and its checks.
 
 import { agrees, fill, html, table } from "./dom.js";
+import { Downloads } from "./downloads.js";
 import { flushed } from "./outbox.js";
 import { itemTable, PAGE, pager } from "./rows.js";
 import { call } from "./session.js";
@@ -57,6 +58,7 @@ class BatchPage {
     this.view = view;
     this.path = `v1/batches/${id}`;
     this.slip = new Slip(() => this.refresh());
+    this.downloads = new Downloads(() => this.refresh().then(() => this.batch));
   }
 
   async refresh() {
@@ -79,6 +81,7 @@ class BatchPage {
         parts.drop,
         parts.failures,
         html("section", { class: "panel columns" }, parts.totals, this.slip.element),
+        this.downloads.element,
         parts.list,
       );
     this.#draw("heading", [name, counts.waiting, closed_at, isGrowing], () => this.#heading(batch, isGrowing));
@@ -112,8 +115,6 @@ class BatchPage {
       counts.waiting &&
         !closed_at &&
         html("a", { class: "button primary", href: `#/review/${id}` }, `Review ${counts.waiting}`),
-      button("Download Excel", () => this.#download("xlsx")),
-      button("Download CSV", () => this.#download("csv")),
       closed_at ? button("Reopen", () => this.#post("reopen")) : button("Close", () => this.#close(), isGrowing),
       button("Delete", () => this.#delete(), isGrowing),
     );
@@ -135,18 +136,6 @@ class BatchPage {
         pager(this.offset, hasMore, (offset) => turnTo(this.state, offset)),
       ]
     );
-  }
-
-  /** By script, so that an ended sign-in is asked for again and no error is saved as the file. */
-  async #download(format) {
-    const file = await call("GET", `${this.path}/results?format=${format}&bom=true`, null, {
-      as: "blob",
-      seconds: 600,
-    });
-    const href = URL.createObjectURL(file);
-    html("a", { href, download: `${this.batch.name || "Batch"}.${format}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    await this.refresh(); // so that the page shows what the file holds
   }
 
   async #post(action) {

@@ -16,6 +16,7 @@ const REASONS = {
   void: "Void or unsigned",
   poor_image: "To be scanned again",
 };
+const SAME_REASON = { unsigned: "void", overlapping: "poor_image", obscured: "poor_image" };
 
 class Desk {
   sheet = null;
@@ -93,6 +94,9 @@ class Desk {
       ["Enter", "", () => this.#stop("The next check is not here yet.")],
       ["ArrowDown", "", () => this.sheet?.active.step(1)],
       ["ArrowUp", "", () => this.sheet?.active.step(-1)],
+      ["Alt+W", "", () => this.sheet?.field("payer_id")?.select()],
+      ["Alt+N", "", () => this.sheet?.split()],
+      ["Alt+B", "", () => this.sheet?.field("payer_id") && this.sheet.sides.addBack()],
       ["PageUp", "", () => this.#browse(-1)],
       ["PageDown", "", () => this.#browse(1)],
     ];
@@ -102,6 +106,7 @@ class Desk {
     const [key, { target }] = [keyOf(event), event];
     if (!key || target.closest("dialog, header") || (key === "Enter" && target.closest("a, button"))) return;
     if (target.matches(".prompt input") && key !== "Esc") return;
+    if (target.matches(".splits input, [list]") && key.startsWith("Arrow")) return; // they choose among the funds
     const offered = this.prompt.isOpen
       ? this.prompt.choices
       : [...this.#commands, ...(this.isAtEnd ? this.#moves.slice(-2) : this.#moves)];
@@ -121,7 +126,8 @@ class Desk {
   #confirm(despiteDuplicate = false) {
     const { sheet } = this;
     const values = sheet.confirmedValues();
-    if (!values || this.#isHeldUp()) return;
+    const splits = values && sheet.confirmedSplits(values.amount);
+    if (!splits || this.#isHeldUp()) return;
     if (sheet.picture === "failed") {
       sheet.load();
       return this.#stop("The picture did not load, so this check cannot be confirmed. It is being tried again.");
@@ -142,7 +148,7 @@ class Desk {
     }
     if (sheet.item.group === "duplicates" && !despiteDuplicate)
       return this.#askAboutDuplicate(sheet.item.notes.duplicate);
-    this.#decide({ verdict: "confirmed", values, despite_duplicate: despiteDuplicate });
+    this.#decide({ verdict: "confirmed", values, splits, despite_duplicate: despiteDuplicate });
   }
 
   #askAboutDuplicate(cause) {
@@ -158,7 +164,7 @@ class Desk {
     const likely =
       state === "failed"
         ? "poor_image"
-        : flags.map((flag) => flag.replace("unsigned", "void")).find((flag) => flag in REASONS);
+        : flags.map((flag) => SAME_REASON[flag] ?? flag).find((flag) => flag in REASONS);
     const choices = Object.values(REASONS).map((reason, at) => [String(at + 1), reason, () => this.#leaveOut(reason)]);
     const own = html("input", {
       "aria-label": "Another reason",
@@ -325,12 +331,12 @@ export function reviewView(view, batch, signal) {
   new Desk(view, batch || null, false, signal).show(null);
 }
 
-export async function itemView(view, id, signal) {
+export async function itemView(view, id, signal, field) {
   await outbox.flushed();
   const item = await call("GET", `v1/items/${id}`);
   const { closed_by } = await call("GET", `v1/batches/${item.batch_id}?limit=0`);
   if (signal.aborted) return;
   const desk = new Desk(view, item.batch_id, true, signal);
   desk.closed = closed_by && `${closed_by} closed this batch. Reopen it to change it.`;
-  desk.show(outbox.refused.has(id) ? desk.returned(outbox.refused.get(id)) : new Sheet(item));
+  desk.show(outbox.refused.has(id) ? desk.returned(outbox.refused.get(id)) : new Sheet(item, field));
 }

@@ -48,3 +48,10 @@ export function agrees(question, words) {
     dialog.addEventListener("close", () => (dialog.remove(), resolve(dialog.returnValue === "yes"))),
   );
 }
+
+/** Resolves to the file that the person picks, and never if they pick none. */
+export function chooseFile() {
+  const input = html("input", { type: "file" });
+  input.click();
+  return new Promise((resolve) => input.addEventListener("change", () => resolve(input.files[0])));
+}

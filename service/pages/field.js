@@ -7,7 +7,7 @@ import { doubtAbout, parse, withMicrSymbols } from "./typed.js";
 import { labelOf, shown, spelled } from "./words.js";
 
 const MOST_READINGS = 4;
-const PLACEHOLDERS = { signature: "yes or no", country: "such as us", currency: "such as USD" };
+const PLACEHOLDERS = { signature: "yes or no", country: "such as us", currency: "such as USD", payer_id: "an id, or a name to find" };
 const MICR_LEGEND = "Type T for ⑆, O for ⑈, A for ⑇ and D for ⑉.";
 
 /** A map from each reading of a field to where it comes from, the best first. */
@@ -33,6 +33,7 @@ function readingsOf(record, name) {
 
 export class Field {
   isEdited = false;
+  fewestChoices = 2;
 
   constructor(item, name, { isMain, onEdit, onFocus }) {
     Object.assign(this, { item, name, onEdit, isBlind: isMain && item.blind });
@@ -49,6 +50,7 @@ export class Field {
       value: this.isBlind ? "" : item.values[name],
       placeholder: PLACEHOLDERS[name],
       inputmode: name.endsWith("amount") && "decimal",
+      list: name === "fund" && "funds",
       maxlength: 200,
       autocomplete: "off",
       spellcheck: "false",
@@ -77,7 +79,7 @@ export class Field {
       legend,
       this.choices,
     );
-    this.#drawChoices();
+    this.drawChoices();
     if (name === "micr") this.#echoParts(item.values);
   }
 
@@ -116,7 +118,7 @@ export class Field {
     this.isEdited = true;
     if (this.name === "micr") this.#followMicr();
     if (this.name === "date") this.#echoDate();
-    this.#drawChoices();
+    this.drawChoices();
     this.onEdit();
   }
 
@@ -154,7 +156,7 @@ export class Field {
       .join(" · ");
   }
 
-  #drawChoices() {
+  drawChoices() {
     const choice = ([value, sources]) =>
       html(
         "button",
@@ -168,6 +170,6 @@ export class Field {
         html("strong", { class: "clipped" }, shown(this.name, value)),
         sources.length && html("span", {}, sources.join(", ")),
       );
-    fill(this.choices, this.readings.size > 1 && [...this.readings].map(choice));
+    fill(this.choices, this.readings.size >= this.fewestChoices && [...this.readings].map(choice));
   }
 }

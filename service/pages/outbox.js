@@ -33,6 +33,7 @@ export function decide(item, decision, typed) {
     reason: decision.reason,
     blind: false,
     corrections,
+    splits: decision.splits ?? [],
     values: { ...item.values, ...corrections },
   };
   steps.push(step);

@@ -2,7 +2,7 @@
 
 import { html, table } from "./dom.js";
 import { thumbnail } from "./picture.js";
-import { badgesOf, mainField, notesOn, placeOf, shown } from "./words.js";
+import { badgesOf, grouped, mainField, notesOn, placeOf, shown } from "./words.js";
 
 export const PAGE = 25;
 const COLUMNS = {
@@ -17,15 +17,17 @@ const COLUMNS = {
 function row(item, linksBatch) {
   const { id, values, currency, blind, state, counted, reviewed_by } = item;
   const [place, value] = [placeOf(item.record.source), values[mainField(item)]];
+  const payer = values.payer_id ? `${values.payer_name ?? values.payer ?? ""} (${values.payer_id})` : values.payer;
+  const funds = item.splits.map(({ fund, amount }) => `${fund} ${grouped(amount)}`).join(", ") || values.fund;
   const amount = blind ? "Hidden" : value ? `${shown(mainField(item), value)} ${currency ?? ""}` : "–";
   const cells = [
     html("a", { href: `#/item/${id}`, tabindex: -1 }, thumbnail(item, `Picture of ${place}`, 360)),
     [
-      html("a", { href: `#/item/${id}` }, values.payer ?? place),
+      html("a", { href: `#/item/${id}` }, payer ?? place),
       html(
         "div",
         { class: "faint" },
-        [values.payee && `To ${values.payee}`, values.payer && place].filter(Boolean).join(" · "),
+        [values.payee && `To ${values.payee}`, funds, payer && place].filter(Boolean).join(" · "),
       ),
       html("div", { class: "why" }, notesOn(item).join(" ")),
     ],

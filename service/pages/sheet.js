@@ -2,8 +2,12 @@
 
 import { fill, html } from "./dom.js";
 import { Field } from "./field.js";
+import { PayerField } from "./payer.js";
 import { canvas, draw, loadPage, thumbnail, wholePage } from "./picture.js";
+import { keyButton } from "./prompt.js";
 import { call } from "./session.js";
+import { Sides } from "./sides.js";
+import { Splits } from "./splits.js";
 import { Mistyped } from "./typed.js";
 import { badgesOf, labelOf, mainField, notesOn, placeOf, shown, stateName, when } from "./words.js";
 
@@ -15,11 +19,17 @@ const FIELD_IN_DOUBT = {
   post_dated: "date",
   bad_routing: "micr",
   foreign: "currency",
+  incomplete_micr: "micr",
+  no_payee: "payee",
+  not_issued: "check_number",
+  unmatched_payer: "payer_id",
 };
+// No value settles these, so Enter alone does not confirm the check.
+const TO_DECIDE_ON = ["void", "overlapping", "over_limit", "not_issued", "issue_mismatch"];
 // What is corrected most often is fewest tabs away. Any other field follows in the record's order.
-const FIRST_FIELDS = ["date", "payee", "payer", "check_number", "micr"];
+const FIRST_FIELDS = ["date", "payee", "payer", "check_number", "micr", "payer_id", "fund", "note"];
 // These follow from other fields, or are the amount's witnesses.
-const DERIVED = ["routing", "account", "serial", "courtesy_amount", "legal_amount"];
+const DERIVED = ["routing", "account", "serial", "courtesy_amount", "legal_amount", "payer_name"];
 
 export class Sheet {
   quarters = 0;
@@ -27,7 +37,8 @@ export class Sheet {
   /** The questions that were answered since the last edit. */
   answered = new Set();
 
-  constructor(item) {
+  /** `alsoAsked` names a field to vouch for, though the reader had no doubt of it. */
+  constructor(item, alsoAsked) {
     const main = mainField(item);
     const names = new Set([
       main,
@@ -36,10 +47,16 @@ export class Sheet {
       ),
     ]);
     const doubted = item.record.reasons.map((reason) => FIELD_IN_DOUBT[reason] ?? reason.replace("unsure_", ""));
+    if (item.flags.includes("unmatched_payer")) doubted.push("payer_id");
+    if (item.flags.includes("issue_mismatch") && item.record.issued?.payee) doubted.push("payee");
+    doubted.push(alsoAsked);
     const onEdit = () => (this.answered.clear(), this.#complain(null));
+    const hooks = { onEdit, onFocus: (field) => this.#activate(field) };
     this.fields = [...names].map(
-      (name) => new Field(item, name, { isMain: name === main, onEdit, onFocus: (field) => this.#activate(field) }),
+      (name) => new (name === "payer_id" ? PayerField : Field)(item, name, { isMain: name === main, ...hooks }),
     );
+    this.splits = new Splits(item.splits, onEdit);
+    this.sides = new Sides((changed) => this.update(changed));
     this.main = this.active = this.fields[0];
     this.asked = this.fields.filter((field) => field === this.main || doubted.includes(field.name));
     this.heading = html("div", { class: "heading" });
@@ -55,12 +72,27 @@ export class Sheet {
       { class: "others" },
       this.fields.filter((field) => !this.asked.includes(field)).map(({ element }) => element),
     );
+    const split = keyButton(["Alt+N", "Split", () => this.split()], { tabindex: -1, class: "split" });
+    this.field("fund")?.input.before(split);
+    this.field("fund")?.element.after(this.splits.element);
     this.whole = canvas("The check");
     this.lack = html("p", { role: "status" });
     this.twin = html("figure", { class: "twin", hidden: true });
-    this.pictures = html("div", { class: "pictures" }, html("figure", {}, this.lack, this.whole), this.twin);
+    this.pictures = html("div", { class: "pictures" }, html("figure", {}, this.lack, this.whole), this.twin, this.sides.element);
     this.update(item);
     this.load();
+  }
+
+  field(name) {
+    return this.fields.find((field) => field.name === name);
+  }
+
+  split() {
+    const fund = this.field("fund");
+    if (!fund) return;
+    const had = fund.input.value;
+    if (had) fund.set("");
+    this.splits.add(had);
   }
 
   /** Shows how the item stands now, and leaves what was typed alone. */
@@ -74,6 +106,7 @@ export class Sheet {
       notesOn(item).map((note) => html("p", { class: "reason" }, note)),
       history.length && html("p", { class: "faint" }, history.slice(-3).map(past).join(" · ")),
     );
+    this.sides.show(item);
     if (duplicate_of !== this.twinId) this.#showTwin((this.twinId = duplicate_of));
   }
 
@@ -107,13 +140,13 @@ export class Sheet {
 
   /** What the edited inputs hold, by name. */
   get typed() {
-    return Object.fromEntries(
-      this.fields.filter((field) => field.isEdited).map(({ name, input }) => [name, input.value]),
-    );
+    const texts = this.fields.filter((field) => field.isEdited).map(({ name, input }) => [name, input.value]);
+    return Object.fromEntries([...texts, ...(this.splits.isEdited ? [["splits", this.splits.typed]] : [])]);
   }
 
   set typed(texts) {
     for (const field of this.fields) if (field.name in texts) field.set(texts[field.name]);
+    if (texts.splits) this.splits.typed = texts.splits;
   }
 
   /** The fields that the person was asked about or has changed, as nothing else counts as confirmed. Null if one is wrong. */
@@ -132,6 +165,16 @@ export class Sheet {
     return values;
   }
 
+  /** The funds that this amount is split among. Null if they are wrong. */
+  confirmedSplits(amount) {
+    try {
+      return this.splits.rows.length ? this.splits.partsOf(amount) : [];
+    } catch (error) {
+      if (!(error instanceof Mistyped)) throw error;
+      return this.#complain({ input: this.splits.rows[0].amount }, error.message);
+    }
+  }
+
   /** The changed fields that are sound, which an item keeps when it is left out. */
   editedValues() {
     const entry = (field) => {
@@ -148,7 +191,7 @@ export class Sheet {
   openQuestion() {
     const { item, main } = this;
     const read = item.values[main.name];
-    const [country, currency] = ["country", "currency"].map((name) => this.fields.find((field) => field.name === name));
+    const [country, currency] = [this.field("country"), this.field("currency")];
     const questions = [
       ...this.fields.map((field) => ({ field, text: field.doubt })),
       {
@@ -172,8 +215,18 @@ export class Sheet {
           "With no currency, this check will be in no total.",
       },
       { text: item.group === "not checks" && item.notes.not_a_check },
+      ...TO_DECIDE_ON.filter((flag) => this.#isUndecided(flag)).map((flag) => ({
+        text: `${item.notes[flag]} Count it all the same?`,
+      })),
     ];
     return questions.find(({ text }) => text && !this.answered.has(text));
+  }
+
+  #isUndecided(flag) {
+    const { flags, record, state, values } = this.item;
+    // If only the amount was misread, it is now the issued one.
+    const isMended = flag === "issue_mismatch" && this.main.value === record.issued?.amount && this.main.value !== values.amount;
+    return flags.includes(flag) && record.reasons.includes(flag) && state !== "confirmed" && !isMended;
   }
 
   /** The input keeps its text unselected, so that keys meant for the next check cannot make it valid by replacing it. */

@@ -3,6 +3,7 @@
 import { html, notify } from "./dom.js";
 import { pause, randomId } from "./http.js";
 import { call } from "./session.js";
+import { setup } from "./setup.js";
 
 const FILES_AT_ONCE = 8;
 const BYTES_AT_ONCE = 20e6;
@@ -21,6 +22,13 @@ export const isUploading = (batch) => (batch ? batchesUnderWay.includes(batch) :
 export function dropZone(words, batchFor) {
   const chooser = html("input", { type: "file", multiple: true, "aria-label": words });
   const duplex = html("input", { type: "checkbox" });
+  const payers = html("input", { type: "checkbox", checked: true });
+  const aboutPayers = html("label", { class: "faint", hidden: true }, payers, " Review checks with no payer matched");
+  const defaults = setup().then((server) => {
+    duplex.checked ||= server.duplex;
+    aboutPayers.hidden = !server.payer_table;
+    return server;
+  });
   const zone = html(
     "section",
     { class: "drop" },
@@ -31,11 +39,15 @@ export function dropZone(words, batchFor) {
       html("strong", {}, words),
       "Scans, photos, PDFs, cash letters or a folder",
     ),
-    html("label", { class: "faint" }, duplex, " The scans include backs"),
+    html("div", { class: "line" }, html("label", { class: "faint" }, duplex, " The scans include backs or coupons"), aboutPayers),
   );
   async function take(files) {
     chooser.value = "";
-    if (files.length) enqueue(files, duplex.checked, await batchFor(files));
+    if (!files.length) return;
+    const { payer_table, refer_on = [] } = await defaults;
+    const flags = payer_table && payers.checked ? [...refer_on, "unmatched_payer"] : [];
+    const options = [`duplex=${duplex.checked}`, ...flags.map((flag) => `refer_on=${flag}`)].join("&");
+    enqueue(files, options, await batchFor(files));
   }
   chooser.addEventListener("change", () => take([...chooser.files]));
   zone.addEventListener("dragover", () => zone.classList.add("over"));
@@ -51,13 +63,13 @@ export function dropZone(words, batchFor) {
   return zone;
 }
 
-function enqueue(files, duplex, batch) {
+function enqueue(files, options, batch) {
   batchesUnderWay.push(batch);
   dropped += files.length;
   tell();
   sending = sending.then(async () => {
     for (const group of groupsOf(files)) {
-      await upload(group, batch, duplex);
+      await upload(group, batch, options);
       done += group.length;
       tell();
     }
@@ -78,7 +90,7 @@ async function filesIn(entry) {
   const more = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
   for (let some = await more(); some.length; some = await more()) entries.push(...some);
   const visible = entries.filter(({ name }) => !/^(\.|thumbs\.db$|desktop\.ini$)/i.test(name));
-  visible.sort((a, b) => a.name.localeCompare(b.name));
+  visible.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   return (await Promise.all(visible.map(filesIn))).flat();
 }
 
@@ -86,7 +98,8 @@ function* groupsOf(files) {
   let group = [];
   for (const file of files) {
     const bytes = group.reduce((sum, { size }) => sum + size, file.size);
-    if (group.length === FILES_AT_ONCE || (group.length && bytes > BYTES_AT_ONCE)) {
+    // Groups are even, so that a front and its back go up together.
+    if (group.length === FILES_AT_ONCE || (group.length && group.length % 2 === 0 && bytes > BYTES_AT_ONCE)) {
       yield group;
       group = [];
     }
@@ -95,16 +108,16 @@ function* groupsOf(files) {
   yield group;
 }
 
-async function upload(files, batch, duplex) {
+async function upload(files, batch, options) {
   const form = new FormData();
   for (const file of files) form.append("file", file);
   try {
-    await post(`v1/checks?batch=${batch}&duplex=${duplex}`, form);
+    await post(`v1/checks?batch=${batch}&${options}`, form);
   } catch (problem) {
     // One file may be too much for the server, and the others not.
     const isWorthSplitting = files.length > 1 && [413, 504].includes(problem.status);
     for (const file of files)
-      await (isWorthSplitting ? upload([file], batch, duplex) : noteRefusal(file, batch, problem));
+      await (isWorthSplitting ? upload([file], batch, options) : noteRefusal(file, batch, problem));
   }
 }
 

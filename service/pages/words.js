@@ -8,6 +8,7 @@ const LABELS = {
   legal_amount: "Amount in words",
   micr: "MICR line",
   signature: "Signed",
+  payer_id: "Who paid",
 };
 const STATES = {
   accepted: "Accepted",
@@ -17,7 +18,7 @@ const STATES = {
   failed: "Unreadable",
 };
 const UNCOUNTED = { duplicates: "Duplicate", "not checks": "Not a check", returns: "Return", credits: "Credit" };
-const QUOTING_THE_AMOUNT = ["amount_mismatch", "keyed_mismatch", "zero_amount", "over_limit", "serial_reused"];
+const QUOTING_THE_AMOUNT = ["amount_mismatch", "keyed_mismatch", "zero_amount", "over_limit", "serial_reused", "issue_mismatch"];
 
 export const stateName = (state) => STATES[state];
 export const badge = (kind, words = STATES[kind]) => html("span", { class: `badge ${kind}` }, words);

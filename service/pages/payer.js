@@ -1,0 +1,60 @@
+// The payer's field. It takes an id of the payer table, offers the doubtful matches, and finds names as they are typed.
+
+import { Field } from "./field.js";
+import { call } from "./session.js";
+import { Mistyped } from "./typed.js";
+
+const MATCHED_BY = { account: "by the account", name: "by the name", reviewer: "by a reviewer" };
+const SECONDS_AFTER_A_KEY = 0.12;
+
+export class PayerField extends Field {
+  constructor(item, name, hooks) {
+    super(item, name, hooks);
+    const { payer_id: id, payer_name } = item.values;
+    this.offers = [...(id ? [{ id, name: payer_name }] : []), ...(item.record.payer_offers ?? [])];
+    this.fewestChoices = 1;
+    this.input.addEventListener("input", () => this.#searchSoon());
+    this.#offer(this.offers);
+  }
+
+  get value() {
+    const text = super.value;
+    if (text && text === this.knownToLack)
+      throw new Mistyped(`No payer has the id “${text}”. Choose one with ↓, or leave the field blank.`);
+    return text;
+  }
+
+  set(text) {
+    super.set(text);
+    this.#echoName();
+  }
+
+  #offer(payers) {
+    this.readings = new Map(payers.map(({ id, name }) => [id, [name].filter(Boolean)]));
+    this.drawChoices();
+    this.#echoName();
+  }
+
+  #echoName() {
+    const { item, input, readings, isEdited } = this;
+    const how = !isEdited && MATCHED_BY[item.payer_matched_by];
+    const [name] = readings.get(input.value.trim()) ?? [];
+    this.echo.textContent = [name, how && `matched ${how}`].filter(Boolean).join(", ");
+  }
+
+  #searchSoon() {
+    clearTimeout(this.timer);
+    const text = this.input.value.trim();
+    if (!text) return this.#offer(this.offers);
+    this.#echoName();
+    // If it fails, the server still refuses an unknown id.
+    this.timer = setTimeout(() => this.#search(text).catch(() => {}), 1000 * SECONDS_AFTER_A_KEY);
+  }
+
+  async #search(text) {
+    const { payers, has_table } = await call("GET", `v1/payers?item=${this.item.id}&q=${encodeURIComponent(text)}`);
+    if (text !== this.input.value.trim()) return;
+    this.knownToLack = has_table && !payers.some(({ id }) => id === text) && text;
+    this.#offer(payers);
+  }
+}

@@ -1,0 +1,74 @@
+"""Payers, funds, backs and the deposit's files, in Chromium."""
+
+from browsing import asked, download, key_in, on_the_desk, press, saved
+from made_deposits import BANK, read_as
+from playwright.sync_api import expect
+from serving import files, scan
+from stocking import stock
+from x9_checker import faults_in
+
+from checkreader.app.read_options import ReadOptions
+from checkreader.app.settings import load_settings
+from checkreader.service.store.intake import Rules
+
+NAME = "Ann <img src=x onerror=document.title=1> Lee"
+
+
+def choose(page, button, name, content):
+    with page.expect_file_chooser() as chooser:
+        button.click()
+    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+
+
+def test_a_clerk_finds_the_payer_and_splits_the_check(office, tabs):
+    page = tabs.open(office, "setup")
+    panel = page.get_by_role("region", name="Payer table")
+    choose(page, panel.get_by_role("button"), "bad.csv", b"id,name\n,Ann")
+    expect(panel).to_contain_text("row 2: it has no id")
+    choose(page, panel.get_by_role("button"), "donors.csv", f"id,name\nD1,{NAME}\nD2,Bob Ray".encode())
+    expect(panel).to_contain_text("donors.csv: 2 rows")
+
+    rules = Rules(options=ReadOptions.of(refer_on=["unmatched_payer"]))
+    batch, _ = stock(office.database, read_as("100.00", payer="The Bakery"), rules=rules)
+    page.goto(f"{page.home}/#/review/{batch}")
+    on_the_desk(page, "100.00")
+    press(page, "Alt+w")
+    page.keyboard.type("lee")
+    expect(page.locator(".payer_id .choices")).to_contain_text(NAME)
+    press(page, "ArrowDown", "Alt+n")
+    page.keyboard.type("Roof\t160\tFood\n")
+    expect(page.get_by_text("The parts add up to 160.00")).to_be_visible()
+    page.get_by_label("Part 1").fill("60")
+    press(page, "Enter")
+    saved(page, "Saved")
+    page.goto(f"{page.home}/#/batch/{batch}")
+    expect(page.locator("tr.item")).to_contain_text(f"{NAME} (D1)")
+    lines = [line.split(b"\t") for line in download(page, "QuickBooks deposit").splitlines()[4:-1]]
+    assert [line[6:8] for line in lines] == [[b"Roof", b"-60.00"], [b"Food", b"-40.00"]]
+    assert page.title() == "checkreader"
+
+
+def test_enter_alone_does_not_count_a_void_check(office, tabs):
+    batch, _ = stock(office.database, read_as("5.00", "void", flags=["void"]))
+    page = tabs.open(office, f"review/{batch}")
+    on_the_desk(page, "5.00")
+    press(page, "Enter", "Enter")
+    asked(page, "Count it all the same?")
+    assert office.get(f"/v1/batches/{batch}").json()["items"][0]["state"] == "waiting"
+
+
+def test_what_keeps_a_cash_letter_back_is_put_right_from_its_list(serve, tabs):
+    client = serve(office=load_settings({"bank": BANK}))
+    batch = client.post("/v1/checks?queue=true", files=files(scan(100))).json()["batch_id"]
+    page = tabs.open(client, f"batch/{batch}")
+    page.get_by_role("button", name="Cash letter").click()
+    expect(page.locator(".downloads .trouble")).to_contain_text("It has no back")
+    page.locator(".downloads .trouble a").first.click()
+    on_the_desk(page, "100.00")
+    choose(page, page.get_by_role("button", name="Add the back"), "back.png", scan(100, "back"))
+    expect(page.locator(".sides")).to_contain_text("Back: back.png")
+    key_in(page, "micr", "t011000015t 55555o 0101")
+    with page.expect_response("**/decision"):
+        press(page, "Enter")
+    page.goto(f"{page.home}/#/batch/{batch}")
+    assert faults_in(download(page, "Cash letter")) == []
