@@ -8,9 +8,11 @@ import numpy as np
 import torch
 
 from checkreader.app.decision.fingerprints import fingerprints
+from checkreader.app.decision.limits import printed_limit
 from checkreader.app.decision.pairing import set_back
 from checkreader.app.decision.verdict import decide
 from checkreader.app.errors import InputError, internal_error
+from checkreader.app.grammars.countries import money_text
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, TEXT
 from checkreader.app.inputs import Item
 from checkreader.app.model import Model
@@ -105,6 +107,8 @@ def _decided(checks: list[CheckReading], item: Item, model: Model, options: Opti
             record.fingerprint = fingerprint
         for record, check in zip(records, checks, strict=True):
             _judge_back(record, check, item, model, options)
+            if not check.other and (limit := printed_limit(check.wording)):  # to hold a keyed amount against
+                record.amount_limit = money_text(limit)
     return list(zip(records, checks, strict=True))
 
 

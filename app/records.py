@@ -176,6 +176,7 @@ class Record(BaseModel):
     country: str | None = None
     currency: str | None = None
     amount: Amount = Amount()
+    amount_limit: Annotated[str | None, _IF_ANY] = None  # as in NOT VALID OVER $500
     fields: Fields = Fields()
     polygon: list[tuple[int, int]] | None = None
     back: Back | None = None

@@ -24,7 +24,7 @@ const FIELD_IN_DOUBT = {
   not_issued: "check_number",
   unmatched_payer: "payer_id",
 };
-// No value settles these, so Enter alone does not confirm the check.
+// Keying what the check says does not settle these, so Enter alone does not confirm the check.
 const TO_DECIDE_ON = ["void", "overlapping", "over_limit", "not_issued", "issue_mismatch"];
 // What is corrected most often is fewest tabs away. Any other field follows in the record's order.
 const FIRST_FIELDS = ["date", "payee", "payer", "check_number", "micr", "payer_id", "fund", "note"];
@@ -224,9 +224,13 @@ export class Sheet {
 
   #isUndecided(flag) {
     const { flags, record, state, values } = this.item;
-    // If only the amount was misread, it is now the issued one.
-    const isMended = flag === "issue_mismatch" && this.main.value === record.issued?.amount && this.main.value !== values.amount;
-    return flags.includes(flag) && record.reasons.includes(flag) && state !== "confirmed" && !isMended;
+    const keyed = this.main.value;
+    // The amount may only have been misread.
+    const isMended = {
+      issue_mismatch: keyed === record.issued?.amount && keyed !== values.amount,
+      over_limit: Number(keyed) <= Number(record.amount_limit),
+    };
+    return flags.includes(flag) && record.reasons.includes(flag) && state !== "confirmed" && !isMended[flag];
   }
 
   /** The input keeps its text unselected, so that keys meant for the next check cannot make it valid by replacing it. */

@@ -2,9 +2,11 @@
 
 import datetime
 from collections.abc import Collection, Mapping
+from decimal import Decimal
 
 from checkreader.app.choices import CHECK_FIELDS
 from checkreader.app.decision.keyed import keyed_differences
+from checkreader.app.decision.micr_faults import is_whole_line
 from checkreader.app.decision.reasons import explained
 from checkreader.app.grammars.countries import currency_of
 from checkreader.app.grammars.dates import date_flags
@@ -74,11 +76,14 @@ def _flags_judged(read: Record, final: Record, values: Values, today: datetime.d
     holds: dict[str, bool] = {}
     if values.get(main_reading(read)[0]):
         holds |= dict.fromkeys(_DOUBTS_OF_THE_VALUE, False)
+    if (amount := values.get("amount")) and read.amount_limit:
+        holds["over_limit"] = Decimal(amount) > Decimal(read.amount_limit)
     if values.keys() & {"amount", "micr"}:
         holds["keyed_mismatch"] = bool(keyed_differences(final))
     if "micr" in values and final.fields.micr:
         holds["bad_routing"] = final.fields.micr.checksum_ok is False
-        holds["incomplete_micr"] = not values["micr"]
+        number = final.fields.check_number
+        holds["incomplete_micr"] = not is_whole_line(values["micr"] or "", number.value if number else None)
     if "payee" in values:
         holds["no_payee"] = not values["payee"]
     if "date" in values:

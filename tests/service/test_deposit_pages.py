@@ -36,7 +36,7 @@ def test_a_clerk_finds_the_payer_and_splits_the_check(office, tabs):
     page.keyboard.type("lee")
     expect(page.locator(".payer_id .choices")).to_contain_text(NAME)
     press(page, "ArrowDown", "Alt+n")
-    page.keyboard.type("Roof\t160\tFood\n")
+    press(page, *"Roof", "Tab", *"160", "Tab", *"Food", "Enter")
     expect(page.get_by_text("The parts add up to 160.00")).to_be_visible()
     page.get_by_label("Part 1").fill("60")
     press(page, "Enter")

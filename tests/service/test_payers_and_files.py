@@ -81,6 +81,21 @@ def test_a_correction_is_held_against_the_tables_again(office):
     assert decide(office, item, amount="100", check_number="103").json()["flags"] == ["unmatched_payer", "not_issued"]
 
 
+@pytest.mark.parametrize(
+    ("values", "left"),
+    [
+        ({"amount": "900"}, "void overlapping over_limit incomplete_micr no_payee"),
+        ({"amount": "500", "payee": "Ann", "micr": "⑆011000015⑆ 0012345⑈ 0101"}, "void overlapping"),
+        ({"amount": "90", "payee": None, "micr": "⑆011000015⑆ 00123"}, "void overlapping incomplete_micr no_payee"),
+    ],
+)
+def test_keying_settles_the_mishaps_that_it_can(office, values, left):
+    flags = "void obscured words_missing overlapping poor_image over_limit incomplete_micr no_payee"
+    (record := read_as("900.00", *flags.split()[:6], flags=flags.split())).amount_limit = "500.00"
+    item = decide(office, item_of(office, record), **values).json()
+    assert item["flags"] == left.split() and set(item["notes"]) == set(left.split())
+
+
 @on_both
 def test_a_split_check_has_a_line_for_each_fund(office):
     item = item_of(office, read_as("100.00"))

@@ -99,6 +99,8 @@ def test_the_download_keeps_the_released_columns_in_their_places(client):
     header = client.get(f"/v1/batches/{queued(client, scan(1))['batch_id']}/results?format=csv").text.splitlines()[0]
     assert header.split(",")[26:] == [
         "error", "state", "reviewed_by", "reviewed_at", "value_as_read", "batch", "id", "payer_address", "bank",
+        "fund", "note", "payer_id", "payer_name", "payer_matched_by", "payer_offers", "back", "endorsed", "image",
+        "model",
     ]  # fmt: skip
 
 
