@@ -1,4 +1,7 @@
-"""What users' scripts can depend on, as lines of text: public names, commands and routes."""
+"""What users' scripts can depend on, as lines of text: public names, commands and routes.
+
+Run it to add today's lines to surface.txt, once they are meant to last. It takes none away.
+"""
 
 import dataclasses
 import enum
@@ -136,3 +139,8 @@ def _resolved(schema, document):
     for part in schema["$ref"].split("/")[1:]:
         document = document[part]
     return document
+
+
+if __name__ == "__main__":
+    pinned = Path(__file__).with_name("surface.txt")
+    pinned.write_text("\n".join(sorted({*pinned.read_text("utf-8").splitlines(), *surface()})) + "\n", "utf-8")

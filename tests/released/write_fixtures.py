@@ -17,7 +17,6 @@ from unittest.mock import patch
 import torch
 from PIL import Image, ImageOps
 from serving import StandIn, scan, stand_in_server
-from surface import surface
 from typer.testing import CliRunner
 
 import checkreader
@@ -141,7 +140,6 @@ def anonymous(entry):
 
 if __name__ == "__main__":
     os.environ["LOGNAME"] = "clerk"
-    (HERE / "surface.txt").write_text("\n".join(surface()) + "\n", "utf-8")
     for write in (store, model, training, batches):
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             write()
