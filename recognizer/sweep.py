@@ -10,7 +10,6 @@ from checkreader.recognizer.alphabet import ALPHABET
 
 FRAME_WIDTH = 4
 _LINE_ROWS_AFTER_POOLING = 5
-_FRAMES_BETWEEN_LINES = 8  # the longest reach of a layer
 _FRAMES_PER_STEP = 32
 
 
@@ -21,6 +20,8 @@ def _layer(inputs: int, outputs: int, kernel: tuple[int, int], **shape: tuple[in
 
 class Sweep(nn.Module):
     """Scores every class at every fourth column, seeing about three characters to each side."""
+
+    reaches: tuple[int, ...] = (1, 2, 4, 8, 1)  # of the layers that look along the line, in frames
 
     def __init__(self, channels: Sequence[int] = (32, 64, 96), width: int = 192) -> None:
         super().__init__()
@@ -35,7 +36,7 @@ class Sweep(nn.Module):
             _layer(coarse, width, (_LINE_ROWS_AFTER_POOLING, 1)),
         )
         self.context = nn.ModuleList(
-            _layer(width, width, (1, 3), padding=(0, reach), dilation=(1, reach)) for reach in (1, 2, 4, 8, 1)
+            _layer(width, width, (1, 3), padding=(0, reach), dilation=(1, reach)) for reach in self.reaches
         )
         self.classes = nn.Conv2d(width, len(ALPHABET), 1)
 
@@ -50,7 +51,10 @@ class Sweep(nn.Module):
         # Frames past a line's end are zeroed, so that its scores do not depend on the rest of its batch.
         for layer in self.context:
             hidden = hidden + layer(hidden * inside[:, None, None])
-        return self.classes(hidden)[:, :, 0].transpose(1, 2).float()
+        return self._output(hidden)[:, :, 0].transpose(1, 2).float()
+
+    def _output(self, hidden: Tensor) -> Tensor:
+        return self.classes(hidden)
 
     def score(self, lines: Sequence[np.ndarray]) -> tuple[Tensor, list[int]]:
         """Unnormalized scores as (line, frame, class), on the CPU, and how many frames each line has."""
@@ -64,7 +68,7 @@ class Sweep(nn.Module):
 
     def score_end_to_end(self, lines: Sequence[np.ndarray]) -> list[Tensor]:
         """The same scores, each as (frame, class). Lines of unlike widths waste no padding in one long row."""
-        starts = np.cumsum([0, *(_frames_of(line) + _FRAMES_BETWEEN_LINES for line in lines)])
+        starts = np.cumsum([0, *(_frames_of(line) + max(self.reaches) for line in lines)])
         inside = np.zeros((1, -(-starts[-1] // _FRAMES_PER_STEP) * _FRAMES_PER_STEP), np.bool_)
         row = np.zeros((1, lines[0].shape[0], inside.size * FRAME_WIDTH), np.float32)
         places = [slice(start, start + _frames_of(line)) for start, line in zip(starts, lines, strict=False)]
@@ -75,8 +79,8 @@ class Sweep(nn.Module):
         return [scores[place] for place in places]
 
     def _run(self, rows: np.ndarray, *frames: np.ndarray) -> Tensor:
-        images, *marks = (torch.from_numpy(part).to(self.classes.weight.device) for part in (rows[..., None], *frames))
-        return self(images.permute(0, 3, 1, 2), *marks).cpu()  # channels last: the fastest layout
+        images, *marks = (torch.from_numpy(part).to(self.classes.weight.device) for part in (rows[:, None], *frames))
+        return self(images, *marks).cpu()
 
 
 def _frames_of(line: np.ndarray) -> int:

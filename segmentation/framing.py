@@ -8,11 +8,10 @@ import cv2
 import numpy as np
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import LINE_HEIGHT, crop_scale, darkness, normalize_line, quantiles
+from checkreader.segmentation.line import LINE_HEIGHT, crop_scale, darkness, normalize_line, quantiles, without_wide_gaps
 from checkreader.segmentation.page import Page
 
 _WIDEST_GAP = 11  # between the digits of one amount or the letters of one word, in columns of a line
-_FAINTEST_WRITING = 0.25
 # Heights of writing, in rows of a line.
 _LOWEST_WRITING, _LOOSELY_CROPPED = 5, 24
 
@@ -54,7 +53,7 @@ class Row:
         if not self.framing.whole_width:
             frame = frame._replace(left=max(frame.left, self.walls[0]), right=min(frame.right, self.walls[1]))
         line = normalize_line(self.page.crop(frame, crop_scale(self.frame.height)), self.framing.stretches[view])
-        return _with_gaps_up_to(self.framing.widest_gap, line) if self.framing.widest_gap else line
+        return without_wide_gaps(line, self.framing.widest_gap) if self.framing.widest_gap else line
 
 
 class CroppedRow(Row):
@@ -91,11 +90,6 @@ def _rows_with_writing(crop: np.ndarray) -> tuple[int, int]:
             margin, scale = 0.22 * (bottom - top), len(crop) / LINE_HEIGHT
             return max(math.floor((top - margin) * scale), 0), min(math.ceil((bottom + margin) * scale), len(crop))
     return 0, len(crop)
-
-
-def _with_gaps_up_to(widest: int, line: np.ndarray) -> np.ndarray:
-    inked = (line.max(0) > _FAINTEST_WRITING).astype(np.uint8)
-    return line[:, cv2.dilate(inked[None], np.ones((1, widest), np.uint8))[0] > 0] if inked.any() else line
 
 
 def _clear_of_ink(page: Page, box: Box, furthest: float) -> Box:

@@ -8,6 +8,7 @@ MAX_LINE_WIDTH = 1600
 MICR_STRETCH = 0.65  # E-13B is so wide that it reads as well narrowed, and sooner
 # Below this contrast a crop is taken for bare paper, whose grain must not be stretched into ink.
 _FAINTEST_INK = 0.12
+_FAINTEST_WRITING = 0.25
 _WIDER_THAN_A_STROKE = np.ones((13, 13), np.uint8)
 
 
@@ -30,13 +31,23 @@ def crop_scale(height: float) -> float:
 def normalize_line(crop: np.ndarray, stretch: float = 1, widest: int = MAX_LINE_WIDTH) -> np.ndarray:
     """A grey crop as a line of fixed height, with paper at 0 and ink near 1. Grey levels survive."""
     width = round(stretch * crop.shape[1] * LINE_HEIGHT / crop.shape[0])
-    grey = resize(crop, min(max(width, 8), widest), LINE_HEIGHT)
+    return ink_of(resize(crop, min(max(width, 8), widest), LINE_HEIGHT))
+
+
+def ink_of(grey: np.ndarray) -> np.ndarray:
+    """Returns writing of about a line's size with paper at 0 and ink near 1."""
     dark, middle, light = quantiles(grey, 0.02, 0.5, 0.98)
     if light - middle > 2.5 * (middle - dark) + 25:  # white figures on a dark panel
         grey = 255 - grey
     ink = darkness(grey)
     grain, stroke = quantiles(ink, 0.4, 0.985)
     return np.clip((ink - grain) / max(stroke - grain, _FAINTEST_INK), 0, 1.25)
+
+
+def without_wide_gaps(line: np.ndarray, widest: int) -> np.ndarray:
+    """Returns the line with each stretch of bare paper cut down to that many columns."""
+    inked = (line.max(0) > _FAINTEST_WRITING).astype(np.uint8)
+    return line[:, cv2.dilate(inked[None], np.ones((1, widest), np.uint8))[0] > 0] if inked.any() else line
 
 
 def quantiles(image: np.ndarray, *shares: float) -> list[float]:

@@ -47,6 +47,8 @@ class Schedule:
 def train(task: Task, schedule: Schedule, path: Path, seed: int, lanes: int = 1) -> Checkpoint:
     """Trains to the end of the schedule, going on from the checkpoint at `path` if there is one."""
     in_bfloat16 = _has_fast_bfloat16(next(task.network.parameters()).device)
+    if torch.backends.cpu.get_cpu_capability() == "AVX2":  # there channels last triples the cost of a weight's gradient
+        task.network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     optimizer = Optimizer(task.network, torch.bfloat16 if in_bfloat16 else torch.float32)
     state = ranks.gathered(Checkpoint.load(path) if not ranks.rank() and path.exists() else Checkpoint(seed))[0]
     if state.seed != seed:

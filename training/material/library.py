@@ -1,7 +1,7 @@
 """Everything that the generator can write with."""
 
 import logging
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from checkreader.training.material import fonts
 from checkreader.training.material.glyphs import Glyph, Script
 from checkreader.training.material.micr import scanned_lines
 from checkreader.training.material.mnist import mnist_scripts
+from checkreader.training.material.scans import Scans, scans_in
 from checkreader.training.material.unipen import unipen_scripts
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ class Library:
     print_fonts: list[Script]
     micr_fonts: list[Script]
     micr_lines: list[Script]  # real scans, which are optional
+    scans: Scans = field(default_factory=Scans)  # optional too, and pixels, which a saved library lacks
 
     @cached_property
     def any_pen(self) -> Script:
@@ -67,6 +69,9 @@ class Library:
         return [script for script in self.pen_characters if sum(digit in script for digit in "0123456789") >= 8]
 
 
+_SCRIPTS = [part.name for part in fields(Library) if part.name != "scans"]
+
+
 def _merged(scripts: list[Script]) -> Script:
     merged: Script = {}
     for script in scripts:
@@ -92,17 +97,18 @@ def load_material(folder: Path, held_out: bool = False) -> Library:
         print_fonts=fonts.font_scripts(installed + typewriters, held_out),
         micr_fonts=[fonts.e13b_script(e13b)] if e13b.exists() else load_library().micr_fonts,
         micr_lines=[] if held_out else scanned_lines(folder / "micr/train"),
+        scans=scans_in(folder, held_out),
     )
-    if empty := [part.name for part in fields(library)[:-1] if not getattr(library, part.name)]:
+    if empty := [part for part in _SCRIPTS[:-1] if not getattr(library, part)]:
         raise UsageError(f"{folder} has too little material: no {', '.join(empty).replace('_', ' ')}.")
     return library
 
 
 def save_library(library: Library, path: Path) -> None:
     rows = [
-        (part.name, number, text, sample())
-        for part in fields(library)
-        for number, script in enumerate(getattr(library, part.name))
+        (part, number, text, sample())
+        for part in _SCRIPTS
+        for number, script in enumerate(getattr(library, part))
         for text, samples in script.items()
         for sample in samples
     ]
@@ -126,9 +132,9 @@ def load_library(path: Path = BUNDLED_GLYPHS) -> Library:
     saved = dict(np.load(path))
     points = np.split(saved["points"].astype(np.float32) / _STEPS_PER_UNIT, saved["point_count"].cumsum()[:-1])
     ends = np.split(saved["ends"], saved["path_count"].cumsum()[:-1])
-    parts: dict[str, dict[int, Script]] = {part.name: {} for part in fields(Library)}
+    parts: dict[str, dict[int, Script]] = {part: {} for part in _SCRIPTS}
     for row, text in enumerate(saved["text"].tolist()):
         shape = points[row], tuple(ends[row].tolist()), float(saved["advance"][row]), bool(saved["filled"][row])
         script = parts[saved["part"][row]].setdefault(saved["script"][row], {})
         script.setdefault(text, []).append(partial(Glyph, *shape))
-    return Library(**{name: list(scripts.values()) for name, scripts in parts.items()})
+    return Library(*(list(scripts.values()) for scripts in parts.values()))  # type: ignore[arg-type]

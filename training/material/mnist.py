@@ -2,7 +2,7 @@
 
 import gzip
 from collections import defaultdict
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import cv2
@@ -21,12 +21,18 @@ def read_idx(path: Path) -> np.ndarray:
     return np.frombuffer(data, {0x08: "u1", 0x0C: ">i4"}[data[2]], offset=4 + 4 * dimensions).reshape(shape)
 
 
-def mnist_scripts(folder: Path, held_out: bool) -> list[Script]:
-    """One script per writer. MNIST's test half has writers of its own, and is the held-out part."""
+@lru_cache(1)
+def mnist_half(folder: Path, held_out: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Returns images, labels and writers. MNIST's test half has writers of its own, and is the held-out part."""
     half = "t10k" if held_out else "train"
     images = read_idx(folder / f"{half}-images-idx3-ubyte.gz")
     labels = read_idx(folder / f"{half}-labels-idx1-ubyte.gz")
-    writers = np.load(folder / "writers.npz")[half]
+    return images, labels, np.load(folder / "writers.npz")[half]
+
+
+def mnist_scripts(folder: Path, held_out: bool) -> list[Script]:
+    """Returns one script per writer."""
+    images, labels, writers = mnist_half(folder, held_out)
     glyph = cache(lambda index: _strokes(images[index], str(labels[index])))
     scripts: dict[int, Script] = defaultdict(dict)
     for index, (writer, label) in enumerate(zip(writers.tolist(), labels.tolist(), strict=True)):

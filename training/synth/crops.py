@@ -82,6 +82,14 @@ def photograph(
     return FieldSample(image, kind, value, ink.moved(scale=1 / _DRAWN_HEIGHT))
 
 
+def on_other_paper(coverage: np.ndarray, written: Box, library: Library, rng: Rng) -> np.ndarray:
+    """Returns scanned ink as if it stood on a form. `written` is where its capitals lie, in pixels."""
+    size, (height, width) = written.height, coverage.shape
+    crop = Box(0, -written.bottom / size, width / size, (height - written.bottom) / size)
+    clutter = _clutter(Box(written.left / size, -1, written.right / size, 0), crop, library, rng, rng.chance(0.2))
+    return scanned(_on_paper(coverage, clutter.moved(0, written.bottom, size), False, rng), rng, rng.uniform(0.4, 1.1))
+
+
 def _sloppy_crop(written: Box, rng: Rng, tight: bool) -> Box:
     size = min(max(written.height, 0.8), 1.35)
     low, high = (-0.05, 0.25) if tight else (0.02, 0.32) if rng.chance(0.88) else (0, 0.7)

@@ -155,11 +155,12 @@ def sum_field(library: Library, rng: Rng) -> FieldSample:
     return photograph(write_phrase(writer, text), "text", text, writer, library, room=_room(rng))
 
 
-def training_line(library: Library, rng: Rng) -> FieldSample:
-    def short_words_field(library: Library, rng: Rng) -> FieldSample:
-        country = rng.choice(["gb"] * 8 + [*FOREIGN]) if rng.chance(0.15) else None
-        return words_field(library, rng, rng.randint(3, 5), country)
+def short_words_field(library: Library, rng: Rng) -> FieldSample:
+    country = rng.choice(["gb"] * 8 + [*FOREIGN]) if rng.chance(0.15) else None
+    return words_field(library, rng, rng.randint(3, 5), country)
 
+
+def training_line(library: Library, rng: Rng) -> FieldSample:
     odds = {
         short_words_field: 27, recorded_field: 13, name_field: 12, prose_field: 19, date_field: 9, boxed_date_field: 9,
         micr_field: 9.5, number_field: 1, guide_field: 0.5, sum_field: 4, form_print_field: 16,

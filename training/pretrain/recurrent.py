@@ -1,0 +1,56 @@
+"""The second recognizer learns from hard crops and real ink, and their transcriptions."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import ctc_loss
+from torch.nn.utils.rnn import pad_sequence
+
+from checkreader.recognizer.alphabet import encode
+from checkreader.recognizer.recurrent import Recurrent
+from checkreader.segmentation.writing import SIZE_OF_FIGURES, normalize_writing
+from checkreader.training.augment import varied_line
+from checkreader.training.loop import Task
+from checkreader.training.material.library import Library
+from checkreader.training.stream import Stream
+from checkreader.training.synth.hard_crops import hard_field
+from checkreader.training.synth.rng import Rng
+
+_LINES_PER_PART, _PARTS_PER_STEP = 20, 2
+# Past this loss a line counts less and less: it is likely illegible, or its transcription is not what it shows.
+_TOLERATED_LOSS = 12.0
+
+
+class _Line(NamedTuple):
+    pixels: np.ndarray
+    text: str
+    is_figures: bool
+
+
+def recurrent_task(network: Recurrent, library: Library, seed: int) -> Task:
+    def draw(rng: Rng) -> _Line:
+        sample, is_figures = hard_field(library, rng)
+        line = normalize_writing(sample.image, size=SIZE_OF_FIGURES if is_figures else 1).astype(np.float16)
+        space = "" if is_figures or sample.kind == "micr" else " "
+        return _Line(line, space.join(sample.text.split()), is_figures)
+
+    stream = Stream(draw, (seed, "recurrent"), uses=2, memory=6000)
+
+    def loss(step: int) -> Tensor:
+        parts = range(step * _PARTS_PER_STEP, (step + 1) * _PARTS_PER_STEP)
+        losses = [_losses(network, stream.batch(part, _LINES_PER_PART), Rng(seed, "varied", part)) for part in parts]
+        return (_TOLERATED_LOSS * torch.log1p(torch.cat(losses) / _TOLERATED_LOSS)).mean()
+
+    network.features[0].requires_grad_(False)  # as in the text network, from which it starts
+    return Task(network, loss)
+
+
+def _losses(network: Recurrent, lines: list[_Line], rng: Rng) -> Tensor:
+    varied = [varied_line(line.pixels, rng, 0.8) for line in lines]
+    scores = network.read(varied, [line.is_figures for line in lines])
+    targets = [encode(line.text) for line in lines]
+    labels = torch.tensor([label for target in targets for label in target], dtype=torch.long)
+    lengths = list(map(len, scores)), list(map(len, targets))
+    return ctc_loss(pad_sequence(scores).log_softmax(2), labels, *lengths, reduction="none", zero_infinity=True)  # type: ignore[arg-type]
