@@ -26,15 +26,15 @@ class Recurrent(Sweep):
         self.merge = nn.Linear(width + 2 * memory, width)
         self.norm = nn.LayerNorm(width)
 
-    def _output(self, hidden: Tensor) -> Tensor:
-        return hidden
+    def forward(self, lines: Tensor, inside: Tensor) -> Tensor:
+        return self.swept(lines, inside).float()
 
     def read(self, lines: Sequence[np.ndarray], are_figures: Sequence[bool]) -> list[Tensor]:
         """Returns each line's scores as (frame, class), on the CPU."""
         device = self.of_figures.device
         swept = [
             self.norm(frames.to(device)) + is_figures * self.of_figures
-            for frames, is_figures in zip(self.score_end_to_end(lines), are_figures, strict=True)
+            for frames, is_figures in zip(self.score(lines), are_figures, strict=True)
         ]
         # Padding comes last in both directions, so a line's scores do not depend on the rest of its batch.
         onwards = self.onwards(pad_sequence(swept))[0].unbind(1)

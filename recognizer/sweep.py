@@ -10,7 +10,8 @@ from checkreader.recognizer.alphabet import ALPHABET
 
 FRAME_WIDTH = 4
 _LINE_ROWS_AFTER_POOLING = 5
-_FRAMES_PER_STEP = 32
+_FRAMES_IN_SIGHT = 4  # of the first layers, to each side
+_FRAMES_PER_STEP = 32  # few distinct widths keep the convolution library's kernel cache warm
 
 
 def _layer(inputs: int, outputs: int, kernel: tuple[int, int], **shape: tuple[int, int]) -> nn.Sequential:
@@ -40,47 +41,32 @@ class Sweep(nn.Module):
         )
         self.classes = nn.Conv2d(width, len(ALPHABET), 1)
 
-    def forward(self, lines: Tensor, inside: Tensor, borders: Tensor | None = None) -> Tensor:
-        """`inside` marks the frames of the lines. `borders` are those just before a line, where a row has several."""
-        fill = Tensor.index_fill if torch.is_grad_enabled() else Tensor.index_fill_
-        hidden = lines
-        for layer in self.features:
-            hidden = layer(hidden)
-            if borders is not None:  # a line begins as if it were alone: after padding, not after blank paper
-                hidden = fill(hidden, 3, (borders + 1) * (hidden.shape[3] // inside.shape[1]) - 1, 0)
-        # Frames past a line's end are zeroed, so that its scores do not depend on the rest of its batch.
+    def forward(self, lines: Tensor, inside: Tensor) -> Tensor:
+        return self.classes(self.swept(lines, inside)).float()
+
+    def swept(self, lines: Tensor, inside: Tensor) -> Tensor:
+        """Returns the last hidden layer. `inside` marks the frames of the lines."""
+        hidden = self.features(lines)
+        # Frames past a line's ends are zeroed, so that its scores do not depend on the rest of its batch.
         for layer in self.context:
-            hidden = hidden + layer(hidden * inside[:, None, None])
-        return self._output(hidden)[:, :, 0].transpose(1, 2).float()
+            hidden = hidden + layer(hidden * inside)
+        return hidden
 
-    def _output(self, hidden: Tensor) -> Tensor:
-        return self.classes(hidden)
+    def score(self, lines: Sequence[np.ndarray]) -> list[Tensor]:
+        """Returns each line's unnormalized scores as (frame, class), on the CPU.
 
-    def score(self, lines: Sequence[np.ndarray]) -> tuple[Tensor, list[int]]:
-        """Unnormalized scores as (line, frame, class), on the CPU, and how many frames each line has."""
-        frames = list(map(_frames_of, lines))
-        # Few distinct widths keep the convolution library's kernel cache warm.
-        width = -(-(max(frames) + 4) * FRAME_WIDTH // 16) * 16
-        batch = np.zeros((len(lines), lines[0].shape[0], width), np.float32)
-        for row, line in zip(batch, lines, strict=True):
-            row[:, FRAME_WIDTH : FRAME_WIDTH + line.shape[1]] = line
-        return self._run(batch, np.arange(width // FRAME_WIDTH) < np.array(frames)[:, None]), frames
-
-    def score_end_to_end(self, lines: Sequence[np.ndarray]) -> list[Tensor]:
-        """The same scores, each as (frame, class). Lines of unlike widths waste no padding in one long row."""
-        starts = np.cumsum([0, *(_frames_of(line) + max(self.reaches) for line in lines)])
-        inside = np.zeros((1, -(-starts[-1] // _FRAMES_PER_STEP) * _FRAMES_PER_STEP), np.bool_)
-        row = np.zeros((1, lines[0].shape[0], inside.size * FRAME_WIDTH), np.float32)
+        The lines are laid end to end, so unlike widths waste no padding.
+        """
+        starts = np.cumsum([_FRAMES_IN_SIGHT, *(_frames_of(line) + max(self.reaches) for line in lines)])
+        inside = np.zeros(-(-starts[-1] // _FRAMES_PER_STEP) * _FRAMES_PER_STEP, np.float32)
+        row = np.zeros((lines[0].shape[0], inside.size * FRAME_WIDTH), np.float32)
         places = [slice(start, start + _frames_of(line)) for start, line in zip(starts, lines, strict=False)]
         for place, line in zip(places, lines, strict=True):
-            inside[0, place] = True
-            row[0, :, (place.start + 1) * FRAME_WIDTH :][:, : line.shape[1]] = line
-        scores = self._run(row, inside, starts[1:-1] - 1)[0]
+            inside[place] = 1
+            row[:, (place.start + 1) * FRAME_WIDTH :][:, : line.shape[1]] = line
+        inputs = (torch.from_numpy(part)[None, None].to(self.classes.weight.device) for part in (row, inside[None]))
+        scores = self(*inputs)[0, :, 0].T.contiguous().cpu()
         return [scores[place] for place in places]
-
-    def _run(self, rows: np.ndarray, *frames: np.ndarray) -> Tensor:
-        images, *marks = (torch.from_numpy(part).to(self.classes.weight.device) for part in (rows[:, None], *frames))
-        return self(images, *marks).cpu()
 
 
 def _frames_of(line: np.ndarray) -> int:

@@ -5,6 +5,7 @@ import numpy as np
 
 LINE_HEIGHT = 40
 MAX_LINE_WIDTH = 1600
+DARKEST_INK = 1.25
 MICR_STRETCH = 0.65  # E-13B is so wide that it reads as well narrowed, and sooner
 # Below this contrast a crop is taken for bare paper, whose grain must not be stretched into ink.
 _FAINTEST_INK = 0.12
@@ -41,7 +42,7 @@ def ink_of(grey: np.ndarray) -> np.ndarray:
         grey = 255 - grey
     ink = darkness(grey)
     grain, stroke = quantiles(ink, 0.4, 0.985)
-    return np.clip((ink - grain) / max(stroke - grain, _FAINTEST_INK), 0, 1.25)
+    return np.clip((ink - grain) / max(stroke - grain, _FAINTEST_INK), 0, DARKEST_INK)
 
 
 def without_wide_gaps(line: np.ndarray, widest: int) -> np.ndarray:

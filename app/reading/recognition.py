@@ -63,4 +63,4 @@ def recognize_by_sweep(sweep: Sweep, lines: Sequence[np.ndarray]) -> list[BySwee
         if not rows or sum(each.shape[1] for each in (*rows[-1], line)) > most:
             rows.append([])
         rows[-1].append(line)
-    return [BySweep(scores) for row in rows for scores in sweep.score_end_to_end(row)]
+    return [BySweep(scores) for row in rows for scores in sweep.score(row)]

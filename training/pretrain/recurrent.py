@@ -5,15 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import ctc_loss
-from torch.nn.utils.rnn import pad_sequence
 
-from checkreader.recognizer.alphabet import encode
 from checkreader.recognizer.recurrent import Recurrent
 from checkreader.segmentation.writing import SIZE_OF_FIGURES, normalize_writing
 from checkreader.training.augment import varied_line
 from checkreader.training.loop import Task
 from checkreader.training.material.library import Library
+from checkreader.training.pretrain.sweep import transcription_losses
 from checkreader.training.stream import Stream
 from checkreader.training.synth.hard_crops import hard_field
 from checkreader.training.synth.rng import Rng
@@ -50,7 +48,4 @@ def recurrent_task(network: Recurrent, library: Library, seed: int) -> Task:
 def _losses(network: Recurrent, lines: list[_Line], rng: Rng) -> Tensor:
     varied = [varied_line(line.pixels, rng, 0.8) for line in lines]
     scores = network.read(varied, [line.is_figures for line in lines])
-    targets = [encode(line.text) for line in lines]
-    labels = torch.tensor([label for target in targets for label in target], dtype=torch.long)
-    lengths = list(map(len, scores)), list(map(len, targets))
-    return ctc_loss(pad_sequence(scores).log_softmax(2), labels, *lengths, reduction="none", zero_infinity=True)  # type: ignore[arg-type]
+    return transcription_losses(scores, [line.text for line in lines])

@@ -1,11 +1,12 @@
 """The replicated networks learn from lines and their transcriptions."""
 
-from functools import lru_cache
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import ctc_loss
+from torch.nn.utils.rnn import pad_sequence
 
 from checkreader.recognizer.alphabet import encode
 from checkreader.recognizer.sweep import Sweep
@@ -18,8 +19,6 @@ from checkreader.training.synth.figure_crops import training_field
 from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.text_crops import training_line
 
-# Lines are sorted by width within a round and cut into parts, so that little of a part is padding.
-_STEPS_PER_ROUND = 8
 _PARTS_PER_STEP = 2
 
 
@@ -45,26 +44,19 @@ def text_task(sweep: Sweep, library: Library, seed: int) -> Task:
 
 
 def _task(sweep: Sweep, stream: Stream[tuple[np.ndarray, str]], seed: int, part_size: int, boldness: float) -> Task:
-    @lru_cache(1)
-    def parts(number: int) -> list[list[tuple[np.ndarray, str]]]:
-        rng = Rng(seed, "sweep round", number)
-        samples = stream.batch(number, _STEPS_PER_ROUND * _PARTS_PER_STEP * part_size)
-        samples = [(varied_line(line, rng, boldness), text) for line, text in samples]
-        samples.sort(key=lambda pair: pair[0].shape[1])
-        cut = [samples[start : start + part_size] for start in range(0, len(samples), part_size)]
-        return rng.sample(cut, len(cut))
-
     def loss(step: int) -> Tensor:
-        number, turn = divmod(step, _STEPS_PER_ROUND)
-        return torch.stack([_loss(sweep, part) for part in parts(number)[turn::_STEPS_PER_ROUND]]).mean()
+        losses = []
+        for part in range(step * _PARTS_PER_STEP, (step + 1) * _PARTS_PER_STEP):
+            rng, (lines, texts) = Rng(seed, "varied", part), zip(*stream.batch(part, part_size), strict=True)
+            losses.append(transcription_losses(sweep.score([varied_line(line, rng, boldness) for line in lines]), texts))
+        return torch.cat(losses).mean()
 
     return Task(sweep, loss)
 
 
-def _loss(sweep: Sweep, part: list[tuple[np.ndarray, str]]) -> Tensor:
-    scores, frames = sweep.score([line for line, _ in part])
-    targets = [encode(text) for _, text in part]
+def transcription_losses(scores: list[Tensor], texts: Sequence[str]) -> Tensor:
+    """Returns each line's CTC loss."""
+    targets = list(map(encode, texts))
     labels = torch.tensor([label for target in targets for label in target], dtype=torch.long)
-    lengths = [len(target) for target in targets]
-    log_probabilities = scores.log_softmax(2).transpose(0, 1)
-    return ctc_loss(log_probabilities, labels, frames, lengths, reduction="none", zero_infinity=True).mean()  # type: ignore[arg-type]
+    lengths = list(map(len, scores)), list(map(len, targets))
+    return ctc_loss(pad_sequence(scores).log_softmax(2), labels, *lengths, reduction="none", zero_infinity=True)  # type: ignore[arg-type]
