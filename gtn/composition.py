@@ -38,8 +38,11 @@ def from_rows(rows: np.ndarray, final: np.ndarray, first: Tensor, second: Tensor
 
 
 def _picked(weights: Tensor, arcs: np.ndarray, semiring: Semiring) -> Tensor:
-    padded = torch.nn.functional.pad(weights, (1, 0), value=semiring.one)
-    return padded.index_select(0, torch.from_numpy(arcs + 1).to(padded.device))
+    """Returns the arcs' weights, where -1 is no arc. It does not copy the weights, which may be far more."""
+    if not len(weights):
+        return weights.new_full(arcs.shape, semiring.one)
+    picked = weights.index_select(0, torch.from_numpy(np.maximum(arcs, 0)).to(weights.device))
+    return picked.masked_fill_(torch.from_numpy(arcs < 0).to(weights.device), semiring.one)
 
 
 @kernel
@@ -93,14 +96,14 @@ def _compose(
             rows.append((source, target, reads, writes, arc_a, arc_b))
         source += 1
 
-    return as_table(rows), np.array([final_a[state[0]] and final_b[state[1]] for state in states])
+    return as_table(rows, 6), np.array([final_a[state[0]] and final_b[state[1]] for state in states])
 
 
 @kernel
-def as_table(rows: list[tuple[int, int, int, int, int, int]]) -> np.ndarray:
-    table = np.empty((len(rows), 6), np.int32)
+def as_table(rows: list[tuple[int, ...]], columns: int) -> np.ndarray:
+    table = np.empty((len(rows), columns), np.int32)
     for number, row in enumerate(rows):
-        for column in range(6):
+        for column in range(columns):
             table[number, column] = row[column]
     return table
 
@@ -134,9 +137,12 @@ def _trim(rows: np.ndarray, final: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 waiting.append(rows[arc, SOURCE])
             arc = earlier[arc]
 
-    kept = rows[alive[rows[:, TARGET]]]
-    alive[0] = True
-    numbers = np.cumsum(alive) - 1
-    for arc in range(len(kept)):
-        kept[arc, SOURCE], kept[arc, TARGET] = numbers[kept[arc, SOURCE]], numbers[kept[arc, TARGET]]
-    return kept, final[alive]
+    has_path, alive[0] = alive[0], True
+    numbers, count = np.cumsum(alive) - 1, 0
+    for arc in range(len(rows) if has_path else 0):
+        if alive[rows[arc, TARGET]]:
+            rows[count, SOURCE], rows[count, TARGET] = numbers[rows[arc, SOURCE]], numbers[rows[arc, TARGET]]
+            for column in range(INPUT, rows.shape[1]):
+                rows[count, column] = rows[arc, column]
+            count += 1
+    return rows[:count].copy(), final[alive]

@@ -13,6 +13,7 @@ from checkreader.gtn.kernels import kernel
 
 EPSILON = 0
 SOURCE, TARGET, INPUT, OUTPUT = range(4)
+_FEW_ARCS = 32  # from one state: inserting each in its place is then the quickest sort
 
 
 class Semiring(Enum):
@@ -54,7 +55,7 @@ class Graph:
             raise ValueError(f"{len(self.arcs)} arcs need as many weights, not {tuple(self.weights.shape)}.")
         if not len(self.final):
             raise ValueError("A graph needs a start state.")
-        if len(self.arcs) and (self.arcs.min() < 0 or self.arcs[:, :INPUT].max() >= len(self.final)):
+        if not _are_within(self.arcs, len(self.final)):
             raise ValueError(f"Labels cannot be negative, and states must be from 0 to {len(self.final) - 1}.")
 
     @classmethod
@@ -88,10 +89,13 @@ class Graph:
         return self.weights.detach().cpu().double().contiguous().numpy()
 
     @cached_property
+    def largest_input(self) -> int:
+        return int(self.arcs[:, INPUT].max(initial=0))
+
+    @cached_property
     def outgoing(self) -> tuple[np.ndarray, np.ndarray]:
         """Arc numbers sorted by source and then input label, and where each state's arcs begin among them."""
-        order = np.argsort(self.arcs[:, SOURCE].astype(np.int64) << 32 | self.arcs[:, INPUT], kind="stable")
-        return order, np.searchsorted(self.arcs[order, SOURCE], np.arange(self.state_count + 1))
+        return _by_source_and_input(self.arcs, self.state_count)
 
     @cached_property
     def sorted_arcs(self) -> np.ndarray:
@@ -110,14 +114,48 @@ def shared_semiring(graphs: Iterable[Graph]) -> Semiring:
 
 
 @kernel
+def _are_within(arcs: np.ndarray, states: int) -> bool:
+    least = most = 0
+    for arc in range(len(arcs)):
+        least = min(least, arcs[arc, SOURCE], arcs[arc, TARGET], arcs[arc, INPUT], arcs[arc, OUTPUT])
+        most = max(most, arcs[arc, SOURCE], arcs[arc, TARGET])
+    return least >= 0 and most < states
+
+
+@kernel
+def _by_source_and_input(arcs: np.ndarray, states: int) -> tuple[np.ndarray, np.ndarray]:
+    begin = np.zeros(states + 1, np.int64)
+    for arc in range(len(arcs)):
+        begin[arcs[arc, SOURCE] + 1] += 1
+    begin = np.cumsum(begin)
+    order, free = np.empty(len(arcs), np.int64), begin.copy()
+    for arc in range(len(arcs)):
+        order[free[arcs[arc, SOURCE]]] = arc
+        free[arcs[arc, SOURCE]] += 1
+    for state in range(states):
+        first, past = begin[state], begin[state + 1]
+        if past - first > _FEW_ARCS:
+            own = order[first:past]
+            order[first:past] = own[np.argsort(arcs[own, INPUT], kind="mergesort")]
+            continue
+        for unsorted in range(first + 1, past):
+            arc, place = order[unsorted], unsorted
+            while place > first and arcs[order[place - 1], INPUT] > arcs[arc, INPUT]:
+                order[place] = order[place - 1]
+                place -= 1
+            order[place] = arc
+    return order, begin
+
+
+@kernel
 def _topological(arcs: np.ndarray, order: np.ndarray, begin: np.ndarray) -> tuple[np.ndarray, bool]:
     unseen_inputs = np.zeros(len(begin) - 1, np.int64)
     reachable = 0
     waiting = [0]
     while waiting:
         state = waiting.pop()
-        for arc in order[begin[state] : begin[state + 1]]:
-            target = arcs[arc, TARGET]
+        for place in range(begin[state], begin[state + 1]):
+            target = arcs[order[place], TARGET]
             reachable += 1
             unseen_inputs[target] += 1
             if unseen_inputs[target] == 1 and target != 0:
@@ -129,9 +167,9 @@ def _topological(arcs: np.ndarray, order: np.ndarray, begin: np.ndarray) -> tupl
         waiting.append(0)
     while waiting:
         state = waiting.pop()
-        for arc in order[begin[state] : begin[state + 1]]:
-            target = arcs[arc, TARGET]
-            result[count] = arc
+        for place in range(begin[state], begin[state + 1]):
+            target = arcs[order[place], TARGET]
+            result[count] = order[place]
             count += 1
             unseen_inputs[target] -= 1
             if unseen_inputs[target] == 0:

@@ -1,6 +1,6 @@
 """From either network's scores to a recognition graph, whose paths spell what the line may say."""
 
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 import torch
@@ -28,20 +28,15 @@ def cuts_graph(segmentation: Graph, scores: Tensor, skippable: np.ndarray, beam:
 def sweep_graph(scores: Tensor, beam: float) -> Graph:
     """An arc per frame and likely class. A character that spans several frames is written once."""
     shifted = torch.nn.functional.pad(scores, (1, 0), value=-np.inf)
-    return compose(trellis(shifted, _likeliest(shifted, beam) & shifted.isfinite().numpy()), merger())
+    return compose(trellis(shifted, _likeliest(shifted, beam) & shifted.isfinite().numpy()), _merger())
 
 
-@lru_cache(32)
-def merger(classes: tuple[int, ...] = tuple(range(len(ALPHABET)))) -> Graph:
+@cache
+def _merger() -> Graph:
     """Its state is the class last read. It reads class + 1, as "nothing" must be read and epsilon is not."""
-    last, now = (grid.ravel() for grid in np.meshgrid(classes, classes, indexing="ij"))
+    last, now = (grid.ravel() for grid in np.indices((len(ALPHABET), len(ALPHABET))))
     arcs = np.stack([last, now, now + 1, np.where(last == now, EPSILON, now)], axis=1)
     return Graph(arcs, torch.zeros(len(arcs)), np.ones(len(ALPHABET), np.bool_))
-
-
-def frame_by_frame(grammar: Graph) -> Graph:
-    """The grammar as it reads the sweep's frames, for `beam_compose`."""
-    return compose(merger(tuple(np.union1d([NOTHING], grammar.arcs[:, 2]).tolist())), grammar)
 
 
 def _likeliest(scores: Tensor, beam: float) -> np.ndarray:

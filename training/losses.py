@@ -11,8 +11,8 @@ from checkreader.app.grammars.interpretation import MOST_ARCS
 from checkreader.app.grammars.line_grammar import LineGrammar
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.reading.recognition import ByCuts, BySweep
+from checkreader.gtn.beam import compose_frames
 from checkreader.recognizer.alphabet import decode
-from checkreader.recognizer.graphs import frame_by_frame
 
 # Past this loss a field counts less and less: it is likely illegible, or cut where no path is right.
 _TOLERATED_LOSS = 5.0
@@ -57,7 +57,7 @@ def figures_loss(
 
 def line_loss(scores: Tensor, grammar: LineGrammar, target: gtn.Graph) -> FieldLoss:
     steps, _, else_score = grammar.steps(scores, _SLOPE_UNDER_THE_FLOOR)
-    interpretation = gtn.beam_compose(steps, grammar.graph, grammar.beam, grammar.width)
+    interpretation = compose_frames(steps, grammar.rule.graph, grammar.beam, grammar.width)
     total, found = gtn.forward_score(interpretation), gtn.forward_score(gtn.compose(interpretation, target))
     total = torch.logaddexp(total, torch.tensor(max(else_score, -1e4)))
     if total - found < 1 and grammar.floor:
@@ -71,7 +71,7 @@ def line_loss(scores: Tensor, grammar: LineGrammar, target: gtn.Graph) -> FieldL
 
 
 def _score_along_frames(scores: Tensor, spellings: gtn.Graph) -> Tensor:
-    return gtn.forward_score(gtn.beam_compose(scores, frame_by_frame(spellings), _WIDE_BEAM, _WIDE_WIDTH))
+    return gtn.forward_score(compose_frames(scores, spellings, _WIDE_BEAM, _WIDE_WIDTH))
 
 
 def _field_loss(interpretation: gtn.Graph, total: Tensor, right: Tensor) -> FieldLoss:

@@ -34,6 +34,10 @@ class Interpretation(ABC):
     def text(self, path: gtn.Path) -> str:
         """The characters as they stand on the check."""
 
+    def shown(self, output: str) -> str:
+        """Returns one of the `best` outputs as a record gives it."""
+        return output
+
     def probability(self, output: str) -> float:
         """The share of the forward score that all spellings and segmentations of a value have together."""
         if output not in self._known:

@@ -1,9 +1,10 @@
 """Reading a line of text through a grammar. Such grammars are too large to compose whole, so a beam searches them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -11,9 +12,10 @@ from torch import Tensor
 
 from checkreader import gtn
 from checkreader.app.grammars.interpretation import Interpretation
+from checkreader.app.grammars.letter_case import in_likeliest_case
 from checkreader.app.grammars.notation import SOMETHING_ELSE, Rule
+from checkreader.gtn.beam import compose_frames
 from checkreader.recognizer.alphabet import ALPHABET, CENT_DIGITS, DIGITS, NOTHING, encode
-from checkreader.recognizer.graphs import frame_by_frame
 
 LOWER_CASE = {letter: letter.lower() for letter in ALPHABET if letter.isupper()} | dict(
     zip(CENT_DIGITS, DIGITS, strict=True)
@@ -34,32 +36,37 @@ class LineGrammar:
     # How many states the search follows, and how far behind the best they may be.
     width: int = 100
     beam: float = 12
+    # A weighted graph of the rule's own strings, which reading takes in its place. The recognizers learn without it.
+    language: Callable[[], gtn.Graph] | None = None
 
     @cached_property
     def folding(self) -> np.ndarray:
         """For each class, the class that it counts as."""
         return np.array([(encode(self.read_as.get(character, character)) or [NOTHING])[0] for character in ALPHABET])
 
-    @cached_property
-    def graph(self) -> gtn.Graph:
-        return frame_by_frame(self.rule.graph)
-
     def interpret(self, scores: Tensor) -> "LineInterpretation":
         """Of the replicated network's scores, as (frame, class)."""
         steps, frames, else_score = self.steps(scores)
-        graph = gtn.beam_compose(steps, self.graph, self.beam, self.width)
+        graph = compose_frames(steps, self.language() if self.language else self.rule.graph, self.beam, self.width)
         return LineInterpretation(graph, self, scores, frames, else_score)
 
+    @cached_property
+    def _folded_into(self) -> Tensor:
+        return torch.eye(len(ALPHABET))[self.folding]
+
     def steps(self, scores: Tensor, slope_under_floor: float = 0) -> tuple[Tensor, np.ndarray, float]:
-        """The scores that `graph` reads, the frames that they belong to, and the score of "something else"."""
-        exact = scores.softmax(1)
-        folded = torch.zeros_like(exact).index_add(1, torch.from_numpy(self.folding), exact)
+        """The scores that the rule reads, the frames that they belong to, and the score of "something else"."""
+        with torch.autocast("cpu", enabled=False):
+            folded = scores.softmax(1) @ self._folded_into
+        chances = folded.detach().numpy()
         # Inside a run of blank frames the floor would only make words up.
-        blank = np.pad(folded[:, NOTHING].detach().numpy() > _SURELY_NOTHING, 1)
-        frames = np.flatnonzero(~(blank[:-2] & blank[1:-1] & blank[2:]))
-        unfloored = folded[frames].clamp(min=1e-30).log()
-        steps = unfloored.clamp(min=math.log(max(self.floor, 1e-30))).lerp(unfloored, slope_under_floor)
-        doubt = -folded.max(1).values.log().sum().item()
+        is_read = chances[:, NOTHING] <= _SURELY_NOTHING
+        is_read[1:-1] |= is_read[:-2] | is_read[2:]
+        is_read[:1] = is_read[-1:] = True
+        frames = np.flatnonzero(is_read)
+        unfloored = folded.index_select(0, torch.from_numpy(frames)).clamp(min=1e-30).log()
+        steps = unfloored.clamp(min=math.log(self.floor)).lerp(unfloored, slope_under_floor) if self.floor else unfloored
+        doubt = -float(np.log(chances.max(1)).sum())
         return steps, frames, -self.else_cost - self.else_cost_per_doubt * doubt
 
 
@@ -68,6 +75,7 @@ class LineInterpretation(Interpretation):
         """`frames` are those that the graph reads."""
         super().__init__(graph)
         self.grammar, self.scores, self.frames, self.else_score = grammar, scores, frames, else_score
+        self._characters: dict[int, tuple[gtn.Path, list[tuple[str, float]]]] = {}
 
     @cached_property
     def _share_of_values(self) -> float:
@@ -81,17 +89,24 @@ class LineInterpretation(Interpretation):
 
     def characters(self, path: gtn.Path) -> list[tuple[str, float]]:
         """Each character along a path, in the form that it has on the page, and the frame at its middle."""
+        if id(path) not in self._characters:
+            self._characters[id(path)] = path, self._characters_along(path)
+        return self._characters[id(path)][1]
+
+    def _characters_along(self, path: gtn.Path) -> list[tuple[str, float]]:
         steps, classes = np.divmod(self.sources(path), len(ALPHABET))
         on_path = np.full(len(self.scores), NOTHING)
         on_path[self.frames[steps]] = classes
         forms = np.where(self.grammar.folding == on_path[:, None], self.scores.detach().numpy(), -np.inf).argmax(1)
         runs = np.where(on_path == NOTHING, -forms, on_path)
-        starts = np.flatnonzero(np.diff(runs, prepend=np.inf))
-        return [
-            (ALPHABET[forms[start]], float(start + end - 1) / 2)
-            for start, end in zip(starts, [*starts[1:], len(runs)], strict=True)
-            if runs[start]
-        ]
+        bounds = [0, *(np.flatnonzero(runs[1:] != runs[:-1]) + 1).tolist(), len(runs)] if len(runs) else []
+        return [(ALPHABET[forms[start]], (start + end - 1) / 2) for start, end in pairwise(bounds) if runs[start]]
 
     def text(self, path: gtn.Path) -> str:
         return " ".join("".join(character for character, _ in self.characters(path)).split())
+
+    def shown(self, output: str) -> str:
+        if not self.grammar.language:
+            return output
+        letters = (frame for character, frame in self.characters(self.best[output]) if character.isalpha())
+        return in_likeliest_case(output, self.scores.detach().numpy()[list(map(int, letters))])

@@ -9,22 +9,24 @@ from torch import Tensor
 
 from checkreader.app.choices import LIST_HEADINGS, LONGEST_ENTRY, MOST_ENTRIES
 from checkreader.app.errors import UsageError
+from checkreader.app.grammars.language import language_model
 from checkreader.app.grammars.line_grammar import LOWER_CASE, LineGrammar
 from checkreader.app.grammars.notation import any_of, drop, keep, word
 from checkreader.app.table_files import read_list
-from checkreader.recognizer.alphabet import ALPHABET, CENT_DIGITS, CURRENCY_SIGNS, DIGITS, FILLER, PRINTABLE, encode
+from checkreader.recognizer.alphabet import ALPHABET, CURRENCY_SIGNS, DIGITS, FILLER, PRINTABLE, encode
 
 _SPELLED_WITH = "abcdefghijklmnopqrstuvwxyz&" + DIGITS
 
 
 @cache
 def text_grammar() -> LineGrammar:
-    shown = "".join(dict.fromkeys(PRINTABLE + CURRENCY_SIGNS))
+    """Any text, in lower case and weighed by the language model. `shown` gives its letters their case."""
+    shown = "".join(dict.fromkeys(PRINTABLE.lower() + CURRENCY_SIGNS))
     printed = keep(shown[1:])
     spaces = drop(" ").repeated()
     rule = spaces + (printed + (printed | (keep(" ") + spaces + printed)).repeated() + spaces).optional()
-    marks = {character: "" for character in ALPHABET[1:] if character not in shown}
-    return LineGrammar(rule, marks | dict(zip(CENT_DIGITS, DIGITS, strict=True)) | {FILLER: "-"}, width=6, beam=6)
+    read_as = {character: "" for character in ALPHABET[1:] if character not in shown} | LOWER_CASE | {FILLER: "-"}
+    return LineGrammar(rule.compact(), read_as, width=24, beam=9, language=language_model)
 
 
 @cache

@@ -63,7 +63,8 @@ def _fit(arc: ArcReading, in_words: set[str]) -> list[float]:
     best = max(sorted(set(first.best) - {EMPTY, SOMETHING_ELSE}), key=first.probability, default=None)
     if best is None:
         return [0.0] * FIT_FEATURES
-    text, in_print = first.text(first.best[best]), 1 - arc.candidate.by_hand
+    text = first.text(first.best[best]) if kind in (LEGAL_AMOUNT, COURTESY_AMOUNT) else ""
+    in_print = 1 - arc.candidate.by_hand
     is_whole = not stops_short(text) if kind is LEGAL_AMOUNT else kind is COURTESY_AMOUNT and not text.isdecimal()
     # Only a bare printed number: figures with cents or a sign must stay, to show that they differ from the words.
     is_stray = kind is COURTESY_AMOUNT and not is_whole and bool(in_words) and best not in in_words

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from checkreader import gtn
+from checkreader.gtn.beam import compose_frames
 
 
 def rounded(graph):
@@ -42,3 +44,21 @@ def test_gradients_reach_the_scores_and_the_graph():
 def test_a_label_without_a_score_is_refused():
     with pytest.raises(ValueError, match="label past"):
         gtn.beam_compose(torch.zeros(1, 2), gtn.chain([3]), 1, 1)
+
+
+@given(graphs(), st.integers(0, 4))
+def test_frames_are_read_as_ctc_merges_them(graph, steps):
+    scores = torch.arange(3 * steps, dtype=torch.float64).reshape(steps, 3).sin()
+    expected = []
+    for classes in itertools.product(range(3), repeat=steps):
+        labels = [label for label, _ in itertools.groupby(classes) if label]
+        score = sum(scores[step, each].item() for step, each in enumerate(classes))
+        expected += [(i, o, round(w + score, 6)) for i, o, w in paths(graph) if list(i) == labels]
+    assert rounded(compose_frames(scores, graph, math.inf, 1000)) == sorted(expected)
+
+
+def test_an_arc_backs_off_only_for_labels_that_its_source_lacks():
+    arcs = [(0, 2, 1, 1), (0, 1, 3, 0), (1, 2, 1, 1), (1, 2, 2, 2)]
+    graph = gtn.Graph.from_arcs(arcs, [2], [-5, -0.5, -1, -2])
+    found = gtn.best_paths(compose_frames(torch.zeros(1, 3), graph, math.inf, 99), 9)
+    assert [(path.outputs, path.score) for path in found] == [([2], -2.5), ([1], -5)]
