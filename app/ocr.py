@@ -7,17 +7,23 @@ from itertools import pairwise
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from checkreader.app.decision.field_results import rounded
 from checkreader.app.errors import InputError, internal_error
-from checkreader.app.grammars.text import Lexicon, text_grammar
+from checkreader.app.grammars.field_kinds import TEXT
+from checkreader.app.grammars.line_grammar import LineInterpretation
+from checkreader.app.grammars.text import Lexicon
 from checkreader.app.inputs import Item
 from checkreader.app.model import Model
+from checkreader.app.pipeline import read_fields
+from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.page_lines import detect_lines, read_lines
+from checkreader.app.reading.readings import FieldReading
+from checkreader.app.reading.segmenting import segment_arc
 from checkreader.app.records import Failure, TextLine, TextPage
 from checkreader.segmentation.cuts import TooComplexError
 from checkreader.segmentation.detector import DetectedLine, Detector
+from checkreader.segmentation.framing import Framing, Row
 from checkreader.segmentation.page import Page, straighten
 from checkreader.segmentation.reading_order import reading_order
 
@@ -27,6 +33,7 @@ _FIRST_SIDE, _LONGEST_SIDE, _SIDE_FOR_LARGE_TYPE = 1600, 3300, 150
 _BEST_HEIGHT, _CLOSE_ENOUGH, _MOST_ENLARGING = 20, 1.5, 2
 _LEAST_SKEW = 0.1
 _LOWEST_LINE = 5
+_FRAMING = Framing(widening=0)  # what lies beside a line is another line
 # Pictures and specks read as short runs of doubtful characters.
 _LEAST_CONFIDENCE_PER_CHARACTER = 0.45
 
@@ -66,28 +73,30 @@ def _lines_on(detector: Detector, page: Page) -> list[DetectedLine]:
     return [by_box[box] for box in reading_order(list(by_box))]
 
 
+@torch.no_grad()
 def _read_lines(model: Model, page: Page, lexicon: Lexicon | None) -> list[TextLine]:
+    found = read_lines(model.text, page, _lines_on(model.detector, page))
+    arcs = (FieldArc(TEXT, (Row(page, line.box, _FRAMING),), (line.scores,), by_hand=line.by_hand) for line in found)
     lines = []
-    for line in read_lines(model.text, page, _lines_on(model.detector, page)):
-        box, scores = line.box, line.scores
-        reading = text_grammar().interpret(scores)
-        text, path = next(iter(reading.best.items()))
-        confidence = reading.probability(text)
-        polygon = page.polygon(box)  # cut off at the edge of the image
-        is_on_page = np.ptp(polygon[:, 1]) >= _LOWEST_LINE
-        if text and is_on_page and confidence > math.pow(_LEAST_CONFIDENCE_PER_CHARACTER, len(text)):
-            if lexicon:
-                text = _with_lexicon(reading.characters(path), scores, lexicon)
-            lines.append(TextLine(text=text, confidence=round(confidence, 4), polygon=rounded(polygon)))
+    for line, arc in zip(found, arcs, strict=True):
+        field = read_fields(model, [segment_arc(model, arc)])[0].fields[TEXT.name]
+        polygon = page.polygon(line.box)  # cut off at the edge of the image
+        if not field.best or np.ptp(polygon[:, 1]) < _LOWEST_LINE:
+            continue
+        if field.confidence > math.pow(_LEAST_CONFIDENCE_PER_CHARACTER, len(field.best)):
+            text = _with_lexicon(field, lexicon) if lexicon else field.shown(field.best)
+            lines.append(TextLine(text=text, confidence=round(field.confidence, 4), polygon=rounded(polygon)))
     return lines
 
 
-def _with_lexicon(characters: list[tuple[str, float]], scores: Tensor, lexicon: Lexicon) -> str:
+def _with_lexicon(field: FieldReading, lexicon: Lexicon) -> str:
     """A word that may well be an entry is read as that entry. Other words stay as they were read."""
-    spaces = [-1, *(frame for character, frame in characters if character == " "), len(scores)]
-    words = []
-    for start, end in pairwise(spaces):
-        word = "".join(character for character, frame in characters if start < frame < end)
-        match = lexicon.match(scores[math.floor(start) + 1 : math.ceil(end)]) if word else None
-        words.append(match[1] if match else word)
-    return " ".join(filter(None, words))
+    assert field.best
+    _, reading, path = field.source(field.best)
+    assert isinstance(reading, LineInterpretation)
+    characters = reading.characters(path)
+    spaces = [-1, *(frame for character, frame in characters if character == " "), len(reading.scores)]
+    spans = [span for span in pairwise(spaces) if any(span[0] < frame < span[1] for _, frame in characters)]
+    matches = (lexicon.match(reading.scores[math.floor(start) + 1 : math.ceil(end)]) for start, end in spans)
+    words = zip(matches, field.shown(field.best).split(), strict=True)
+    return " ".join(match[1] if match else word for match, word in words)

@@ -10,7 +10,9 @@ import numpy as np
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.line import LINE_HEIGHT, crop_scale, darkness, normalize_line, quantiles, without_wide_gaps
 from checkreader.segmentation.page import Page
+from checkreader.segmentation.writing import normalize_writing
 
+_LATER_VIEWS = ((1, 1), (1.25, 0.9))  # a stretch and a size
 _WIDEST_GAP = 11  # between the digits of one amount or the letters of one word, in columns of a line
 # Heights of writing, in rows of a line.
 _LOWEST_WRITING, _LOOSELY_CROPPED = 5, 24
@@ -20,8 +22,8 @@ _LOWEST_WRITING, _LOOSELY_CROPPED = 5, 24
 class Framing:
     """How a kind of field is cut out of the page."""
 
-    # One for each view of a row. A later view has wider margins, and its stretch sets crowded characters apart.
-    stretches: tuple[float, ...] = (1,)
+    stretch: float = 1  # of a row's first view, which goes by its box
+    size: float = 1  # of the later views, which go by its writing
     whole_width: bool = False
     widening: float = 2  # how far a side may move to get clear of ink, in heights of the crop
     widest_gap: int | None = None  # in columns of a line: more bare paper only costs time, and is cut out
@@ -41,7 +43,15 @@ class Row:
     def frame(self) -> Box:
         if self.framing.whole_width:
             return self.box.grown(0, 0.25 * self.box.height)._replace(left=0, right=self.page.box.right)
-        return _clear_of_ink(self.page, with_margins(self.box), self.framing.widening)
+        frame = with_margins(self.box)
+        frame = _clear_of_ink(self.page, frame, self.framing.widening) if self.framing.widening else frame
+        return frame._replace(left=max(frame.left, self.walls[0]), right=min(frame.right, self.walls[1]))
+
+    @property
+    def cuts_no_ink(self) -> bool:
+        """Whether its box holds all of the writing, with the usual margins."""
+        usual = with_margins(self.box).grown(0.15 * self.box.height, 0)
+        return usual.left <= self.frame.left and self.frame.right <= usual.right
 
     def view(self, number: int) -> np.ndarray:
         if number not in self._views:
@@ -49,11 +59,15 @@ class Row:
         return self._views[number]
 
     def _cut_out(self, view: int) -> np.ndarray:
-        frame = self.frame.grown(0.24 * view * self.frame.height, 0.08 * view * self.frame.height)
-        if not self.framing.whole_width:
-            frame = frame._replace(left=max(frame.left, self.walls[0]), right=min(frame.right, self.walls[1]))
-        line = normalize_line(self.page.crop(frame, crop_scale(self.frame.height)), self.framing.stretches[view])
+        if view:
+            stretch, size = _LATER_VIEWS[view - 1]
+            return normalize_writing(self._crop, stretch, size * self.framing.size)
+        line = normalize_line(self._crop, self.framing.stretch)
         return without_wide_gaps(line, self.framing.widest_gap) if self.framing.widest_gap else line
+
+    @cached_property
+    def _crop(self) -> np.ndarray:
+        return self.page.crop(self.frame, crop_scale(self.frame.height))
 
 
 class CroppedRow(Row):
@@ -68,8 +82,9 @@ class CroppedRow(Row):
     def frame(self) -> Box:
         return self.box
 
-    def _cut_out(self, view: int) -> np.ndarray:
-        return normalize_line(self.page.image[int(self.box.top) : int(self.box.bottom)], self.framing.stretches[view])
+    @cached_property
+    def _crop(self) -> np.ndarray:
+        return self.page.image[int(self.box.top) : int(self.box.bottom)]
 
 
 def with_margins(writing: Box) -> Box:

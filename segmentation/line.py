@@ -52,6 +52,9 @@ def without_wide_gaps(line: np.ndarray, widest: int) -> np.ndarray:
 
 
 def quantiles(image: np.ndarray, *shares: float) -> list[float]:
-    """Several times faster than numpy's, which interpolates. For bytes the stable sort is a radix sort."""
-    ordered = np.sort(image, axis=None, kind="stable" if image.dtype == np.uint8 else None)
+    """Many times faster than numpy's, which sorts and interpolates."""
+    if image.dtype == np.uint8:
+        below = cv2.calcHist([image], [0], None, [256], [0, 256]).cumsum(dtype=np.float64)
+        return [float(below.searchsorted(int(share * image.size), "right")) for share in shares]
+    ordered = np.sort(image, axis=None)
     return [float(ordered[int(share * ordered.size)]) for share in shares]

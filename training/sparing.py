@@ -18,11 +18,11 @@ _LEAST_SHARE = 0.02
 Score = Callable[[np.ndarray], Tensor]
 
 
-def sweep_sparingly(sweep: Sweep, lines: Sequence[np.ndarray]) -> list[BySweep]:
+def sweep_sparingly(sweep: Sweep, lines: Sequence[np.ndarray], of_figures: bool = False) -> list[BySweep]:
     frames: dict[int, int] = {}
 
     def score(numbers: np.ndarray) -> Tensor:
-        swept = [each.scores for each in recognize_by_sweep(sweep, [lines[number] for number in numbers])]
+        swept = [each.scores for each in recognize_by_sweep(sweep, [lines[number] for number in numbers], of_figures)]
         frames.update(zip(numbers.tolist(), map(len, swept), strict=True))
         return pad_sequence(swept, batch_first=True)
 

@@ -71,10 +71,12 @@ def rounded(polygon: np.ndarray) -> list[tuple[int, int]]:
 
 
 def _result(field: FieldReading) -> FieldResult:
-    result = FieldResult(value=field.best, alternatives=alternatives(field.values, field.best))
+    result = FieldResult(alternatives=alternatives(field.values, field.best))
+    for other in result.alternatives:
+        other.value = field.shown(other.value)
     if field.best:
         crop, _, _ = field.source(field.best)
-        result.confidence, result.text = field.confidence, field.text
+        result.value, result.confidence, result.text = field.shown(field.best), field.confidence, field.text
         result.polygon = rounded(crop.candidate.polygon)
     return result
 
@@ -109,7 +111,7 @@ def _micr(field: FieldReading, number: FieldResult, country: str | None) -> tupl
         return MicrResult(), MicrParts()
     glyphs, odds = {}, {}
     for output, probability in field.values.items():
-        crop, interpretation, path = field.source(output)
+        _, interpretation, path = field.source(output)
         assert isinstance(interpretation, LineInterpretation)
         glyphs[output] = interpretation.characters(path)
         odds[with_gaps(glyphs[output])] = probability
@@ -120,7 +122,11 @@ def _micr(field: FieldReading, number: FieldResult, country: str | None) -> tupl
     parts = split_micr(line, number.value, number.confidence > 0.5)
 
     # The crop is as wide as the check, and the line is not.
-    ends = FRAME_WIDTH * np.array([glyphs[field.best][0][1] - 5, glyphs[field.best][-1][1] + 3])
+    crop, _, _ = field.source(field.best)
+    by_box = next(iter(crop.interpretations.values()))
+    assert isinstance(by_box, LineInterpretation)
+    frames = [frame for path in list(by_box.best.values())[:1] for _, frame in by_box.characters(path)]
+    ends = FRAME_WIDTH * np.array([min(frames, default=0) - 5, max(frames, default=len(by_box.scores)) + 3])
     along = (ends / crop.candidate.line.shape[1]).clip(0, 1)[[0, 1, 1, 0], None]
     corners = crop.candidate.polygon
     result = MicrResult(

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn.functional import pad
 
 from checkreader import gtn
 from checkreader.app.grammars.dates import MONTHS
@@ -87,15 +85,15 @@ class KnownWord(NamedTuple):
     end: int
 
 
-def known_words(lines: Sequence[Tensor]) -> list[list[KnownWord]]:
-    """Returns the known words of each line, which is given as the scores of the classes for each character."""
+def known_words(lines: Sequence[np.ndarray]) -> list[list[KnownWord]]:
+    """Returns the known words of each line, which is given as the probabilities of the classes for each character."""
     if not lines:
         return []
-    folded = torch.cat([pad(line, (0, 0, 0, 1)) for line in lines]).softmax(1) @ _folding()
-    steps, ends = folded.clamp(min=1e-9).log(), np.cumsum([len(line) + 1 for line in lines])
-    steps[ends - 1] = -torch.inf
-    steps[ends - 1, _LINE_END - 1] = 0
-    graph = gtn.beam_compose(steps, _grammar(), _BEAM, _WIDTH)
+    lengths = np.array(list(map(len, lines)))
+    steps = np.log((np.concatenate(lines) @ _folding()).clip(1e-9))
+    steps = np.insert(steps, lengths.cumsum(), np.where(np.arange(_LINE_END) == _LINE_END - 1, 0, -np.inf), 0)
+    ends = (lengths + 1).cumsum()
+    graph = gtn.beam_compose(torch.from_numpy(steps), _grammar(), _BEAM, _WIDTH)
     found: list[list[KnownWord]] = [[] for _ in lines]
     arcs = graph.arcs[path.arcs] if (path := gtn.viterbi_path(graph)) else graph.arcs[:0]
     read, written = np.cumsum(arcs[:, 2] > 0)[arcs[:, 3] > 0], arcs[arcs[:, 3] > 0, 3]
@@ -107,9 +105,9 @@ def known_words(lines: Sequence[Tensor]) -> list[list[KnownWord]]:
 
 
 @cache
-def _folding() -> Tensor:
+def _folding() -> np.ndarray:
     """Returns which labels each class counts as: its letter in lower case or else a gap, and any character."""
-    counts_as = torch.zeros(len(ALPHABET), _LINE_END)
+    counts_as = np.zeros((len(ALPHABET), _LINE_END), np.float32)
     for row, character in zip(counts_as, ALPHABET, strict=True):
         is_letter = character.isascii() and character.isalpha()
         row[[(encode(character.lower())[0] if is_letter else _GAP) - 1, _ANY - 1]] = 1

@@ -15,9 +15,18 @@ from checkreader.app.grammars.words import words_grammar
 from checkreader.gtn import Graph
 from checkreader.segmentation.framing import Framing
 from checkreader.segmentation.line import MICR_STRETCH
+from checkreader.segmentation.writing import SIZE_OF_FIGURES
 
-_SWEEPS = ("the sweep", "the sweep's second view")
-_ONE_VIEW = Framing()
+_PLAIN_FRAMING = Framing()
+BY_CUTS = Opinion("the cuts", weight=0.2, floor=1e-3)
+_OF_FIGURES = (Opinion("the sweep", 0.4, 1e-5), Opinion("the recurrent network", 0.4, 1e-5, 1, True), BY_CUTS)
+_OF_A_LINE = (Opinion("the sweep", 0.5, 1e-6), Opinion("the recurrent network", 0.5, 1e-6, 1, True))
+_OF_FREE_TEXT = (
+    Opinion("the sweep", 0.2, 1e-6),
+    Opinion("the recurrent network", 0.3, 1e-6, 1, True),
+    Opinion("the sweep's second view", 0.2, 1e-6, 1),
+    Opinion("the recurrent network's second view", 0.3, 1e-6, 2, True),
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,7 @@ class FieldKind:
 
     name: str
     _: KW_ONLY
-    framing: Framing = _ONE_VIEW
+    framing: Framing = _PLAIN_FRAMING
     rows: int = 1  # that it may run over
     between_rows: str = " "
     most_arcs: int = 3  # in the field graph
@@ -43,37 +52,33 @@ class FieldKind:
 
 @dataclass(frozen=True)
 class FiguresKind(FieldKind):
-    """A field that the sweep reads in two views, and LeNet-5 by its cuts."""
+    """A field that the sweep reads and, if in doubt, the recurrent network and LeNet-5 by its cuts."""
 
     grammar: Callable[[], Graph]
 
     @property
     def opinions(self) -> tuple[Opinion, ...]:
-        return (*(Opinion(name, 0.375, 1e-5, view) for view, name in enumerate(_SWEEPS)), BY_CUTS)
+        return _OF_FIGURES
 
 
 @dataclass(frozen=True)
 class LineKind(FieldKind):
-    """A field that the text network reads in each view."""
+    """A field that the text network reads and, if in doubt, the recurrent one."""
 
     grammar: Callable[[], LineGrammar]
     reuses_lines: bool = True  # in print, the quick reading of the page's lines serves as its first view
+    doubts_print: bool = True  # print in doubt is worth further opinions, as handwriting always is
 
     @property
     def opinions(self) -> tuple[Opinion, ...]:
-        views = len(self.framing.stretches)
-        return tuple(Opinion(name, 1 / views, 1e-6, view) for view, name in enumerate(_SWEEPS[:views]))
+        return _OF_FREE_TEXT if self.grammar is text_grammar else _OF_A_LINE
 
 
-BY_CUTS = Opinion("cuts", weight=0.25, floor=1e-3)
-
-COURTESY_AMOUNT = FiguresKind("courtesy_amount", amount_grammar, framing=Framing((1, 1.25)), most_arcs=6)
-DIGITS = FiguresKind("digits", digits_grammar, framing=Framing((1, 1.25)))
-LEGAL_AMOUNT = LineKind("legal_amount", words_grammar, framing=Framing((1, 1.2), widening=5), rows=3, most_arcs=6)
-DATE = LineKind("date", date_grammar, framing=Framing((1, 1.25)), most_arcs=4)
-MICR = LineKind(
-    "micr", micr_grammar, framing=Framing((MICR_STRETCH,), whole_width=True, widest_gap=64), reuses_lines=False
-)
+COURTESY_AMOUNT = FiguresKind("courtesy_amount", amount_grammar, framing=Framing(size=SIZE_OF_FIGURES), most_arcs=6)
+DIGITS = FiguresKind("digits", digits_grammar, framing=Framing(size=SIZE_OF_FIGURES))
+LEGAL_AMOUNT = LineKind("legal_amount", words_grammar, framing=Framing(widening=5), rows=3, most_arcs=6)
+DATE = LineKind("date", date_grammar, most_arcs=4)
+MICR = LineKind("micr", micr_grammar, framing=Framing(MICR_STRETCH, whole_width=True, widest_gap=64), reuses_lines=False)
 TEXT = LineKind("text", text_grammar)
 SIGNATURE = FieldKind("signature")
 
@@ -81,11 +86,12 @@ ON_A_CHECK: tuple[FieldKind, ...] = (
     COURTESY_AMOUNT,
     LEGAL_AMOUNT,
     DATE,
-    LineKind("date_guide", guide_grammar, framing=Framing(widest_gap=20), reuses_lines=False),
+    LineKind("date_guide", guide_grammar, framing=Framing(widest_gap=20), reuses_lines=False, doubts_print=False),
     MICR,
     LineKind("check_number", number_grammar),
-    *(LineKind(name, text_grammar) for name in ("payee", "payer", "memo", "bank")),
-    LineKind("payer_address", text_grammar, rows=3, between_rows=", "),
+    LineKind("payee", text_grammar),
+    *(LineKind(name, text_grammar, doubts_print=False) for name in ("payer", "memo", "bank")),
+    LineKind("payer_address", text_grammar, rows=3, between_rows=", ", doubts_print=False),
     SIGNATURE,
 )
 ROLES = tuple(role for kind in ON_A_CHECK for role in kind.roles)

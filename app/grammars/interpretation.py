@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from checkreader import gtn
+from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.recognizer.alphabet import decode, encode
 
 MOST_ARCS = 400_000
@@ -33,6 +34,11 @@ class Interpretation(ABC):
     @abstractmethod
     def text(self, path: gtn.Path) -> str:
         """The characters as they stand on the check."""
+
+    @cached_property
+    def likeliest(self) -> str | None:
+        """The likeliest of the best outputs that are values."""
+        return max(sorted(self.best.keys() - {"", SOMETHING_ELSE}), key=self.probability, default=None)
 
     def shown(self, output: str) -> str:
         """Returns one of the `best` outputs as a record gives it."""
@@ -67,4 +73,5 @@ class Opinion:
     name: str
     weight: float
     floor: float
-    view: int = 0
+    view: int = 0  # of the row: the first goes by its box, and the others by its writing
+    by_recurrent: bool = False

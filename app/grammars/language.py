@@ -15,7 +15,7 @@ STORED = Path(__file__).with_name("language.npz")
 LETTERS, WORD_END, BACK_OFF = ascii_lowercase, "$", "<"
 # The recognizers have learned some spelling too, so the model counts for less than its probabilities. Each character
 # gets back about what one usually costs, or the model would rather drop it.
-_WEIGHT, _REFUND = 0.6, 1.1
+_WEIGHT, _REFUND = 0.7, 1.6
 
 # What stands between words. These states come first, and those of the letters follow.
 _START, _AFTER_WORD, _AFTER_SPACE, _AFTER_DIGIT, _AFTER_MARK, _END, _FIRST_OF_LETTERS = range(7)

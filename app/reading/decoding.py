@@ -60,8 +60,7 @@ def _fit(arc: ArcReading, in_words: set[str]) -> list[float]:
     """
     first, kind = next(iter(arc.interpretations.values())), arc.candidate.kind
     some_value = max(1 - first.probability(EMPTY) - first.probability(SOMETHING_ELSE), 0)
-    best = max(sorted(set(first.best) - {EMPTY, SOMETHING_ELSE}), key=first.probability, default=None)
-    if best is None:
+    if (best := first.likeliest) is None:
         return [0.0] * FIT_FEATURES
     text = first.text(first.best[best]) if kind in (LEGAL_AMOUNT, COURTESY_AMOUNT) else ""
     in_print = 1 - arc.candidate.by_hand

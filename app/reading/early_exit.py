@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from checkreader.app.grammars.field_kinds import BY_CUTS, COURTESY_AMOUNT, DATE, LEGAL_AMOUNT, FiguresKind
+from checkreader.app.grammars.field_kinds import BY_CUTS, COURTESY_AMOUNT, DATE, LEGAL_AMOUNT, LineKind
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.reading.opinions import Request
-from checkreader.app.reading.readings import ArcReading, CheckReading, FieldReading
+from checkreader.app.reading.readings import EMPTY, ArcReading, CheckReading, FieldReading
 
 Round = Callable[[CheckReading], list[Request]]
 
 # The least probability of an arc that is read at once, and of one that gets a further opinion.
 _LIKELY, _WORTH_MORE = 0.12, 0.03
-_SURE_LINE, _SURE_DATE = 0.98, 0.8
+_SURE_LINE, _SURE_AFTER_TWO, _SURE_DATE = 0.98, 0.9, 0.8
 # The least probabilities of one amount, in figures and in words.
 _AGREED_IN_ONE_VIEW, _AGREED_IN_TWO_VIEWS = (0.95, 0.5), (0.8, 0.2)
 _AMOUNTS = (COURTESY_AMOUNT, LEGAL_AMOUNT)
@@ -28,27 +28,29 @@ def other_arcs(check: CheckReading) -> list[Request]:
     return [first_opinion(arc) for arc in check.arcs() if arc.candidate.kind in doubtful and not arc.answers]
 
 
-def second_views(check: CheckReading) -> list[Request]:
+def second_opinions(check: CheckReading) -> list[Request]:
     settled = _AMOUNTS if _amounts_agree(check, *_AGREED_IN_ONE_VIEW) else ()
+    doubtful = (arc for arc in _worth_more(check) if arc.candidate.kind not in settled and _is_in_doubt(arc))
+    return [Request(arc.candidate, arc.candidate.kind.opinions[1]) for arc in doubtful]
+
+
+def last_opinions(check: CheckReading) -> list[Request]:
+    """Asks for the cuts of figures and for more views of free text, where two recognizers have left doubt."""
+    settled = _AMOUNTS if _amounts_agree(check, *_AGREED_IN_TWO_VIEWS) else ()
     return [
         Request(arc.candidate, opinion)
         for arc in _worth_more(check)
-        if arc.candidate.kind not in settled and (isinstance(arc.candidate.kind, FiguresKind) or not _is_sure(arc))
-        for opinion in arc.candidate.kind.opinions
-        if opinion.view
+        if len(arc.answers) > 1 and arc.candidate.kind not in settled and _sureness(arc) < _SURE_AFTER_TWO
+        for opinion in arc.candidate.kind.opinions[2:]
     ]
 
 
-def cuts_in_doubt(check: CheckReading) -> list[Request]:
-    return [] if _amounts_agree(check, *_AGREED_IN_TWO_VIEWS) else cuts(check)
-
-
 def cuts(check: CheckReading) -> list[Request]:
-    figures = (arc for arc in _worth_more(check) if isinstance(arc.candidate.kind, FiguresKind))
+    figures = (arc for arc in _worth_more(check) if BY_CUTS in arc.candidate.kind.opinions)
     return [Request(arc.candidate, BY_CUTS) for arc in figures if BY_CUTS not in arc.answers]
 
 
-ROUNDS: tuple[Round, ...] = (likely_arcs, other_arcs, second_views, cuts_in_doubt)
+ROUNDS: tuple[Round, ...] = (likely_arcs, other_arcs, second_opinions, last_opinions)
 
 
 def first_opinion(arc: ArcReading) -> Request:
@@ -59,9 +61,16 @@ def _worth_more(check: CheckReading) -> list[ArcReading]:
     return [arc for arc in check.arcs() if arc.interpretations and arc.probability > _WORTH_MORE]
 
 
-def _is_sure(arc: ArcReading) -> bool:
-    first = next(iter(arc.interpretations.values()))
-    return max(map(first.probability, [*first.best, SOMETHING_ELSE])) >= _SURE_LINE
+def _is_in_doubt(arc: ArcReading) -> bool:
+    """Figures that nothing confirms always are: one network is too often sure and wrong."""
+    kind = arc.candidate.kind
+    if not isinstance(kind, LineKind):
+        return True
+    return (kind.doubts_print or arc.candidate.by_hand > 0.5) and _sureness(arc) < _SURE_LINE
+
+
+def _sureness(arc: ArcReading) -> float:
+    return max(map(arc.pooled, [*arc.outputs, EMPTY, SOMETHING_ELSE]))
 
 
 def _amounts_agree(check: CheckReading, in_figures: float, in_words: float) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -13,7 +14,7 @@ from checkreader.app.grammars.field_kinds import ROLES, FieldKind, LineKind
 from checkreader.app.reading.zones import Zones, are_alike
 from checkreader.segmentation.arrangement import shared_spans, sizes
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.framing import CroppedRow, Row, with_margins
+from checkreader.segmentation.framing import Row, with_margins
 from checkreader.segmentation.page import Page
 
 _LEAST_SHARE_OF_A_ROW = 0.005  # among the ways in which the rows above it go on
@@ -28,14 +29,20 @@ class FieldArc:
 
     kind: FieldKind
     rows: tuple[Row, ...]
-    quick_scores: tuple[Tensor | None, ...]  # for each row, the text network's if they can serve as its first view
+    quick_scores: tuple[Tensor | None, ...]  # for each row, those of the line that it lies in, if it is one
     pieces: frozenset[int] = frozenset()
     by_hand: float = 0
+
+    @cached_property
+    def known_scores(self) -> list[Tensor | None]:
+        """The quick scores that can serve as a first view. Handwriting may run on past the line that was detected."""
+        rows = zip(self.rows, self.quick_scores, strict=True)
+        return [each if each is not None and (self.by_hand < 0.5 or row.cuts_no_ink) else None for row, each in rows]
 
     @property
     def polygon(self) -> np.ndarray:
         """Its corners in pixels of the input."""
-        known = zip(self.rows, self.quick_scores, strict=True)
+        known = zip(self.rows, self.known_scores, strict=True)
         frames = [row.frame if scores is None else with_margins(row.box) for row, scores in known]
         return self.rows[0].page.polygon(Box.around(np.concatenate([frame.corners for frame in frames])))
 
@@ -65,9 +72,8 @@ class Choices:
     scores: Tensor  # log probabilities of the arcs, then that the field is elsewhere, then that there is none
 
     @classmethod
-    def of_crop(cls, kind: FieldKind, image: np.ndarray) -> "Choices":
-        arc = FieldArc(kind, (CroppedRow.of(image, kind.framing),), (None,))
-        return cls(kind, [arc], torch.tensor([0, -math.inf, -math.inf]))
+    def of_one(cls, arc: FieldArc) -> "Choices":
+        return cls(arc.kind, [arc], torch.tensor([0, -math.inf, -math.inf]))
 
     @classmethod
     def of_none(cls, kind: FieldKind) -> "Choices":
@@ -85,7 +91,7 @@ class ScoredZones:
         return FieldArc(
             kind,
             tuple(Row(self.page, zones.box(zone), kind.framing, zones.walls(zone)) for zone in rows),
-            tuple(zones.quick_scores(zone) if reuses and zones.by_hand(zone) < 0.5 else None for zone in rows),
+            tuple(zones.quick_scores(zone) if reuses else None for zone in rows),
             frozenset(piece for zone in rows for piece in zones.members[zone]),
             max(map(zones.by_hand, rows)),
         )

@@ -8,6 +8,7 @@ from checkreader.app.reading.roles import Roles
 from checkreader.gtn import Graph
 from checkreader.recognizer.grammar_weights import GrammarWeights
 from checkreader.recognizer.lenet import LeNet5
+from checkreader.recognizer.recurrent import Recurrent
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.detector import Detector
 from checkreader.segmentation.finder import Finder
@@ -27,6 +28,7 @@ class Networks(nn.Module):
         self.detector = Detector()
         self.roles = Roles()
         self.inspector = Inspector()
+        self.recurrent = Recurrent()
 
     @property
     def device(self) -> torch.device:

@@ -42,19 +42,21 @@ Answers = dict[Request, Answer | None]
 class Recognizers:
     """How the networks are run. Training has its own ways."""
 
-    sweep: Callable[[Sweep, Sequence[np.ndarray]], list[BySweep]] = recognize_by_sweep
+    sweep: Callable[[Sweep, Sequence[np.ndarray], bool], list[BySweep]] = recognize_by_sweep
     score_windows: Callable[[LeNet5, np.ndarray], Tensor] = score_windows
     vary: Callable[[np.ndarray], np.ndarray] | None = None  # changes each line before it is read
 
 
 def recognize(networks: Networks, requests: Sequence[Request], recognizers: Recognizers) -> Scores:
-    lines = [each for each in requests if isinstance(each.arc.kind, LineKind)]
-    figures = [each for each in requests if isinstance(each.arc.kind, FiguresKind) and each.opinion != BY_CUTS]
-    return (
-        _by_sweep(networks.text, lines, recognizers)
-        | _by_sweep(networks.sweep, figures, recognizers)
-        | _by_cuts(networks.lenet, [each for each in requests if each.opinion == BY_CUTS], recognizers)
-    )
+    groups: dict[tuple[Sweep, bool], list[Request]] = {}
+    for request in (each for each in requests if each.opinion != BY_CUTS):
+        of_figures = isinstance(request.arc.kind, FiguresKind)
+        network = networks.recurrent if request.opinion.by_recurrent else networks.sweep if of_figures else networks.text
+        groups.setdefault((network, of_figures), []).append(request)
+    scores = _by_cuts(networks.lenet, [each for each in requests if each.opinion == BY_CUTS], recognizers)
+    for (network, of_figures), own in groups.items():
+        scores |= _by_sweep(network, of_figures, own, recognizers)
+    return scores
 
 
 def compose(networks: Networks, scores: Scores) -> Answers:
@@ -74,11 +76,11 @@ def compose(networks: Networks, scores: Scores) -> Answers:
     return dict(zip(scores, in_threads(answer, list(scores)), strict=True))
 
 
-def _by_sweep(network: Sweep, requests: Sequence[Request], recognizers: Recognizers) -> Scores:
+def _by_sweep(network: Sweep, of_figures: bool, requests: Sequence[Request], recognizers: Recognizers) -> Scores:
     """Rows are read apart, as they may differ in height."""
 
     def known(request: Request) -> list[Tensor | None]:
-        return [None if request.opinion.view or recognizers.vary else each for each in request.arc.quick_scores]
+        return [None if request.opinion.view or recognizers.vary else each for each in request.arc.known_scores]
 
     lines = [
         row.view(request.opinion.view)
@@ -86,7 +88,7 @@ def _by_sweep(network: Sweep, requests: Sequence[Request], recognizers: Recogniz
         for row, scores in zip(request.arc.rows, known(request), strict=True)
         if scores is None
     ]
-    swept = iter(recognizers.sweep(network, list(map(recognizers.vary, lines)) if recognizers.vary else lines))
+    swept = iter(recognizers.sweep(network, list(map(recognizers.vary, lines)) if recognizers.vary else lines, of_figures))
     return {
         request: _joined([next(swept).scores if each is None else each for each in known(request)], request.arc)
         for request in requests

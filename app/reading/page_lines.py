@@ -38,12 +38,17 @@ class Line:
     def frames(self) -> np.ndarray:
         """The frames at which the characters begin, if each frame is taken for its best class."""
         classes = self.scores.numpy().argmax(1)
-        return np.flatnonzero((classes != NOTHING) & (np.diff(classes, prepend=NOTHING) != 0))
+        begins = classes != NOTHING
+        begins[1:] &= classes[1:] != classes[:-1]
+        return np.flatnonzero(begins)
 
     @cached_property
-    def characters(self) -> Tensor:
-        """The scores at those frames."""
-        return self.scores[self.frames].index_fill(1, torch.tensor(NOTHING), -math.inf)
+    def characters(self) -> np.ndarray:
+        """The probability of each class at those frames, where there is some character."""
+        scores = self.scores.numpy()[self.frames]
+        scores[:, NOTHING] = -np.inf
+        odds = np.exp(scores - scores.max(1, keepdims=True))
+        return np.asarray(odds / odds.sum(1, keepdims=True))
 
     @cached_property
     def text(self) -> str:
@@ -52,12 +57,19 @@ class Line:
     @cached_property
     def sureness(self) -> np.ndarray:
         """The probability of each character."""
-        return self.characters.softmax(1).amax(1).numpy()
+        return np.asarray(self.characters.max(1))
 
     def place_of(self, frame: float) -> float:
         """Returns how far across the page a frame lies."""
-        cut_out = with_margins(self.box)
-        return cut_out.left + cut_out.width * (frame - 0.5) / max(len(self.scores) - 3, 1)
+        return self._first_frame + frame * self._frame_width
+
+    @cached_property
+    def _frame_width(self) -> float:
+        return with_margins(self.box).width / max(len(self.scores) - 3, 1)
+
+    @cached_property
+    def _first_frame(self) -> float:
+        return with_margins(self.box).left - self._frame_width / 2
 
 
 @torch.no_grad()

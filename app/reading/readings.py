@@ -48,15 +48,14 @@ class ArcReading:
         return {output for each in self.interpretations.values() for output in each.best} - {EMPTY, SOMETHING_ELSE}
 
     def pooled(self, output: str) -> float:
-        """Returns a weighted geometric mean of the opinions, in which the first stands for those not yet asked.
+        """Returns a weighted geometric mean of the opinions that were asked for.
 
         It is not renormalized: what they disagree on is lost to every value.
         """
-        if not (first := next(iter(self.interpretations.values()), None)):
-            return 0
-        return math.prod(
-            max(self.interpretations.get(opinion, first).probability(output), opinion.floor) ** opinion.weight
-            for opinion in self.candidate.kind.opinions
+        total = sum(opinion.weight for opinion in self.interpretations)
+        return bool(total) * math.prod(
+            max(each.probability(output), opinion.floor) ** (opinion.weight / total)
+            for opinion, each in self.interpretations.items()
         )
 
 
@@ -107,6 +106,10 @@ class FieldReading:
     def text(self) -> str:
         """How its best value is written."""
         return self._text_of(self.best) if self.best else ""
+
+    def shown(self, output: str) -> str:
+        """Returns one of `values` as a record gives it."""
+        return self.source(output)[1].shown(output)
 
     def _text_of(self, output: str) -> str:
         _, interpretation, path = self.source(output)

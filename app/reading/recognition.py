@@ -11,6 +11,7 @@ from checkreader.app.reading.batching import pages_at_once
 from checkreader.gtn import Graph
 from checkreader.recognizer.graphs import cuts_graph, sweep_graph
 from checkreader.recognizer.lenet import LeNet5
+from checkreader.recognizer.recurrent import Recurrent
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.cuts import Segmentation
 from checkreader.segmentation.windows import windows
@@ -56,11 +57,13 @@ def recognize_by_cuts(
     return [ByCuts(*pair) for pair in zip(cuts, scores, strict=True)]
 
 
-def recognize_by_sweep(sweep: Sweep, lines: Sequence[np.ndarray]) -> list[BySweep]:
+def recognize_by_sweep(sweep: Sweep, lines: Sequence[np.ndarray], of_figures: bool = False) -> list[BySweep]:
+    """Returns the scores of a replicated network, or of the recurrent one, which is told what the lines are."""
     most = _MOST_COLUMNS * pages_at_once(sweep.classes.weight.device)
     rows: list[list[np.ndarray]] = []
     for line in lines:
         if not rows or sum(each.shape[1] for each in (*rows[-1], line)) > most:
             rows.append([])
         rows[-1].append(line)
-    return [BySweep(scores) for row in rows for scores in sweep.score(row)]
+    scored = (sweep.read(row, [of_figures] * len(row)) if isinstance(sweep, Recurrent) else sweep.score(row) for row in rows)
+    return [BySweep(scores) for row in scored for scores in row]

@@ -8,7 +8,7 @@ import numpy as np
 
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, FieldKind
 from checkreader.app.reading.decoding import decode
-from checkreader.app.reading.field_arcs import Choices, ScoredZones, choices_of
+from checkreader.app.reading.field_arcs import Choices, FieldArc, ScoredZones, choices_of
 from checkreader.app.reading.field_graph import FieldGraph
 from checkreader.app.reading.locating import Located, has_shape_of_check
 from checkreader.app.reading.networks import Networks
@@ -18,6 +18,7 @@ from checkreader.app.reading.readings import CheckReading
 from checkreader.app.reading.zone_features import features_of
 from checkreader.app.reading.zones import LocatorView, Zones
 from checkreader.segmentation.cuts import TooComplexError
+from checkreader.segmentation.framing import CroppedRow
 from checkreader.segmentation.page import Page
 
 _LEAST_ARC = 0.0005  # its probability by its role alone
@@ -54,9 +55,12 @@ def segment_zones(networks: Networks, page: Page, zones: Zones, least: float = _
 
 
 def segment_crop(networks: Networks, image: np.ndarray, kind: FieldKind) -> CheckReading:
-    """Returns the crop of one field as a field graph of one arc."""
-    graph = FieldGraph([Choices.of_crop(kind, image)])
-    return decode(networks.roles, CheckReading({}, crop_of=kind, field_graph=graph), {})
+    return segment_arc(networks, FieldArc(kind, (CroppedRow.of(image, kind.framing),), (None,)))
+
+
+def segment_arc(networks: Networks, arc: FieldArc) -> CheckReading:
+    """Returns writing that is known to be one field, as a field graph of one arc."""
+    return decode(networks.roles, CheckReading({}, crop_of=arc.kind, field_graph=FieldGraph([Choices.of_one(arc)])), {})
 
 
 def words_by_line(pieces: Sequence[Piece]) -> tuple[tuple[str, ...], ...]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from importlib.metadata import distribution
 from pathlib import Path
+from string import ascii_lowercase
 
 _ENGLISH_WORDS, _SURNAMES = 70_000, 40_000
 # Under 1, a power of the frequency lets rare words have their say.
@@ -39,11 +40,12 @@ def weighted_words() -> dict[str, float]:
     indian = by_use(_words_in([*given, *en_IN.Provider.first_names]))
     people = [[*each.Provider.first_names, *each.Provider.last_names] for each in (en_US, en_GB)]
     groups = (
-        (0.50, dict(list(english.items())[:_ENGLISH_WORDS])),
+        (0.44, dict(list(english.items())[:_ENGLISH_WORDS])),
         (0.17, census),
         (0.04, by_use(_words_in(name for names in people for name in names))),
         (0.15, indian),
         (0.07, by_use(_words_in(en_IN.Provider.last_names))),
+        (0.06, dict.fromkeys(ascii_lowercase, 1.0)),  # initials
         (0.07, dict.fromkeys(_TRADES.split(), 1.0)),
     )
     weights = Counter[str]()
