@@ -5,12 +5,13 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import onnxruntime
 import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, fx, nn
 from torch.nn.functional import interpolate, pixel_shuffle
 from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from checkreader.recognizer.runtime import Runtime
 
 _OPSET, _IR_VERSION = 17, 8
 # Without VNNI a processor adds two products in 16 bits, which weights of 8 bits would overflow.
@@ -23,20 +24,10 @@ class Compiled:
     """Stands in for a network's `forward`. With `largest_input`, it takes values from 0 to that, and works in bytes."""
 
     def __init__(self, network: nn.Module, largest_input: float | None = None) -> None:
-        self._model = _Translation(network, largest_input).model()
-        self._session_for = cache(self._session)
+        self._runtime = Runtime(_Translation(network, largest_input).model())
 
     def __call__(self, *inputs: Tensor) -> Tensor:
-        session = self._session_for(torch.get_num_threads())
-        given = {each.name: tensor.contiguous().numpy() for each, tensor in zip(session.get_inputs(), inputs, strict=True)}
-        return torch.from_numpy(session.run(None, given)[0])
-
-    def _session(self, threads: int) -> onnxruntime.InferenceSession:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # each would keep the largest page's memory
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        return onnxruntime.InferenceSession(self._model, options, ["CPUExecutionProvider"])
+        return torch.from_numpy(self._runtime(*(each.contiguous().numpy() for each in inputs)))
 
 
 class _Value(NamedTuple):
@@ -86,7 +77,9 @@ class _Translation:
                 nearest = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
                 return _Value(self._add("Resize", self._in_floats(first).name, "", scales, **nearest))
             case function if function is pixel_shuffle:
-                return _Value(self._add("DepthToSpace", self._in_floats(first).name, blocksize=node.args[1], mode="CRD"))
+                return _Value(
+                    self._add("DepthToSpace", self._in_floats(first).name, blocksize=node.args[1], mode="CRD")
+                )
         raise NotImplementedError(node.target)
 
     def _layer(self, convolution: nn.Conv2d, norm: nn.BatchNorm2d, source: fx.Node) -> _Value:

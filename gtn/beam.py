@@ -1,5 +1,7 @@
 """Composition with a trellis that follows only the likeliest states, for graphs too large to compose whole."""
 
+import heapq
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -67,7 +69,9 @@ def _search(
     for step in range(len(scores) + 1):
         # The best goes first, and so sets a bar that spares the others most of their arcs.
         active, least = _best_first(following, best, beam, width)
-        following, leader, place, is_end = [0][:0], -np.inf, 0, step == len(scores)
+        following, place, is_end = [0][:0], 0, step == len(scores)
+        # The scores with which the best nodes of the next step began. Nothing under `bar` can be among them.
+        leading, bar = [0.0][:0], -np.inf
         while place < len(active):
             node = active[place]
             place += 1
@@ -83,7 +87,7 @@ def _search(
                 moves.append((-1, _BLANK, 0.0))
                 if last != _BLANK:
                     moves.append((-1, last, 0.0))
-            source, cost, bar = state, 0.0, leader - beam - best[node]
+            source, cost, needed = state, 0.0, bar - best[node]
             while source >= 0:
                 first, past, source = begin[source], begin[source + 1], -1
                 for slot in range(first, past):
@@ -95,7 +99,7 @@ def _search(
                         break
                     elif label - shift == classes:
                         source, cost = arcs[arc, TARGET], cost - weights[arc]
-                    elif tried[label] != node and weights[arc] + scores[step, label - shift] - cost >= bar:
+                    elif tried[label] != node and weights[arc] + scores[step, label - shift] - cost >= needed:
                         moves.append((arc, label, cost))
                 for slot in range(first, past if source >= 0 else first):
                     tried[arcs[order[slot], INPUT]] = node
@@ -110,8 +114,8 @@ def _search(
                     if arc >= 0 and label == last:
                         continue
                     score, then, origin = score + scores[step, label - shift], step + 1, step * classes + label - shift
-                    read, leader = label if merges else _BLANK, max(leader, score)
-                    if not score >= leader - beam or score == -np.inf:
+                    read, bar = label if merges else _BLANK, max(bar, score - beam)
+                    if not score >= bar or score == -np.inf:
                         continue
                 has_epsilon = begin[target] < begin[target + 1] and arcs[order[begin[target]], INPUT] == EPSILON
                 rests, newest = int(arc < 0 and has_epsilon), int(latest[then % 2, target])
@@ -125,6 +129,10 @@ def _search(
                     nodes.append((target, then, read, rests, newest))
                     best.append(score)
                     (active if then == step else following).append(reached)
+                    if then > step:
+                        heapq.heappush(leading, score)
+                        if len(leading) > width:
+                            bar = max(bar, heapq.heappop(leading))
                 best[reached] = max(best[reached], score)
                 rows.append((node, reached, reads, writes, origin, arc, int(cost * _STEPS_OF_A_COST)))
 

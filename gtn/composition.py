@@ -7,7 +7,8 @@ from torch import Tensor
 from checkreader.gtn.graph import EPSILON, INPUT, OUTPUT, SOURCE, TARGET, Graph, Semiring, shared_semiring
 from checkreader.gtn.kernels import kernel
 
-_FIRST_ARC, _SECOND_ARC = 4, 5
+_FIRST_ARC = 4
+_FIRST_SLOTS = 1024
 
 
 class GraphTooLargeError(ValueError):
@@ -57,7 +58,7 @@ def _compose(
     interleaving them would be a path, and the forward score would count one pair of paths many times.
     """
     states = [(0, 0, 0)]
-    numbers = {0: 0}
+    table = _hash_table(states, _FIRST_SLOTS)
     rows = [(0, 0, 0, 0, 0, 0)][:0]
     moves = [(0, 0)][:0]
     source = 0
@@ -66,7 +67,8 @@ def _compose(
         moves.clear()
         a_can_wait = final_a[a]
         a_has_epsilon = False
-        for arc_a in order_a[begin_a[a] : begin_a[a + 1]]:
+        for slot in range(begin_a[a], begin_a[a + 1]):
+            arc_a = order_a[slot]
             label = arcs_a[arc_a, OUTPUT]
             if label == EPSILON:
                 a_has_epsilon = True
@@ -74,7 +76,10 @@ def _compose(
                     moves.append((arc_a, -1))
                 continue
             a_can_wait = True
-            place = _first_with_label(arcs_b, order_b, begin_b[b], begin_b[b + 1], label)
+            place, high = begin_b[b], begin_b[b + 1]
+            while place < high:
+                middle = (place + high) // 2
+                place, high = (middle + 1, high) if arcs_b[order_b[middle], INPUT] < label else (place, middle)
             while place < begin_b[b + 1] and arcs_b[order_b[place], INPUT] == label:
                 moves.append((arc_a, order_b[place]))
                 place += 1
@@ -83,20 +88,27 @@ def _compose(
             moves.append((-1, order_b[place]))
             place += 1
 
+        while 2 * (len(states) + len(moves)) > len(table):
+            table = _hash_table(states, 4 * len(table))
         for arc_a, arc_b in moves:
             to_a = arcs_a[arc_a, TARGET] if arc_a >= 0 else a
             to_b = arcs_b[arc_b, TARGET] if arc_b >= 0 else b
             flag = 1 if arc_a < 0 and a_has_epsilon else 0
-            key = (to_a * len(final_b) + to_b) * 2 + flag
-            target = numbers.setdefault(key, len(states))
-            if target == len(states):
+            slot = _hash(to_a, to_b, flag) & (len(table) - 1)
+            while table[slot] >= 0 and states[table[slot]] != (to_a, to_b, flag):
+                slot = (slot + 1) & (len(table) - 1)
+            if table[slot] < 0:
+                table[slot] = len(states)
                 states.append((to_a, to_b, flag))
             reads = arcs_a[arc_a, INPUT] if arc_a >= 0 else EPSILON
             writes = arcs_b[arc_b, OUTPUT] if arc_b >= 0 else EPSILON
-            rows.append((source, target, reads, writes, arc_a, arc_b))
+            rows.append((source, table[slot], reads, writes, arc_a, arc_b))
         source += 1
 
-    return as_table(rows, 6), np.array([final_a[state[0]] and final_b[state[1]] for state in states])
+    final = np.empty(len(states), np.bool_)
+    for number, (a, b, _) in enumerate(states):
+        final[number] = final_a[a] and final_b[b]
+    return as_table(rows, 6), final
 
 
 @kernel
@@ -109,14 +121,20 @@ def as_table(rows: list[tuple[int, ...]], columns: int) -> np.ndarray:
 
 
 @kernel
-def _first_with_label(arcs: np.ndarray, order: np.ndarray, low: int, high: int, label: int) -> int:
-    while low < high:
-        middle = (low + high) // 2
-        if arcs[order[middle], INPUT] < label:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+def _hash(a: int, b: int, flag: int) -> int:
+    return ((a * 0x9E3779B1 + b) * 2 + flag) * 0x2545F491 >> 16
+
+
+@kernel
+def _hash_table(states: list[tuple[int, int, int]], slots: int) -> np.ndarray:
+    """Returns the states' numbers by open addressing, which is several times faster than numba's dictionary."""
+    table = np.full(slots, -1, np.int32)
+    for number, (a, b, flag) in enumerate(states):
+        slot = _hash(a, b, flag) & (slots - 1)
+        while table[slot] >= 0:
+            slot = (slot + 1) & (slots - 1)
+        table[slot] = number
+    return table
 
 
 @kernel

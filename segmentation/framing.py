@@ -8,7 +8,14 @@ import cv2
 import numpy as np
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import LINE_HEIGHT, crop_scale, darkness, normalize_line, quantiles, without_wide_gaps
+from checkreader.segmentation.line import (
+    LINE_HEIGHT,
+    crop_scale,
+    darkness,
+    normalize_line,
+    quantiles,
+    without_wide_gaps,
+)
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.writing import normalize_writing
 
@@ -61,12 +68,12 @@ class Row:
     def _cut_out(self, view: int) -> np.ndarray:
         if view:
             stretch, size = _LATER_VIEWS[view - 1]
-            return normalize_writing(self._crop, stretch, size * self.framing.size)
-        line = normalize_line(self._crop, self.framing.stretch)
+            return normalize_writing(self.crop, stretch, size * self.framing.size)
+        line = normalize_line(self.crop, self.framing.stretch)
         return without_wide_gaps(line, self.framing.widest_gap) if self.framing.widest_gap else line
 
     @cached_property
-    def _crop(self) -> np.ndarray:
+    def crop(self) -> np.ndarray:
         return self.page.crop(self.frame, crop_scale(self.frame.height))
 
 
@@ -83,7 +90,7 @@ class CroppedRow(Row):
         return self.box
 
     @cached_property
-    def _crop(self) -> np.ndarray:
+    def crop(self) -> np.ndarray:
         return self.page.image[int(self.box.top) : int(self.box.bottom)]
 
 

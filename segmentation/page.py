@@ -74,7 +74,9 @@ class Page:
         to_view = np.array([[across, 0, box.left + across / 2], [0, down, box.top + down / 2], [0, 0, 1]])
         to_source = np.array([[1 / step, 0, -left / step - 0.5], [0, 1 / step, -top / step - 0.5], [0, 0, 1]])
         flags = (cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
-        view = cv2.warpPerspective(source, to_source @ self.to_image @ to_view, warped, None, flags, cv2.BORDER_REPLICATE)
+        view = cv2.warpPerspective(
+            source, to_source @ self.to_image @ to_view, warped, None, flags, cv2.BORDER_REPLICATE
+        )
         return view if warped == size else cv2.resize(view, size, interpolation=cv2.INTER_CUBIC)
 
     @cached_property

@@ -76,7 +76,7 @@ _WORD_START = len(_WORDS) + 1  # a label that it writes
 _COST_OF_A_LETTER, _COST_OF_A_WORD, _COST_OF_A_SLIP = 1.5, 1.0, 5.5
 _COST_OF_NO_GAP = 3.5  # between two words, or else "Morrison" is "more is on"
 _COST_OF_SPACING = 1.2  # between two letters of a word
-_BEAM, _WIDTH = 14, 16
+_BEAM, _WIDTH = 11, 10
 
 
 class KnownWord(NamedTuple):

@@ -19,6 +19,7 @@ from checkreader.segmentation.writing import SIZE_OF_FIGURES
 
 _PLAIN_FRAMING = Framing()
 BY_CUTS = Opinion("the cuts", weight=0.2, floor=1e-3)
+BY_PLUGGED = Opinion("the plugged-in recognizer", weight=0.5, floor=1e-4)  # if the model has one
 _OF_FIGURES = (Opinion("the sweep", 0.4, 1e-5), Opinion("the recurrent network", 0.4, 1e-5, 1, True), BY_CUTS)
 _OF_A_LINE = (Opinion("the sweep", 0.5, 1e-6), Opinion("the recurrent network", 0.5, 1e-6, 1, True))
 _OF_FREE_TEXT = (
@@ -78,7 +79,9 @@ COURTESY_AMOUNT = FiguresKind("courtesy_amount", amount_grammar, framing=Framing
 DIGITS = FiguresKind("digits", digits_grammar, framing=Framing(size=SIZE_OF_FIGURES))
 LEGAL_AMOUNT = LineKind("legal_amount", words_grammar, framing=Framing(widening=5), rows=3, most_arcs=6)
 DATE = LineKind("date", date_grammar, most_arcs=4)
-MICR = LineKind("micr", micr_grammar, framing=Framing(MICR_STRETCH, whole_width=True, widest_gap=64), reuses_lines=False)
+MICR = LineKind(
+    "micr", micr_grammar, framing=Framing(MICR_STRETCH, whole_width=True, widest_gap=64), reuses_lines=False
+)
 TEXT = LineKind("text", text_grammar)
 SIGNATURE = FieldKind("signature")
 

@@ -39,7 +39,9 @@ def language_model() -> Graph:
     labels[list(map(ord, LETTERS + BACK_OFF))] = [*encode(LETTERS), len(ALPHABET)]
     reads, is_letter = labels[symbols], symbols >= ord("a")
     targets = np.where(symbols == ord(WORD_END), _AFTER_WORD, stored["targets"] + _FIRST_OF_LETTERS)
-    letters = np.stack([np.arange(len(counts)).repeat(counts) + _FIRST_OF_LETTERS, targets, reads, reads * is_letter], 1)
+    letters = np.stack(
+        [np.arange(len(counts)).repeat(counts) + _FIRST_OF_LETTERS, targets, reads, reads * is_letter], 1
+    )
     between = _between_words()
     arcs = np.concatenate([list(between), letters], dtype=np.int32)
     scores = np.concatenate([list(between.values()), stored["scores"]], dtype=np.float32)

@@ -16,7 +16,9 @@ def in_likeliest_case(text: str, scores: np.ndarray) -> str:
     """Returns a text in lower case as it is written. `scores` has a row of the recognizer's for each letter."""
     letters = "".join(filter(str.isalpha, text))
     rows = np.arange(len(letters))
-    odds = iter((scores[rows, encode(letters.upper())] - scores[rows, encode(letters)]).clip(-_SUREST, _SUREST).tolist())
+    odds = iter(
+        (scores[rows, encode(letters.upper())] - scores[rows, encode(letters)]).clip(-_SUREST, _SUREST).tolist()
+    )
     last_style = None
 
     def cased(match: re.Match[str]) -> str:

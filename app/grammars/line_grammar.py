@@ -65,7 +65,9 @@ class LineGrammar:
         is_read[:1] = is_read[-1:] = True
         frames = np.flatnonzero(is_read)
         unfloored = folded.index_select(0, torch.from_numpy(frames)).clamp(min=1e-30).log()
-        steps = unfloored.clamp(min=math.log(self.floor)).lerp(unfloored, slope_under_floor) if self.floor else unfloored
+        steps = (
+            unfloored.clamp(min=math.log(self.floor)).lerp(unfloored, slope_under_floor) if self.floor else unfloored
+        )
         doubt = -float(np.log(chances.max(1)).sum())
         return steps, frames, -self.else_cost - self.else_cost_per_doubt * doubt
 

@@ -2,7 +2,15 @@
 
 from collections.abc import Callable
 
-from checkreader.app.grammars.field_kinds import BY_CUTS, COURTESY_AMOUNT, DATE, LEGAL_AMOUNT, LineKind
+from checkreader.app.grammars.field_kinds import (
+    BY_CUTS,
+    BY_PLUGGED,
+    COURTESY_AMOUNT,
+    DATE,
+    LEGAL_AMOUNT,
+    MICR,
+    LineKind,
+)
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.reading.opinions import Request
 from checkreader.app.reading.readings import EMPTY, ArcReading, CheckReading, FieldReading
@@ -31,7 +39,12 @@ def other_arcs(check: CheckReading) -> list[Request]:
 def second_opinions(check: CheckReading) -> list[Request]:
     settled = _AMOUNTS if _amounts_agree(check, *_AGREED_IN_ONE_VIEW) else ()
     doubtful = (arc for arc in _worth_more(check) if arc.candidate.kind not in settled and _is_in_doubt(arc))
-    return [Request(arc.candidate, arc.candidate.kind.opinions[1]) for arc in doubtful]
+    return [
+        Request(arc.candidate, opinion)
+        for arc in doubtful
+        for opinion in (arc.candidate.kind.opinions[1], BY_PLUGGED)
+        if opinion != BY_PLUGGED or arc.candidate.kind is not MICR  # no general recognizer knows its symbols
+    ]
 
 
 def last_opinions(check: CheckReading) -> list[Request]:

@@ -14,7 +14,7 @@ from checkreader.app.grammars.field_kinds import ROLES, FieldKind, LineKind
 from checkreader.app.reading.zones import Zones, are_alike
 from checkreader.segmentation.arrangement import shared_spans, sizes
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.framing import Row, with_margins
+from checkreader.segmentation.framing import CroppedRow, Row, with_margins
 from checkreader.segmentation.page import Page
 
 _LEAST_SHARE_OF_A_ROW = 0.005  # among the ways in which the rows above it go on
@@ -32,6 +32,10 @@ class FieldArc:
     quick_scores: tuple[Tensor | None, ...]  # for each row, those of the line that it lies in, if it is one
     pieces: frozenset[int] = frozenset()
     by_hand: float = 0
+
+    @classmethod
+    def of_crop(cls, kind: FieldKind, image: np.ndarray) -> "FieldArc":
+        return cls(kind, (CroppedRow.of(image, kind.framing),), (None,))
 
     @cached_property
     def known_scores(self) -> list[Tensor | None]:

@@ -8,6 +8,7 @@ from checkreader.app.reading.roles import Roles
 from checkreader.gtn import Graph
 from checkreader.recognizer.grammar_weights import GrammarWeights
 from checkreader.recognizer.lenet import LeNet5
+from checkreader.recognizer.plugged import Plugged
 from checkreader.recognizer.recurrent import Recurrent
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.detector import Detector
@@ -29,6 +30,7 @@ class Networks(nn.Module):
         self.roles = Roles()
         self.inspector = Inspector()
         self.recurrent = Recurrent()
+        self.plugged = Plugged()
 
     @property
     def device(self) -> torch.device:

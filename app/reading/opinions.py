@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from checkreader.app.grammars.field_kinds import BY_CUTS, FiguresKind, LineKind
+from checkreader.app.grammars.field_kinds import BY_CUTS, BY_PLUGGED, FiguresKind, LineKind
 from checkreader.app.grammars.interpretation import FiguresInterpretation, Interpretation, Opinion
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.networks import Networks
@@ -49,13 +49,18 @@ class Recognizers:
 
 def recognize(networks: Networks, requests: Sequence[Request], recognizers: Recognizers) -> Scores:
     groups: dict[tuple[Sweep, bool], list[Request]] = {}
-    for request in (each for each in requests if each.opinion != BY_CUTS):
+    for request in (each for each in requests if each.opinion not in (BY_CUTS, BY_PLUGGED)):
         of_figures = isinstance(request.arc.kind, FiguresKind)
-        network = networks.recurrent if request.opinion.by_recurrent else networks.sweep if of_figures else networks.text
+        network = (
+            networks.recurrent if request.opinion.by_recurrent else networks.sweep if of_figures else networks.text
+        )
         groups.setdefault((network, of_figures), []).append(request)
     scores = _by_cuts(networks.lenet, [each for each in requests if each.opinion == BY_CUTS], recognizers)
     for (network, of_figures), own in groups.items():
         scores |= _by_sweep(network, of_figures, own, recognizers)
+    for request in (each for each in requests if each.opinion == BY_PLUGGED and networks.plugged.is_present):
+        arc, of_figures = request.arc, isinstance(request.arc.kind, FiguresKind)
+        scores[request] = _joined([networks.plugged.score(row.crop, spaces=not of_figures) for row in arc.rows], arc)
     return scores
 
 
@@ -88,7 +93,9 @@ def _by_sweep(network: Sweep, of_figures: bool, requests: Sequence[Request], rec
         for row, scores in zip(request.arc.rows, known(request), strict=True)
         if scores is None
     ]
-    swept = iter(recognizers.sweep(network, list(map(recognizers.vary, lines)) if recognizers.vary else lines, of_figures))
+    swept = iter(
+        recognizers.sweep(network, list(map(recognizers.vary, lines)) if recognizers.vary else lines, of_figures)
+    )
     return {
         request: _joined([next(swept).scores if each is None else each for each in known(request)], request.arc)
         for request in requests

@@ -65,5 +65,7 @@ def recognize_by_sweep(sweep: Sweep, lines: Sequence[np.ndarray], of_figures: bo
         if not rows or sum(each.shape[1] for each in (*rows[-1], line)) > most:
             rows.append([])
         rows[-1].append(line)
-    scored = (sweep.read(row, [of_figures] * len(row)) if isinstance(sweep, Recurrent) else sweep.score(row) for row in rows)
+    scored = (
+        sweep.read(row, [of_figures] * len(row)) if isinstance(sweep, Recurrent) else sweep.score(row) for row in rows
+    )
     return [BySweep(scores) for row in scored for scores in row]

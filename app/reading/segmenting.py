@@ -18,7 +18,6 @@ from checkreader.app.reading.readings import CheckReading
 from checkreader.app.reading.zone_features import features_of
 from checkreader.app.reading.zones import LocatorView, Zones
 from checkreader.segmentation.cuts import TooComplexError
-from checkreader.segmentation.framing import CroppedRow
 from checkreader.segmentation.page import Page
 
 _LEAST_ARC = 0.0005  # its probability by its role alone
@@ -55,7 +54,7 @@ def segment_zones(networks: Networks, page: Page, zones: Zones, least: float = _
 
 
 def segment_crop(networks: Networks, image: np.ndarray, kind: FieldKind) -> CheckReading:
-    return segment_arc(networks, FieldArc(kind, (CroppedRow.of(image, kind.framing),), (None,)))
+    return segment_arc(networks, FieldArc.of_crop(kind, image))
 
 
 def segment_arc(networks: Networks, arc: FieldArc) -> CheckReading:

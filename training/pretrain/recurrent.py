@@ -1,5 +1,6 @@
 """The second recognizer learns from hard crops and real ink, and their transcriptions."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,20 +22,21 @@ _LINES_PER_PART, _PARTS_PER_STEP = 20, 2
 _TOLERATED_LOSS = 12.0
 
 
-class _Line(NamedTuple):
+class HardLine(NamedTuple):
     pixels: np.ndarray
     text: str
     is_figures: bool
 
 
-def recurrent_task(network: Recurrent, library: Library, seed: int) -> Task:
-    def draw(rng: Rng) -> _Line:
-        sample, is_figures = hard_field(library, rng)
-        line = normalize_writing(sample.image, size=SIZE_OF_FIGURES if is_figures else 1).astype(np.float16)
-        space = "" if is_figures or sample.kind == "micr" else " "
-        return _Line(line, space.join(sample.text.split()), is_figures)
+def hard_line(library: Library, rng: Rng) -> HardLine:
+    sample, is_figures = hard_field(library, rng)
+    line = normalize_writing(sample.image, size=SIZE_OF_FIGURES if is_figures else 1).astype(np.float16)
+    space = "" if is_figures or sample.kind == "micr" else " "
+    return HardLine(line, space.join(sample.text.split()), is_figures)
 
-    stream = Stream(draw, (seed, "recurrent"), uses=2, memory=6000)
+
+def recurrent_task(network: Recurrent, library: Library, seed: int) -> Task:
+    stream = Stream(partial(hard_line, library), (seed, "recurrent"), uses=2, memory=6000)
 
     def loss(step: int) -> Tensor:
         parts = range(step * _PARTS_PER_STEP, (step + 1) * _PARTS_PER_STEP)
@@ -45,7 +47,7 @@ def recurrent_task(network: Recurrent, library: Library, seed: int) -> Task:
     return Task(network, loss)
 
 
-def _losses(network: Recurrent, lines: list[_Line], rng: Rng) -> Tensor:
+def _losses(network: Recurrent, lines: list[HardLine], rng: Rng) -> Tensor:
     varied = [varied_line(line.pixels, rng, 0.8) for line in lines]
     scores = network.read(varied, [line.is_figures for line in lines])
     return transcription_losses(scores, [line.text for line in lines])

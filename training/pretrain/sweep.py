@@ -48,7 +48,9 @@ def _task(sweep: Sweep, stream: Stream[tuple[np.ndarray, str]], seed: int, part_
         losses = []
         for part in range(step * _PARTS_PER_STEP, (step + 1) * _PARTS_PER_STEP):
             rng, (lines, texts) = Rng(seed, "varied", part), zip(*stream.batch(part, part_size), strict=True)
-            losses.append(transcription_losses(sweep.score([varied_line(line, rng, boldness) for line in lines]), texts))
+            losses.append(
+                transcription_losses(sweep.score([varied_line(line, rng, boldness) for line in lines]), texts)
+            )
         return torch.cat(losses).mean()
 
     return Task(sweep, loss)

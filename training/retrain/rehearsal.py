@@ -21,13 +21,14 @@ from checkreader.segmentation.line import MICR_STRETCH, normalize_line
 from checkreader.segmentation.windows import windows
 from checkreader.training.augment import varied_line
 from checkreader.training.material.library import Library
+from checkreader.training.pretrain.recurrent import HardLine, hard_line
 from checkreader.training.pretrain.roles import read_page
 from checkreader.training.stream import Stream
 from checkreader.training.synth.figure_crops import figures_field, training_field
 from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.text_crops import training_line
 
-_LINES_OF_FIGURES, _LINES_OF_TEXT, _WINDOWS = 8, 3, 32
+_LINES_OF_FIGURES, _LINES_OF_TEXT, _HARD_LINES, _WINDOWS = 8, 3, 4, 32
 _PAGES, _USES_OF_A_PAGE = 4, 8  # to draw and read a page costs far more than to learn from it
 
 Taught = tuple[np.ndarray, Tensor]  # an input, and the parent's scores for it
@@ -41,6 +42,7 @@ class Rehearsal:
         parts: dict[str, tuple[Callable[[Rng], Any], int, int, Callable[[list[Any]], Tensor]]] = {
             "sweep": (self._figures, _LINES_OF_FIGURES, 4, partial(self._lines_loss, "sweep")),
             "text": (self._text, _LINES_OF_TEXT, 2, partial(self._lines_loss, "text")),
+            "recurrent": (self._hard_line, _HARD_LINES, 4, self._recurrent_loss),
             "lenet": (self._windows, 1, 2, self._windows_loss),
             "roles": (self._page, _PAGES, _USES_OF_A_PAGE, self._roles_loss),
         }
@@ -75,6 +77,10 @@ class Rehearsal:
         line = normalize_line(sample.image, MICR_STRETCH if sample.kind == "micr" else 1)
         return line, recognize_by_sweep(self._parent.text, [line])[0].scores
 
+    def _hard_line(self, rng: Rng) -> tuple[HardLine, Tensor]:
+        line = hard_line(self._library, rng)
+        return line, self._parent.recurrent.read([line.pixels], [line.is_figures])[0]
+
     def _windows(self, rng: Rng) -> Taught:
         while True:
             line = normalize_line(training_field(self._library, rng).image)
@@ -91,6 +97,11 @@ class Rehearsal:
         swept = recognize_by_sweep(getattr(self._model, network), [line for line, _ in taught])
         scores = torch.cat([each.scores for each in swept])
         return _divergence(scores, torch.cat([scores for _, scores in taught])) / len(taught)
+
+    def _recurrent_loss(self, taught: list[tuple[HardLine, Tensor]]) -> Tensor:
+        lines, scores = zip(*taught, strict=True)
+        ours = self._model.recurrent.read([line.pixels for line in lines], [line.is_figures for line in lines])
+        return _divergence(torch.cat(ours), torch.cat(scores)) / len(taught)
 
     def _windows_loss(self, taught: list[Taught]) -> Tensor:
         ((shown, scores),) = taught

@@ -146,5 +146,5 @@ class Learner(nn.Module):
 
 def _parts_that_learn(kind: FieldKind | None) -> tuple[str, ...]:
     if isinstance(kind, LineKind):
-        return ("text",)
-    return ("sweep", "lenet", "grammars", *(() if kind else ("text", "roles")))
+        return ("text", "recurrent")
+    return ("sweep", "recurrent", "lenet", "grammars", *(() if kind else ("text", "roles")))
