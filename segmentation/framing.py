@@ -74,7 +74,7 @@ class Row:
 
     @cached_property
     def crop(self) -> np.ndarray:
-        return self.page.crop(self.frame, crop_scale(self.frame.height))
+        return self.page.crop(self.frame, crop_scale(self.frame.height), sharp=self.frame.height < LINE_HEIGHT)
 
 
 class CroppedRow(Row):

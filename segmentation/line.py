@@ -25,8 +25,8 @@ def darkness(grey: np.ndarray) -> np.ndarray:
 
 
 def crop_scale(height: float) -> float:
-    """The scale at which to cut out a line that high, so that it comes to between one and two line heights."""
-    return min(2 * LINE_HEIGHT / height, max(LINE_HEIGHT / height, 1))
+    """Returns the scale at which to cut out a line that high. Enlarging is left to `resize`, which is faster at it."""
+    return min(2 * LINE_HEIGHT / height, 1)
 
 
 def normalize_line(crop: np.ndarray, stretch: float = 1, widest: int = MAX_LINE_WIDTH) -> np.ndarray:

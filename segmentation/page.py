@@ -11,7 +11,6 @@ from checkreader.segmentation.box import Box
 from checkreader.segmentation.line import darkness, quantiles
 
 _PREVIEW_SIDE = 900
-_SLIGHTLY_LARGER = 1.3
 _LARGEST_SKEW = 20
 _LEAST_SKEW = 0.4
 _SKEW_SAMPLES = 2500
@@ -58,26 +57,21 @@ class Page:
         shift = np.array([[1, 0, box.left], [0, 1, box.top], [0, 0, 1]])
         return Page(self.image, self.to_image @ shift, Box(0, 0, box.width, box.height))
 
-    def crop(self, box: Box, scale: float = 1) -> np.ndarray:
-        """The box's pixels. Whatever lies beyond the image repeats its edge."""
+    def crop(self, box: Box, scale: float = 1, sharp: bool = False) -> np.ndarray:
+        """The box's pixels. Whatever lies beyond the image repeats its edge. `sharp` takes longer."""
         size = max(round(box.width * scale), 1), max(round(box.height * scale), 1)
-        left, top, right, bottom = Box.around(self.in_image(box.corners))
+        needed = Box.around(self.in_image(box.corners)).grown(2, 2)
         height, width = self.image.shape
-        left, top = int(min(max(left - 2, 0), width - 1)), int(min(max(top - 2, 0), height - 1))
-        source = self.image[top : max(int(bottom + 2), top + 1), left : max(int(right + 2), left + 1)]
+        left, top = int(min(max(needed.left, 0), width - 1)), int(min(max(needed.top, 0), height - 1))
+        source = self.image[top : max(int(needed.bottom), top + 1), left : max(int(needed.right), left + 1)]
         # Warping does not average, so most of a reduction is done first.
         if (step := max(min(round(1 / scale), *source.shape), 1)) > 1:
             source = cv2.resize(source, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
-        # An enlargement is left for last: resizing is several times faster at that than warping.
-        warped = (max(round(box.width), 1), max(round(box.height), 1)) if scale > _SLIGHTLY_LARGER else size
-        across, down = size[0] / warped[0] / scale, size[1] / warped[1] / scale
-        to_view = np.array([[across, 0, box.left + across / 2], [0, down, box.top + down / 2], [0, 0, 1]])
+        to_view = np.array([[1 / scale, 0, box.left + 0.5 / scale], [0, 1 / scale, box.top + 0.5 / scale], [0, 0, 1]])
         to_source = np.array([[1 / step, 0, -left / step - 0.5], [0, 1 / step, -top / step - 0.5], [0, 0, 1]])
-        flags = (cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
-        view = cv2.warpPerspective(
-            source, to_source @ self.to_image @ to_view, warped, None, flags, cv2.BORDER_REPLICATE
-        )
-        return view if warped == size else cv2.resize(view, size, interpolation=cv2.INTER_CUBIC)
+        flags = (cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
+        view = to_source @ self.to_image @ to_view
+        return cv2.warpPerspective(source, view, size, None, flags, cv2.BORDER_REPLICATE)
 
     @cached_property
     def preview_scale(self) -> float:

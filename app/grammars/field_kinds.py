@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 
 from checkreader.app.choices import CROP_FIELDS
 from checkreader.app.errors import UsageError
@@ -45,7 +46,7 @@ class FieldKind:
     def opinions(self) -> tuple[Opinion, ...]:
         return ()
 
-    @property
+    @cached_property
     def roles(self) -> list[str]:
         """The role network's name for each of its rows."""
         return [self.name, *(f"{self.name}.{row + 1}" for row in range(1, self.rows))]

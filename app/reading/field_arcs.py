@@ -90,6 +90,11 @@ class ScoredZones:
     zones: Zones
     scores: Tensor  # as (zone, role)
 
+    @cached_property
+    def as_first_rows(self) -> Tensor:
+        """The log probabilities as (role, zone), and last that no zone has the role."""
+        return pad(self.scores.T, (0, 1)).log_softmax(1)
+
     def arc(self, kind: FieldKind, rows: tuple[int, ...]) -> FieldArc:
         zones, reuses = self.zones, isinstance(kind, LineKind) and kind.reuses_lines
         return FieldArc(
@@ -127,17 +132,23 @@ def _continuations(
     if len(rows) == kind.rows:
         yield rows, score
         return
-    zones, logits = page.zones, page.scores[:, ROLES.index(kind.roles[len(rows)])]
+    zones, role = page.zones, ROLES.index(kind.roles[len(rows)])
     if rows:
         least = max(least, score.item() + math.log(_LEAST_SHARE_OF_A_ROW))
-        logits = logits.masked_fill(torch.from_numpy(~may_follow(zones, zones.box(rows[-1]))), -math.inf)
-    scores = score + pad(logits, (0, 1)).log_softmax(0)
+        logits = page.scores[:, role].masked_fill(torch.from_numpy(~may_follow(zones, zones.box(rows[-1]))), -math.inf)
+        scores = score + pad(logits, (0, 1)).log_softmax(0)
+    else:
+        scores = page.as_first_rows[role]
     values = scores.detach().numpy()[:-1]
     likely = np.argsort(-values)[: 2 * kind.most_arcs]
     likely = likely[values[likely] > least]
-    while len(likely):
-        alike = are_alike(zones.boxes[likely[:1]], zones.boxes[likely])[0]
-        yield from _continuations(kind, page, (*rows, int(likely[0])), scores[likely[alike]].logsumexp(0), least)
-        likely = likely[~alike]
+    left = np.ones(len(likely), np.bool_)
+    table = are_alike(zones.boxes[likely], zones.boxes[likely]) if len(likely) > 1 else left[None].copy()
+    for place, zone in enumerate(likely.tolist()):
+        if left[place]:
+            alike = likely[table[place] & left]
+            own = scores[zone] if len(alike) == 1 else scores[alike].logsumexp(0)
+            yield from _continuations(kind, page, (*rows, zone), own, least)
+            left &= ~table[place]
     if not rows or scores[-1] > least:
         yield rows, scores[-1]

@@ -16,7 +16,7 @@ from checkreader.segmentation.box import Box
 from checkreader.segmentation.cuts import TooComplexError
 from checkreader.segmentation.detector import DetectedLine, Detector
 from checkreader.segmentation.framing import with_margins
-from checkreader.segmentation.line import crop_scale, normalize_line
+from checkreader.segmentation.line import LINE_HEIGHT, crop_scale, normalize_line
 from checkreader.segmentation.page import Page
 
 MOST_LINES_ON_A_SLIP = 200
@@ -84,13 +84,13 @@ def lines_on_slip(detector: Detector, text: Sweep, page: Page) -> list[Line]:
 
 def detect_lines(detector: Detector, page: Page, scale: float) -> list[DetectedLine]:
     """Returns the lines that show at that scale, in pixels of the page."""
-    view = page.preview if math.isclose(scale, page.preview_scale) else page.crop(page.box, scale)
+    view = page.preview if math.isclose(scale, page.preview_scale) else page.crop(page.box, scale, sharp=scale > 1)
     return [line._replace(box=line.box.scaled(1 / scale)) for line in detector.lines(view)]
 
 
 @torch.no_grad()
 def read_lines(text: Sweep, page: Page, found: Sequence[DetectedLine], squeeze_of_print: float = 1) -> list[Line]:
-    crops = (page.crop(with_margins(line.box), crop_scale(line.box.height)) for line in found)
+    crops = (page.crop(with_margins(line.box), crop_scale(line.box.height), line.box.height < LINE_HEIGHT) for line in found)
     stretches = (1 if line.by_hand > 0.5 else squeeze_of_print for line in found)
     lines = [normalize_line(*pair, _WIDEST_LINE) for pair in zip(crops, stretches, strict=True)]
     return [Line(*line, swept.scores) for line, swept in zip(found, recognize_by_sweep(text, lines), strict=True)]

@@ -34,7 +34,7 @@ class ArcReading:
     answers: Mapping[Opinion, Answer | None] = field(default_factory=dict)
     probability: float = 1  # that this arc is the field
 
-    @property
+    @cached_property
     def too_complex(self) -> bool:
         return None in self.answers.values()
 
