@@ -90,7 +90,9 @@ def detect_lines(detector: Detector, page: Page, scale: float) -> list[DetectedL
 
 @torch.no_grad()
 def read_lines(text: Sweep, page: Page, found: Sequence[DetectedLine], squeeze_of_print: float = 1) -> list[Line]:
-    crops = (page.crop(with_margins(line.box), crop_scale(line.box.height), line.box.height < LINE_HEIGHT) for line in found)
+    crops = (
+        page.crop(with_margins(line.box), crop_scale(line.box.height), line.box.height < LINE_HEIGHT) for line in found
+    )
     stretches = (1 if line.by_hand > 0.5 else squeeze_of_print for line in found)
     lines = [normalize_line(*pair, _WIDEST_LINE) for pair in zip(crops, stretches, strict=True)]
     return [Line(*line, swept.scores) for line, swept in zip(found, recognize_by_sweep(text, lines), strict=True)]

@@ -9,7 +9,7 @@ from checkreader.app.grammars.field_kinds import ON_A_CHECK, FiguresKind
 from checkreader.app.grammars.interpretation import FiguresInterpretation
 from checkreader.app.options import Options
 from checkreader.app.read_options import ReadOptions
-from checkreader.app.reading.field_arcs import Choices
+from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.opinions import Answer
 from checkreader.app.reading.readings import ArcReading, CheckReading, FieldReading
 from checkreader.app.reading.recognition import BySweep
@@ -34,7 +34,7 @@ def field(kind, places, absent=0):
         interpretation = FiguresInterpretation(scores.graph(), kind.grammar())
     else:
         interpretation = kind.grammar().interpret(scores.scores)
-    (arc,) = Choices.of_crop(kind, np.full((40, 4 * len(scores.scores)), 255, np.uint8)).arcs
+    arc = FieldArc.of_crop(kind, np.full((40, 4 * len(scores.scores)), 255, np.uint8))
     answers = dict.fromkeys(kind.opinions, Answer(scores, interpretation))
     return FieldReading(kind, [ArcReading(arc, answers, 1 - absent)], absent)
 

@@ -13,6 +13,7 @@ from checkreader.app.inputs import items
 from checkreader.app.model import SHIPPED_MODEL, load_model
 from checkreader.app.model_file import Architecture, ModelFile
 from checkreader.app.pipeline import read_images
+from checkreader.app.reading.recognition import recognize_by_sweep
 from checkreader.recognizer.alphabet import ALPHABET, encode
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.line import LINE_HEIGHT
@@ -69,7 +70,7 @@ def test_a_character_that_no_file_has_learned_is_never_read(tmp_path, monkeypatc
     monkeypatch.setattr("checkreader.app.model.SHIPPED_MODEL", tmp_path / "model")
     line = np.random.default_rng(0).random((LINE_HEIGHT, 200), np.float32)
     with torch.no_grad():
-        scores, _ = load_model(tmp_path / "model", "cpu").text.score([line])
+        (scores,) = load_model(tmp_path / "model", "cpu").text.score([line])
     assert scores.softmax(2)[..., encode("e")].max() < 1e-6
 
 
@@ -152,13 +153,21 @@ def test_a_fused_model_reads_the_same(check):
     with torch.no_grad():
         plain, quick = (read_images(each, [image])[0][0].fields for each in (model, fused(model)))
     for name, reading in plain.items():
-        assert quick[name].values == pytest.approx(reading.values, abs=1e-3)
+        assert quick[name].best == reading.best
+        assert quick[name].confidence == pytest.approx(reading.confidence, abs=0.1)  # it reads in 8 bits
 
 
-def test_lines_end_to_end_score_as_they_do_alone():
-    sweep, noise = load_model(device="cpu").text, np.random.default_rng(0)
+def test_a_fused_detector_keeps_its_precision():
+    model, views = load_model(device="cpu"), torch.rand(1, 2, 64, 96)
+    with torch.no_grad():
+        torch.testing.assert_close(fused(model).detector(views), model.detector(views), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("network", ["text", "recurrent"])
+@pytest.mark.parametrize("prepared", [lambda model: model, fused], ids=["plain", "fused"])
+def test_lines_end_to_end_score_as_they_do_alone(network, prepared):
+    sweep, noise = getattr(prepared(load_model(device="cpu")), network), np.random.default_rng(0)
     lines = [noise.random((LINE_HEIGHT, width), np.float32) for width in (37, 200, 9)]
     with torch.no_grad():
-        for line, together in zip(lines, sweep.score_end_to_end(lines), strict=True):
-            (alone,), (frames,) = sweep.score([line])
-            assert torch.allclose(together, alone[:frames], atol=1e-3)
+        for line, together in zip(lines, recognize_by_sweep(sweep, lines), strict=True):
+            torch.testing.assert_close(together.scores, recognize_by_sweep(sweep, [line])[0].scores, atol=1e-3, rtol=0)

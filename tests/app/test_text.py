@@ -2,15 +2,47 @@ import pytest
 from spelling import swept
 
 from checkreader import CheckReaderError
+from checkreader.app.grammars.field_kinds import ON_A_CHECK, LineKind
 from checkreader.app.grammars.text import Lexicon, lexicon_of, text_grammar
 
 NAMES = ["Acme Supply, Inc.", "Joan Smith", "Café Ott & Sons"]
 
 
+def read(*line):
+    reading = text_grammar().interpret(swept(*line))
+    return [reading.shown(output) for output in reading.best], reading
+
+
 def test_free_text_keeps_its_case_doubled_letters_and_rivals():
-    reading = text_grammar().interpret(swept(" Hall  ", {"B": 0.7, "8": 0.3}, " "))
-    assert list(reading.best)[:2] == ["Hall B", "Hall 8"]
-    assert reading.probability("Hall 8") == pytest.approx(0.3, abs=0.01)
+    shown, reading = read(" Hall  1", {"3": 0.7, "8": 0.3}, " ")
+    assert shown[:2] == ["Hall 13", "Hall 18"]
+    assert reading.probability("hall 18") == pytest.approx(0.3, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        (["Kum", {"o": 0.7, "a": 0.3}, "r"], "Kumar"),
+        (["J", {"0": 0.8, "o": 0.2}, "hnson"], "Johnson"),
+        (["ins", {"n": 0.8, "u": 0.2}, "rance"], "insurance"),
+        (["SANDWI", {"c": 0.9, "C": 0.1}, "H SHOP"], "SANDWICH SHOP"),
+        (["Vijay ", {"k": 0.6, "K": 0.4}, "umar"], "Vijay Kumar"),
+    ],
+)
+def test_the_language_settles_a_doubtful_letter(line, meant):
+    assert read(*line)[0][0] == meant
+
+
+@pytest.mark.parametrize(
+    "text", ["Jhonsen Smiht", "Xqzt Wvbk", "McDonald & Co., Inc.", "Inv #A7-00Z", "P.V.D. Rao", ""]
+)
+def test_what_is_clearly_written_comes_out_as_itself(text):
+    assert read(text)[0][0] == text
+
+
+def test_only_free_text_has_a_language():
+    weighed = {kind.name for kind in ON_A_CHECK if isinstance(kind, LineKind) and kind.grammar().language}
+    assert weighed == {"payee", "payer", "bank", "payer_address", "memo"}
 
 
 @pytest.mark.parametrize(
