@@ -1,17 +1,19 @@
 """Composition with a trellis that follows only the likeliest states, for graphs too large to compose whole."""
 
-import heapq
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from checkreader.gtn.composition import as_table, from_rows
-from checkreader.gtn.graph import EPSILON, INPUT, OUTPUT, TARGET, Graph
-from checkreader.gtn.kernels import kernel
+from checkreader.gtn.composition import from_rows
+from checkreader.gtn.graph import EPSILON, INPUT, OUTPUT, TARGET, Graph, as_floats
+from checkreader.gtn.kernels import kernel, put_row, with_room
 from checkreader.gtn.scores import require_additive
 
 _BLANK = 0
+_STATE, _STEP, _HISTORY, _EARLIER = range(4)  # of a node
+_ARCS_OF_A_STATE, _FEWEST_STATES = 6, 64  # for a first guess at the room that a step needs
 _STEPS_OF_A_COST = 4096  # so that it fits a row of integers
 
 
@@ -39,9 +41,10 @@ def _composed(scores: Tensor, graph: Graph, beam: float, width: int, merges: boo
         raise ValueError(f"The graph reads a label past the {scores.shape[1]} that have scores.")
     if width < 1:
         raise ValueError("The width must be at least 1.")
-    weights = graph.weights.detach().to("cpu", torch.float32).contiguous().numpy()
-    steps = scores.detach().cpu().double().contiguous().numpy()
-    rows, final = _search(steps, graph.arcs, weights, *graph.outgoing, graph.final, float(beam), width, merges)
+    weights, steps = as_floats(graph.weights), as_floats(scores)
+    parts = graph.arcs, weights, *graph.outgoing, graph.sorted_inputs, graph.final
+    search = partial(_search, steps, *parts, weights.max(initial=0), float(beam), width, merges)
+    rows, final = with_room(search, _ARCS_OF_A_STATE * min(max(width, _FEWEST_STATES), graph.state_count) * (len(steps) + 1))
     found = from_rows(rows, final, scores.flatten(), graph.weights, graph.semiring)
     if not merges or graph.largest_input < scores.shape[1]:
         return found
@@ -53,107 +56,132 @@ def _composed(scores: Tensor, graph: Graph, beam: float, width: int, merges: boo
 @kernel
 def _search(
     scores: np.ndarray, arcs: np.ndarray, weights: np.ndarray, order: np.ndarray, begin: np.ndarray,
-    final: np.ndarray, beam: float, width: int, merges: bool,
-) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+    labels: np.ndarray, final: np.ndarray, most_weight: float, beam: float, width: int, merges: bool, room: int,
+) -> tuple[np.ndarray, np.ndarray] | None:  # fmt: skip
     """A node is a state of the graph at one step, with the class last read, and whether it has rested since.
 
     Epsilons are taken at once after a label and never after a rest, so that no path is counted twice.
     `latest` holds each state's latest node at even and odd steps, which leads to its others of that step.
     """
     classes, shift = scores.shape[1], 0 if merges else 1
-    latest, tried = np.full((2, len(final)), -1, np.int32), np.full(classes + 1, -1)
-    latest[0, 0] = 0
-    nodes, best = [(0, 0, _BLANK, 0, -1)], [0.0]  # state, step, class, rested, and the state's node before it
-    rows, moves = [(0, 0, 0, 0, 0, 0, 0)][:0], [(0, 0, 0.0)][:0]
-    following, ends = [0], [0][:0]
+    latest, tried = np.zeros((2, len(final)), np.int32), np.full(classes + 1, -1)  # nodes count from 1 there
+    nodes, best = np.empty((room + 1, 4), np.int32), np.zeros(room + 1, np.float32)
+    rows, is_final = np.empty((room, 7), np.int32), np.zeros(room + 1, np.bool_)
+    # A move is an arc or -1, a class or -1, and the cost of backing off.
+    taken, classed, costs = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
+    active, following = np.empty(room + 1, np.int32), np.empty(room + 1, np.int32)
+    leading = np.empty(min(width, room), np.float32)  # the scores with which the next step's best nodes began
+    nodes[0], latest[0, 0], following[0] = (0, 0, 2 * _BLANK, -1), 1, 0
+    node_count, row_count, following_count = 1, 0, 1
     for step in range(len(scores) + 1):
         # The best goes first, and so sets a bar that spares the others most of their arcs.
-        active, least = _best_first(following, best, beam, width)
-        following, place, is_end = [0][:0], 0, step == len(scores)
-        # The scores with which the best nodes of the next step began. Nothing under `bar` can be among them.
-        leading, bar = [0.0][:0], -np.inf
-        while place < len(active):
+        active_count, least = _best_first(following[:following_count], best, beam, width, active)
+        following_count, place, is_end, bar = 0, 0, step == len(scores), -np.inf
+        leading[:] = -np.inf
+        top = -np.inf
+        for label in range(1 - shift, 0 if is_end else classes):
+            top = max(top, scores[step, label])
+        while place < active_count:
             node = active[place]
             place += 1
             if best[node] < least:
                 continue
-            state, _, last, rested, _ = nodes[node]
-            if is_end and final[state]:
-                ends.append(node)
+            state, last, rested = nodes[node, _STATE], nodes[node, _HISTORY] // 2, nodes[node, _HISTORY] % 2
+            is_final[node] = is_end and final[state]
 
-            moves.clear()  # each is an arc or -1, a class or -1, and the cost of backing off
-            can_read = begin[state] < begin[state + 1] and arcs[order[begin[state + 1] - 1], INPUT] != EPSILON
-            if merges and not is_end and (final[state] or can_read):
-                moves.append((-1, _BLANK, 0.0))
-                if last != _BLANK:
-                    moves.append((-1, last, 0.0))
-            source, cost, needed = state, 0.0, bar - best[node]
-            while source >= 0:
-                first, past, source = begin[source], begin[source + 1], -1
+            count, first, past = 0, begin[state], begin[state + 1]
+            if row_count + past - first + 2 > room:
+                return None
+            if merges and not is_end and (final[state] or (first < past and labels[past - 1] != EPSILON)):
+                taken[0], classed[0], costs[0], taken[1], classed[1], costs[1] = -1, _BLANK, 0, -1, last, 0
+                count = 1 if last == _BLANK else 2
+            while first < past and labels[first] == EPSILON:
+                taken[count], classed[count], costs[count] = order[first], -1, 0
+                count, first = count + 1 - rested, first + 1
+            cost, needed = 0.0, bar - best[node]
+            while first < past and not is_end and top + most_weight - cost >= needed:
+                backs_off = labels[past - 1] - shift == classes
+                for slot in range(first, past - backs_off):
+                    label = labels[slot]
+                    if label == EPSILON or label == last or tried[label] == node:
+                        continue
+                    gain = scores[step, label - shift] - cost
+                    if gain + most_weight >= needed and gain + weights[order[slot]] >= needed:
+                        taken[count], classed[count], costs[count] = order[slot], label, cost
+                        count += 1
+                if not backs_off:
+                    break
                 for slot in range(first, past):
-                    arc, label = order[slot], arcs[order[slot], INPUT]
-                    if label == EPSILON:
-                        if first == begin[state] and not rested:
-                            moves.append((arc, -1, 0.0))
-                    elif is_end:
-                        break
-                    elif label - shift == classes:
-                        source, cost = arcs[arc, TARGET], cost - weights[arc]
-                    elif tried[label] != node and weights[arc] + scores[step, label - shift] - cost >= needed:
-                        moves.append((arc, label, cost))
-                for slot in range(first, past if source >= 0 else first):
-                    tried[arcs[order[slot], INPUT]] = node
+                    tried[labels[slot]] = node
+                source, cost = arcs[order[past - 1], TARGET], cost - weights[order[past - 1]]
+                first, past = begin[source], begin[source + 1]
+                if row_count + count + past - first > room:
+                    return None
 
-            for arc, label, cost in moves:
+            for move in range(count):
+                arc, label, cost = taken[move], classed[move], costs[move]
                 target, score, reads, writes = state, best[node], EPSILON, EPSILON
                 if arc >= 0:
                     target, score = arcs[arc, TARGET], score + weights[arc] - cost
                     reads, writes = arcs[arc, INPUT], arcs[arc, OUTPUT]
                 then, origin, read = step, -1, last
                 if label >= 0:
-                    if arc >= 0 and label == last:
-                        continue
                     score, then, origin = score + scores[step, label - shift], step + 1, step * classes + label - shift
                     read, bar = label if merges else _BLANK, max(bar, score - beam)
                     if not score >= bar or score == -np.inf:
                         continue
-                has_epsilon = begin[target] < begin[target + 1] and arcs[order[begin[target]], INPUT] == EPSILON
-                rests, newest = int(arc < 0 and has_epsilon), int(latest[then % 2, target])
-                if newest >= 0 and nodes[newest][1] != then:
+                rests = arc < 0 and begin[target] < begin[target + 1] and labels[begin[target]] == EPSILON
+                history, newest = 2 * read + rests, latest[then % 2, target] - 1
+                if newest >= 0 and nodes[newest, _STEP] != then:
                     newest = -1
                 reached = newest
-                while reached >= 0 and (nodes[reached][2] != read or nodes[reached][3] != rests):
-                    reached = nodes[reached][4]
+                while reached >= 0 and nodes[reached, _HISTORY] != history:
+                    reached = nodes[reached, _EARLIER]
                 if reached < 0:
-                    reached = latest[then % 2, target] = len(nodes)
-                    nodes.append((target, then, read, rests, newest))
-                    best.append(score)
-                    (active if then == step else following).append(reached)
-                    if then > step:
-                        heapq.heappush(leading, score)
-                        if len(leading) > width:
-                            bar = max(bar, heapq.heappop(leading))
+                    reached, node_count = node_count, node_count + 1
+                    put_row(nodes, reached, target, then, history, newest)
+                    best[reached], latest[then % 2, target] = score, node_count
+                    if then == step:
+                        active[active_count], active_count = reached, active_count + 1
+                    else:
+                        following[following_count], following_count = reached, following_count + 1
+                        bar = max(bar, _replace_least(leading, score))
                 best[reached] = max(best[reached], score)
-                rows.append((node, reached, reads, writes, origin, arc, int(cost * _STEPS_OF_A_COST)))
-
-    flags = np.zeros(len(nodes), np.bool_)
-    for node in ends:
-        flags[node] = True
-    return as_table(rows, 7), flags
+                put_row(rows, row_count, node, reached, reads, writes)
+                rows[row_count, 4], rows[row_count, 5], rows[row_count, 6] = origin, arc, cost * _STEPS_OF_A_COST
+                row_count += 1
+    return rows[:row_count], is_final[:node_count]
 
 
 @kernel
-def _best_first(nodes: list[int], best: list[float], beam: float, width: int) -> tuple[list[int], float]:
-    """Returns the nodes that the beam and the width keep, and the least score that they ask for."""
-    kept, least = [0][:0], -np.inf
+def _replace_least(heap: np.ndarray, score: float) -> float:
+    """Puts a score in the place of the heap's least, and returns that."""
+    least, place = heap[0], 0
+    while 2 * place + 1 < len(heap):
+        child = 2 * place + 1
+        if child + 1 < len(heap) and heap[child + 1] < heap[child]:
+            child += 1
+        if heap[child] >= score:
+            break
+        heap[place] = heap[child]
+        place = child
+    heap[place] = score
+    return min(least, score)
+
+
+@kernel
+def _best_first(nodes: np.ndarray, best: np.ndarray, beam: float, width: int, kept: np.ndarray) -> tuple[int, float]:
+    """Fills `kept` with the nodes that the beam and the width keep. Returns how many, and the least score asked for."""
+    count, least = 0, -np.inf
     for node in nodes:
         if best[node] < least:
             continue
-        place = len(kept)
-        kept.append(node)
+        place, count = count, count + 1
         while place and best[kept[place - 1]] < best[node]:
             kept[place] = kept[place - 1]
             place -= 1
         kept[place] = node
-        least = max(best[kept[0]] - beam, best[kept[width - 1]] if len(kept) >= width else -np.inf)
-    return kept, least
+        least = max(best[kept[0]] - beam, best[kept[width - 1]] if count >= width else -np.inf)
+        while best[kept[count - 1]] < least:
+            count -= 1
+    return count, least

@@ -86,7 +86,7 @@ class Graph:
 
     def values(self) -> np.ndarray:
         """The weights as the kernels take them."""
-        return self.weights.detach().cpu().double().contiguous().numpy()
+        return np.ascontiguousarray(self.weights.double().numpy(force=True))
 
     @cached_property
     def largest_input(self) -> int:
@@ -98,12 +98,21 @@ class Graph:
         return _by_source_and_input(self.arcs, self.state_count)
 
     @cached_property
+    def sorted_inputs(self) -> np.ndarray:
+        """The input labels in the order of `outgoing`, where a search finds them side by side."""
+        return self.arcs[self.outgoing[0], INPUT]
+
+    @cached_property
     def sorted_arcs(self) -> np.ndarray:
         """The arcs that the start leads to, each after all the arcs into its source."""
         order, acyclic = _topological(self.arcs, *self.outgoing)
         if not acyclic:
             raise ValueError("The graph has a cycle, so its paths cannot be scored. Compose it with an acyclic one.")
         return order
+
+
+def as_floats(weights: Tensor) -> np.ndarray:
+    return np.ascontiguousarray(weights.float().numpy(force=True))
 
 
 def shared_semiring(graphs: Iterable[Graph]) -> Semiring:

@@ -2,9 +2,19 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
+import numpy as np
 from numba import njit
+
+T = TypeVar("T")
+
+
+def with_room(fill: Callable[[int], T | None], room: int) -> T:
+    """Calls a kernel with ever more room until its result fits. Arrays that may grow would slow its loops by half."""
+    while (result := fill(room)) is None:
+        room *= 4
+    return result
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -18,3 +28,8 @@ def kernel(function: Callable[..., Any]) -> Any:
             stacklevel=1,  # from this one place, it is shown once
         )
         return njit(nogil=True)(function)
+
+
+@kernel
+def put_row(table: np.ndarray, row: int, first: int, second: int, third: int, fourth: int) -> None:
+    table[row, 0], table[row, 1], table[row, 2], table[row, 3] = first, second, third, fourth
