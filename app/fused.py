@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
@@ -11,23 +11,31 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 from checkreader.app.compiled import Compiled
 from checkreader.app.model import Model
 from checkreader.recognizer.sweep import Sweep
+from checkreader.segmentation import detector, page_network
 from checkreader.segmentation.line import DARKEST_INK
+
+_IN_BYTES = {
+    Sweep: ("forward", (0, DARKEST_INK)),
+    detector.Detector: ("forward", detector.RANGE_OF_VIEWS),
+    page_network.PageNetwork: ("hidden", page_network.RANGE_OF_VIEWS),
+}
 
 
 @torch.no_grad()
 def fused(model: Model, half: bool | None = None) -> Model:
     """Returns a copy that cannot learn, move to another device or be saved.
 
-    The recognizers read in bytes on a CPU, and by default in half precision on a GPU. The networks that see pages keep
-    full precision: a box that moves by a pixel changes every score after it.
+    On a CPU its convolutional networks work in bytes. On a GPU the recognizers take half precision by default.
     """
     half = model.device.type == "cuda" if half is None else half
     model = copy.deepcopy(model).eval().requires_grad_(False)
     sweeps = [network for network in model.children() if isinstance(network, Sweep)]
-    if model.device.type == "cpu" and not half:
-        model.detector.forward = Compiled(model.detector)  # type: ignore[method-assign,assignment]
-        for sweep in sweeps:
-            sweep.forward = Compiled(sweep, DARKEST_INK)  # type: ignore[method-assign,assignment]
+    for network in model.children() if model.device.type == "cpu" and not half else ():
+        for kind, (method, inputs) in _IN_BYTES.items():
+            if isinstance(network, kind):
+                setattr(network, method, Compiled(network, method, inputs))
+    for weights in model.grammars.values():
+        weights.forward = cache(weights.forward)  # type: ignore[method-assign]
     for layers in [module for module in model.modules() if isinstance(module, nn.Sequential)]:
         for number in range(len(layers)):
             _fuse(layers, number)

@@ -10,8 +10,9 @@ _MOST_UNLIKE_HEIGHTS = 3.5
 
 def shared_spans(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Returns how far each of the first boxes overlaps each of the second, across and down. A gap is negative."""
-    shared = np.minimum(first[:, None, 2:], second[:, 2:]) - np.maximum(first[:, None, :2], second[:, :2])
-    return shared[..., 0], shared[..., 1]
+    left, top, right, bottom = first.T[..., None]
+    across = np.minimum(right, second[:, 2]) - np.maximum(left, second[:, 0])
+    return across, np.minimum(bottom, second[:, 3]) - np.maximum(top, second[:, 1])
 
 
 def sizes(boxes: np.ndarray) -> np.ndarray:

@@ -26,8 +26,7 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, points: np.ndarray) -> "Box":
-        x, y = points.T
-        return cls(float(x.min()), float(y.min()), float(x.max()), float(y.max()))
+        return cls(*map(float, points.min(0)), *map(float, points.max(0)))
 
     def overlap(self, other: "Box") -> float:
         """The area of the intersection over that of the union."""

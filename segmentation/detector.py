@@ -16,6 +16,7 @@ from checkreader.segmentation.page_network import block
 # The channels of the maps. Only the core of a line counts as text, so that lines that touch stay apart.
 CORE, ABOVE, BELOW, BY_HAND = range(4)
 CELL = 2
+RANGE_OF_VIEWS = (-3, 3)  # but for white writing on a dark page
 CORE_INSET = 0.15  # at each end of a line, in its heights
 _COARSEST_CELL = 16
 _LEAST_CORE, _LEAST_CERTAINTY = 0.4, 0.45
@@ -50,12 +51,12 @@ class Detector(nn.Module):
             coarse = coarse + layer(coarse)
         middle = self.merge_middle(middle + interpolate(self.to_middle(coarse), scale_factor=2))
         fine = self.merge_fine(fine + interpolate(self.to_fine(middle), scale_factor=2))
-        return pixel_shuffle(self.classes(fine).float(), 2)
+        return self.classes(fine).float()
 
     def maps(self, views: Sequence[np.ndarray]) -> Tensor:
         """Returns (view, channel, row, column), on the CPU, for views of one size."""
         batch = torch.from_numpy(np.stack(views)).to(self.classes.weight.device)
-        return self(batch.permute(0, 3, 1, 2)).cpu()
+        return pixel_shuffle(self(batch.permute(0, 3, 1, 2)), 2).cpu()
 
     @torch.no_grad()
     def lines(self, page: np.ndarray) -> list[DetectedLine]:

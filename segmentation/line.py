@@ -10,6 +10,7 @@ MICR_STRETCH = 0.65  # E-13B is so wide that it reads as well narrowed, and soon
 # Below this contrast a crop is taken for bare paper, whose grain must not be stretched into ink.
 _FAINTEST_INK = 0.12
 _FAINTEST_WRITING = 0.25
+_ENOUGH_FOR_QUANTILES = 2000
 _WIDER_THAN_A_STROKE = np.ones((13, 13), np.uint8)
 
 
@@ -56,5 +57,5 @@ def quantiles(image: np.ndarray, *shares: float) -> list[float]:
     if image.dtype == np.uint8:
         below = cv2.calcHist([image], [0], None, [256], [0, 256]).cumsum(dtype=np.float64)
         return [float(below.searchsorted(int(share * image.size), "right")) for share in shares]
-    ordered = np.sort(image, axis=None)
+    ordered = np.sort(image.ravel()[:: min(image.size // _ENOUGH_FOR_QUANTILES, 4) | 1])
     return [float(ordered[int(share * ordered.size)]) for share in shares]

@@ -71,6 +71,8 @@ class Page:
         to_source = np.array([[1 / step, 0, -left / step - 0.5], [0, 1 / step, -top / step - 0.5], [0, 0, 1]])
         flags = (cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
         view = to_source @ self.to_image @ to_view
+        if not self.to_image[2, :2].any():  # as for any flatbed scan
+            return cv2.warpAffine(source, view[:2] / view[2, 2], size, None, flags, cv2.BORDER_REPLICATE)
         return cv2.warpPerspective(source, view, size, None, flags, cv2.BORDER_REPLICATE)
 
     @cached_property

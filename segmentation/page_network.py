@@ -12,6 +12,7 @@ from torch.nn.functional import interpolate
 from checkreader.segmentation.line import darkness, quantiles
 
 CELL = 8
+RANGE_OF_VIEWS = (-1, 3)
 
 
 def block(inputs: int, outputs: int, stride: int = 1, reach: int = 1) -> nn.Sequential:
@@ -39,13 +40,16 @@ class PageNetwork(nn.Module):
         self.classes = nn.Conv2d(width, outputs, 1)
 
     def forward(self, views: Tensor) -> Tensor:
+        hidden = self.hidden(views)
+        with torch.autocast(views.device.type, enabled=False):  # edges need more digits than bfloat16 has
+            return self.classes(hidden.float())
+
+    def hidden(self, views: Tensor) -> Tensor:
         fine = self.fine(views)
         coarse = self.reduce(fine)
         for block in self.context:
             coarse = coarse + block(coarse)
-        merged = self.merge(fine + interpolate(coarse, scale_factor=2))
-        with torch.autocast(views.device.type, enabled=False):  # edges need more digits than bfloat16 has
-            return self.classes(merged.float())
+        return self.merge(fine + interpolate(coarse, scale_factor=2))
 
     def maps(self, pages: Sequence[np.ndarray]) -> Tensor:
         """Returns the network's maps of grey pages, on the CPU."""

@@ -57,9 +57,9 @@ def words_grammar() -> LineGrammar:
     """Every spelling of an amount, to the form 1234.50."""
     spellings = [(spelling, [_LABELS[name]]) for name, forms in _SPELLINGS.items() for spelling in forms.split()]
     lexicon = any_of([*spellings, *((sign, encode(sign)) for sign in _SIGNS)]).repeated()
-    rule = lexicon.then(_amount().optional().compact())
+    rule = lexicon.then(_amount().optional().compact()).compact()
     return LineGrammar(
-        rule, LOWER_CASE | _PASSED_OVER, floor=1e-3, else_cost=12, else_cost_per_doubt=2, width=200, beam=18
+        rule, LOWER_CASE | _PASSED_OVER, floor=1e-3, else_cost=12, else_cost_per_doubt=2, width=120, beam=18
     )
 
 

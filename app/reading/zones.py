@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import torch
@@ -59,8 +59,7 @@ class Zones:
     def of(cls, page: Box, pieces: Sequence[Piece], locator: LocatorView) -> "Zones":
         pieces, own = list(pieces), boxes_of(pieces)
         members = runs(own)
-        boxes, count = [(*own[run, :2].min(0), *own[run, 2:].max(0)) for run in members], len(members)
-        table = np.array(boxes).reshape(-1, 4)
+        count, table = len(members), np.array([reduce(Box.joined, (pieces[each].box for each in run)) for run in members]).reshape(-1, 4)
         for _, (box, _) in locator.proposals:
             if not are_alike(np.array([box]), table).any():
                 members.append(_pieces_in(box, own) or [len(pieces)])
