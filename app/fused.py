@@ -35,12 +35,12 @@ def fused(model: Model, half: bool | None = None) -> Model:
             if isinstance(network, kind):
                 setattr(network, method, Compiled(network, method, inputs))
     for weights in model.grammars.values():
-        weights.forward = cache(weights.forward)  # type: ignore[method-assign]
+        weights.forward = cache(weights.forward)
     for layers in [module for module in model.modules() if isinstance(module, nn.Sequential)]:
         for number in range(len(layers)):
             _fuse(layers, number)
     for network in (model.lenet, *sweeps) if half else ():
-        network.forward = partial(_in_half_precision, model.device, network.forward)  # type: ignore[method-assign]
+        network.forward = partial(_in_half_precision, model.device, network.forward)
     return model
 
 

@@ -63,7 +63,7 @@ def _batches(stream: Iterable[Item], device: torch.device) -> Iterator[list[Item
         yield batch
 
 
-@torch.inference_mode()
+@torch.no_grad()
 def _judge_batch(model: Model, batch: list[Item], options: Options) -> list[Judged]:
     try:
         images = [item.content for item in batch if isinstance(item.content, np.ndarray)]

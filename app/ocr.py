@@ -96,7 +96,8 @@ def _with_lexicon(field: FieldReading, lexicon: Lexicon) -> str:
     assert isinstance(reading, LineInterpretation)
     characters = reading.characters(path)
     spaces = [-1, *(frame for character, frame in characters if character == " "), len(reading.scores)]
-    spans = [span for span in pairwise(spaces) if any(span[0] < frame < span[1] for _, frame in characters)]
+    shown = [frame for character, frame in characters if reading.grammar.read_as.get(character, character).strip()]
+    spans = [span for span in pairwise(spaces) if any(span[0] < frame < span[1] for frame in shown)]
     matches = (lexicon.match(reading.scores[math.floor(start) + 1 : math.ceil(end)]) for start, end in spans)
     words = zip(matches, field.shown(field.best).split(), strict=True)
     return " ".join(match[1] if match else word for match, word in words)

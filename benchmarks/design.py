@@ -15,7 +15,10 @@ from checkreader.app.grammars.field_kinds import DIGITS
 from checkreader.app.grammars.interpretation import Interpretation, Opinion
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.model import Model, load_model
-from checkreader.app.pipeline import read_images
+from checkreader.app.pipeline import read_fields
+from checkreader.app.reading.opinions import Request
+from checkreader.app.reading.readings import CheckReading
+from checkreader.app.reading.segmenting import segment_crop
 from checkreader.recognizer.lenet import LeNet5
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.evaluation.outcomes import Outcome
@@ -24,7 +27,8 @@ from checkreader.training.loop import Schedule, train
 from checkreader.training.material.library import Library, load_material
 from checkreader.training.pretrain.recipe import RECIPE
 
-RECOGNIZERS = {"Cuts": slice(2, 3), "Sweep": slice(0, 2), "Both": slice(0, 3)}  # of DIGITS.opinions
+# Of DIGITS.opinions.
+RECOGNIZERS = {"Cuts": slice(2, 3), "Sweep": slice(0, 1), "Recurrent": slice(1, 2), "All": slice(0, 3)}
 
 
 class Viterbi:
@@ -47,7 +51,11 @@ class NormalizedLeNet5(LeNet5):
 
 @torch.no_grad()
 def interpreted(model: Model, crops: Dataset) -> list[list[Interpretation]]:
-    readings = (read_images(model, [crop.item().content], DIGITS)[0][0].fields["digits"] for crop in crops)
+    def every_opinion(check: CheckReading) -> list[Request]:
+        return [Request(arc.candidate, opinion) for arc in check.arcs() for opinion in DIGITS.opinions]
+
+    checks = (segment_crop(model, crop.item().content, DIGITS) for crop in crops)
+    readings = (read_fields(model, [check], [every_opinion])[0].fields["digits"] for check in checks)
     return [list(reading.candidates[0].interpretations.values()) for reading in readings]
 
 

@@ -44,7 +44,8 @@ def _composed(scores: Tensor, graph: Graph, beam: float, width: int, merges: boo
     weights, steps = as_floats(graph.weights), as_floats(scores)
     parts = graph.arcs, weights, *graph.outgoing, graph.sorted_inputs, graph.final
     search = partial(_search, steps, *parts, weights.max(initial=0), float(beam), width, merges)
-    rows, final = with_room(search, _ARCS_OF_A_STATE * min(max(width, _FEWEST_STATES), graph.state_count) * (len(steps) + 1))
+    states = min(max(width, _FEWEST_STATES), len(graph.arcs) + 1)
+    rows, final = with_room(search, _ARCS_OF_A_STATE * states * (len(steps) + 1))
     found = from_rows(rows, final, scores.flatten(), graph.weights, graph.semiring)
     if not merges or graph.largest_input < scores.shape[1]:
         return found
@@ -103,7 +104,7 @@ def _search(
                 backs_off = labels[past - 1] - shift == classes
                 for slot in range(first, past - backs_off):
                     label = labels[slot]
-                    if label == EPSILON or label == last or tried[label] == node:
+                    if label == last or tried[label] == node or label == EPSILON:  # noqa: SIM109
                         continue
                     gain = scores[step, label - shift] - cost
                     if gain + most_weight >= needed and gain + weights[order[slot]] >= needed:

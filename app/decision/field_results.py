@@ -97,9 +97,8 @@ def _date(field: FieldReading, provenance: Provenance, guide: str | None) -> Fie
 def _name(field: FieldReading, lexicon: Lexicon | None) -> NameResult:
     result = NameResult(**dict(_result(field)))
     if lexicon and field.best:
-        crop, interpretation, _ = field.source(field.best)
-        assert isinstance(interpretation, LineInterpretation)
-        match = lexicon.match(interpretation.scores)
+        crop, _, _ = field.source(field.best)
+        match = lexicon.match(*(answer.scores.scores for answer in crop.answers.values() if answer))
         result.listed = match is not None
         if match:
             result.value, result.confidence, result.alternatives = match[0], crop.probability * match[2], []

@@ -5,17 +5,19 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
+import numpy as np
 from torch import Tensor
 
 from checkreader.app.choices import LIST_HEADINGS, LONGEST_ENTRY, MOST_ENTRIES
 from checkreader.app.errors import UsageError
 from checkreader.app.grammars.language import language_model
 from checkreader.app.grammars.line_grammar import LOWER_CASE, LineGrammar
-from checkreader.app.grammars.notation import any_of, drop, keep, word
+from checkreader.app.grammars.notation import SOMETHING_ELSE, any_of, drop, keep, word
 from checkreader.app.table_files import read_list
 from checkreader.recognizer.alphabet import ALPHABET, CURRENCY_SIGNS, DIGITS, FILLER, PRINTABLE, encode
 
 _SPELLED_WITH = "abcdefghijklmnopqrstuvwxyz&" + DIGITS
+_FLOOR = 1e-4  # of one opinion's probability for an entry, or for none
 
 
 @cache
@@ -56,14 +58,20 @@ class Lexicon:
         # No floor: on a clear line, one other letter makes another name.
         self._grammar = LineGrammar(rule, read_as, else_cost=4, else_cost_per_doubt=2.5, width=200, beam=18)
 
-    def match(self, scores: Tensor) -> tuple[str, str, float] | None:
-        """The entry that a line says, its characters as written and its probability. None if it is not on the list."""
-        reading = self._grammar.interpret(scores)
-        odds = {output: reading.probability(output) for output in reading.best}
-        if sum(odds.values()) < 0.5:
+    def match(self, *lines: Tensor) -> tuple[str, str, float] | None:
+        """Returns the entry that a line says, its characters as written and its probability, or None if it is unlisted.
+
+        Several opinions of the line are pooled by their geometric mean.
+        """
+        readings = list(map(self._grammar.interpret, lines))
+        outputs = [SOMETHING_ELSE, *sorted({output for reading in readings for output in reading.best})]
+        logs = np.log([[max(each.probability(output), _FLOOR) for output in outputs] for each in readings]).mean(0)
+        unlisted, *odds = np.exp(logs - np.logaddexp.reduce(logs)).tolist()
+        if unlisted > 0.5:
             return None
-        output = max(odds, key=odds.__getitem__)
-        return self.entries[int(output)], reading.text(reading.best[output]), odds[output]
+        chance, output = max(zip(odds, outputs[1:], strict=True))
+        reading = next(each for each in readings if output in each.best)
+        return self.entries[int(output)], reading.text(reading.best[output]), chance
 
 
 def lexicon_of(entries: Iterable[str] | Path | None) -> Lexicon | None:

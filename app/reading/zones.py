@@ -59,7 +59,8 @@ class Zones:
     def of(cls, page: Box, pieces: Sequence[Piece], locator: LocatorView) -> "Zones":
         pieces, own = list(pieces), boxes_of(pieces)
         members = runs(own)
-        count, table = len(members), np.array([reduce(Box.joined, (pieces[each].box for each in run)) for run in members]).reshape(-1, 4)
+        boxes = [reduce(Box.joined, (pieces[each].box for each in run)) for run in members]
+        count, table = len(members), np.array(boxes).reshape(-1, 4)
         for _, (box, _) in locator.proposals:
             if not are_alike(np.array([box]), table).any():
                 members.append(_pieces_in(box, own) or [len(pieces)])

@@ -3,6 +3,7 @@
 import typer
 
 from checkreader.cli.batch import read
+from checkreader.cli.plugging import plug
 from checkreader.cli.pretraining import pretrain, synth
 from checkreader.cli.reading import explain, ocr
 from checkreader.cli.service import export, hash_password, serve
@@ -10,5 +11,5 @@ from checkreader.cli.training import calibrate, evaluate, train
 
 # A traceback's local variables would show the images.
 cli = typer.Typer(help="Reads bank checks.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (read, explain, ocr, serve, hash_password, export, evaluate, train, calibrate, synth, pretrain):
+for command in (read, explain, ocr, serve, hash_password, export, evaluate, train, calibrate, plug, synth, pretrain):
     cli.command()(command)

@@ -41,7 +41,7 @@ def pretrain(
         Path | None, Option(help="A folder of training material.", show_default="a download cache")
     ] = None,
     minutes: Minutes = None,
-    only: Annotated[list[str] | None, Option(help="Train only: locator, finder, lenet, sweep or text.")] = None,
+    only: Annotated[list[str] | None, Option(help="Train only this network, such as text or locator.")] = None,
     resume: Resume = False,
     seed: Seed = 0,
     device: DeviceName = "auto",

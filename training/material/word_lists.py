@@ -50,7 +50,7 @@ def weighted_words() -> dict[str, float]:
     )
     weights = Counter[str]()
     for share, frequencies in groups:
-        weights.update(_flattened(frequencies, share * 2e6))  # type: ignore[arg-type]
+        weights.update(_flattened(frequencies, share * 2e6))
     return dict(weights)
 
 

@@ -122,8 +122,8 @@ class Retraining:
         """Returns the model with its weights rounded by saving, as the gate has to judge what users will get."""
         learner.model.title = self.output.stem
         learner.model.calibration.max_error = max_error
-        for name in learner.changed_readings & set(learner.model.calibration.curves):
-            learner.model.calibration.curves[name].inherited = True
+        for curve in learner.model.calibration.curves.values():  # the recurrent network has a say in every field
+            curve.inherited = True
         learner.model.save(scratch / "model")
         model = load_model(scratch / "model", "cpu").to(learner.model.lenet.classes.weight.device)
         model.name = model.title  # the hash is of the file, which is not final yet

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from checkreader.app.grammars.field_kinds import FIELD_KINDS, ON_A_CHECK, FieldKind, LineKind
+from checkreader.app.grammars.field_kinds import ON_A_CHECK, FieldKind, LineKind
 from checkreader.app.model import Model
 from checkreader.app.reading.locating import likeliest_check, locate_checks
 from checkreader.app.reading.opinions import Recognizers
@@ -67,14 +67,6 @@ class Learner(nn.Module):
 
     def task(self) -> Task:
         return Task(self, self._loss, frozen_statistics=True, batches_per_step=self._batches_per_step)
-
-    @property
-    def changed_readings(self) -> set[str]:
-        """The names of what is read with the parts that learn."""
-        kinds = [
-            kind for kind in (*ON_A_CHECK, *FIELD_KINDS.values()) if not self._kind or type(kind) is type(self._kind)
-        ]
-        return {"amount", *(kind.name for kind in kinds)}
 
     def steps_for(self, passes: float) -> int:
         return math.ceil(passes * len(self._split.learned) / (self._batch_size * self._batches_per_step))
