@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, fx, nn
 from torch.nn.functional import interpolate
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from checkreader.app.onnx_graph import FLOAT, OnnxGraph
 from checkreader.recognizer.runtime import Runtime
 
-_OPSET, _IR_VERSION = 17, 8
 # Without VNNI a processor adds two products in 16 bits, which weights of 8 bits would overflow.
 _LARGEST_WEIGHT, _MIDDLE_BYTE, _LARGEST_BYTE = 63, 128, 255
 # A layer's outputs are taken to stay within this many deviations of what its batch normalization expects.
@@ -47,9 +46,8 @@ class _Translation:
 
     def __init__(self, network: nn.Module, inputs: tuple[float, float]) -> None:
         self._network, (self._least_input, self._largest_input) = network, inputs
-        self._nodes: list[Any] = []
-        self._constants: list[TensorProto] = []
-        self._value = cache(self._translated)
+        self._graph = OnnxGraph()
+        self._add, self._value = self._graph.add, cache(self._translated)
 
     def model(self, method: str) -> bytes:
         """Bytes are convolved with their channels last, so the runtime drops the transpositions at both ends."""
@@ -57,11 +55,7 @@ class _Translation:
         tracer.traced_func_name = method
         nodes = list(tracer.trace(self._network).nodes)
         output = self._add("Transpose", self._in_floats(nodes[-1].args[0]).name, perm=(0, 2, 3, 1))
-        names = [node.name for node in nodes if node.op == "placeholder"], [output]
-        ends = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 4) for name in part] for part in names)
-        graph = helper.make_graph(self._nodes, "network", next(ends), next(ends), self._constants)
-        opsets = [helper.make_opsetid("", _OPSET)]
-        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION).SerializeToString())
+        return self._graph.model([node.name for node in nodes if node.op == "placeholder"], output)
 
     def _translated(self, node: Any) -> _Value:
         if node.op == "placeholder":
@@ -123,7 +117,7 @@ class _Translation:
     def _in_floats(self, node: Any) -> _Value:
         if not (value := self._value(node)).in_bytes:
             return value
-        floats = self._add("Cast", value.name, to=TensorProto.FLOAT)
+        floats = self._add("Cast", value.name, to=FLOAT)
         return _Value(self._add("Mul", floats, _by_channel(value.steps)), value.bounds)
 
     def _in_bytes(self, node: fx.Node) -> _Value:
@@ -135,15 +129,6 @@ class _Translation:
 
     def _module(self, node: fx.Node) -> Any:
         return self._network.get_submodule(str(node.target))
-
-    def _add(self, operation: str, *inputs: str | np.ndarray | np.generic, **attributes: Any) -> str:
-        names = [each if isinstance(each, str) else self._constant(np.asarray(each)) for each in inputs]
-        self._nodes.append(helper.make_node(operation, names, [name := f"value {len(self._nodes)}"], **attributes))
-        return name
-
-    def _constant(self, values: np.ndarray) -> str:
-        self._constants.append(numpy_helper.from_array(values, name := f"constant {len(self._constants)}"))
-        return name
 
 
 def _by_channel(factors: np.ndarray) -> np.ndarray:

@@ -1,8 +1,10 @@
 """Removing the empty arcs that union, concatenation and closure leave, which a search would walk at every step."""
 
+import numpy as np
 import torch
 
-from checkreader.gtn.graph import EPSILON, Graph
+from checkreader.gtn.graph import EPSILON, INPUT, OUTPUT, TARGET, Graph
+from checkreader.gtn.kernels import kernel
 from checkreader.gtn.scores import require_additive
 
 
@@ -12,32 +14,42 @@ def without_empty_arcs(graph: Graph) -> Graph:
     A run that ends a path becomes one empty arc, since a final state has no weight.
     """
     require_additive(graph)
-    order, begin = (part.tolist() for part in graph.outgoing)
-    arcs, end = graph.arcs.tolist(), graph.state_count
-    states, numbers = [0, end], {0: 0, end: 1}
-    rows: list[tuple[int, int, int, int]] = []
-    runs: list[list[int]] = []
-    for source, state in enumerate(states):
-        waiting: list[tuple[int, list[int]]] = [(state, [])] if state != end else []
-        while waiting:
-            reached, run = waiting.pop()
-            if len(run) > graph.state_count:
-                raise ValueError("The graph has a cycle of empty arcs.")
-            if run and graph.final[reached]:
-                rows.append((source, numbers[end], EPSILON, EPSILON))
-                runs.append(run)
-            for arc in order[begin[reached] : begin[reached + 1]]:
-                _, target, reads, writes = arcs[arc]
-                if reads == writes == EPSILON:
-                    waiting.append((target, [*run, arc]))
-                    continue
-                if numbers.setdefault(target, len(states)) == len(states):
-                    states.append(target)
-                rows.append((source, numbers[target], reads, writes))
-                runs.append([*run, arc])
+    rows, runs, final = _folded(graph.arcs, *graph.outgoing, graph.final)
+    owners, arcs = torch.from_numpy(runs).to(graph.weights.device).T
+    weights = graph.weights.new_zeros(len(rows)).index_add(0, owners, graph.weights[arcs])
+    return Graph(rows, weights, final, graph.semiring)
 
-    owners = torch.tensor([row for row, run in enumerate(runs) for _ in run], dtype=torch.long)
-    parts = graph.weights[torch.tensor([arc for run in runs for arc in run], dtype=torch.long)]
-    weights = parts.new_zeros(len(rows)).index_add(0, owners.to(parts.device), parts)
-    final = [number for number, state in enumerate(states) if state == end or graph.final[state]]
-    return Graph.from_arcs(rows, final, weights, graph.semiring)
+
+@kernel
+def _folded(
+    arcs: np.ndarray, order: np.ndarray, begin: np.ndarray, final: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Returns the new arcs, pairs of a new arc and an old one that is part of it, and flags. State 1 is a new end."""
+    states, numbers = [0, -1], np.full(len(final), -1)
+    rows, runs, run = [0][:0], [0][:0], np.empty(len(final) + 2, np.int64)
+    numbers[0] = source = 0
+    while source < len(states):
+        waiting = [(states[source], 0, -1)][: source != 1]  # a state, the length of the run to it, and its last arc
+        while waiting:
+            reached, length, last = waiting.pop()
+            if length > len(final):
+                raise ValueError("The graph has a cycle of empty arcs.")
+            run[length] = last  # the run is run[1 : length + 1]
+            for slot in range(begin[reached] - (length > 0 and final[reached]), begin[reached + 1]):
+                target, reads, writes, parts = 1, EPSILON, EPSILON, length
+                if slot >= begin[reached]:
+                    arc = order[slot]
+                    old_target, reads, writes = np.int64(arcs[arc, TARGET]), arcs[arc, INPUT], arcs[arc, OUTPUT]
+                    if reads == EPSILON and writes == EPSILON:
+                        waiting.append((old_target, length + 1, arc))
+                        continue
+                    if numbers[old_target] < 0:
+                        numbers[old_target] = len(states)
+                        states.append(old_target)
+                    target, run[length + 1], parts = numbers[old_target], arc, length + 1
+                for part in run[1 : parts + 1]:
+                    runs.extend((len(rows) // 4, part))
+                rows.extend((source, target, reads, writes))
+        source += 1
+    flags = np.array([state < 0 or final[state] for state in states])
+    return np.array(rows).reshape(-1, 4), np.array(runs).reshape(-1, 2), flags
