@@ -39,7 +39,7 @@ def _folded(
                 target, reads, writes, parts = 1, EPSILON, EPSILON, length
                 if slot >= begin[reached]:
                     arc = order[slot]
-                    old_target, reads, writes = np.int64(arcs[arc, TARGET]), arcs[arc, INPUT], arcs[arc, OUTPUT]
+                    old_target, reads, writes = arcs[arc, TARGET] + 0, arcs[arc, INPUT], arcs[arc, OUTPUT]
                     if reads == EPSILON and writes == EPSILON:
                         waiting.append((old_target, length + 1, arc))
                         continue

@@ -16,6 +16,7 @@ from checkreader.segmentation.line import (
     without_wide_gaps,
 )
 from checkreader.segmentation.page import Page
+from checkreader.segmentation.pitch import at_pitch
 from checkreader.segmentation.writing import normalize_writing
 
 _LATER_VIEWS = ((1, 1), (1.25, 0.9))  # a stretch and a size
@@ -30,6 +31,7 @@ class Framing:
 
     stretch: float = 1  # of a row's first view, which goes by its box
     size: float = 1  # of the later views, which go by its writing
+    pitch: float | None = None  # in columns of a line, if the print has a fixed one
     whole_width: bool = False
     widening: float = 2  # how far a side may move to get clear of ink, in heights of the crop
     widest_gap: int | None = None  # in columns of a line: more bare paper only costs time, and is cut out
@@ -73,6 +75,9 @@ class Row:
 
     @cached_property
     def crop(self) -> np.ndarray:
+        return at_pitch(self._pixels(), self.framing.pitch) if self.framing.pitch else self._pixels()
+
+    def _pixels(self) -> np.ndarray:
         return self.page.crop(self.frame, crop_scale(self.frame.height), sharp=self.frame.height < LINE_HEIGHT)
 
 
@@ -88,8 +93,7 @@ class CroppedRow(Row):
     def frame(self) -> Box:
         return self.box
 
-    @cached_property
-    def crop(self) -> np.ndarray:
+    def _pixels(self) -> np.ndarray:
         return self.page.image[int(self.box.top) : int(self.box.bottom)]
 
 

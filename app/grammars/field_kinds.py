@@ -81,7 +81,7 @@ DIGITS = FiguresKind("digits", digits_grammar, framing=Framing(size=SIZE_OF_FIGU
 LEGAL_AMOUNT = LineKind("legal_amount", words_grammar, framing=Framing(widening=5), rows=3, most_arcs=6)
 DATE = LineKind("date", date_grammar, most_arcs=4)
 MICR = LineKind(
-    "micr", micr_grammar, framing=Framing(MICR_STRETCH, whole_width=True, widest_gap=64), reuses_lines=False
+    "micr", micr_grammar, framing=Framing(MICR_STRETCH, pitch=25, whole_width=True, widest_gap=64), reuses_lines=False
 )
 TEXT = LineKind("text", text_grammar)
 SIGNATURE = FieldKind("signature")
