@@ -1,7 +1,7 @@
 """The kinds of field. Each is a description that the one shared pipeline runs."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 
 from checkreader.app.choices import CROP_FIELDS
@@ -22,13 +22,13 @@ _PLAIN_FRAMING = Framing()
 BY_CUTS = Opinion("the cuts", weight=0.2, floor=1e-3)
 BY_PLUGGED = Opinion("the plugged-in recognizer", weight=0.5, floor=1e-4)  # if the model has one
 _OF_FIGURES = (Opinion("the sweep", 0.4, 1e-5), Opinion("the recurrent network", 0.4, 1e-5, 1, True), BY_CUTS)
-_OF_A_LINE = (Opinion("the sweep", 0.5, 1e-6), Opinion("the recurrent network", 0.5, 1e-6, 1, True))
-_OF_FREE_TEXT = (
+_OF_A_LINE = (
     Opinion("the sweep", 0.2, 1e-6),
     Opinion("the recurrent network", 0.3, 1e-6, 1, True),
     Opinion("the sweep's second view", 0.2, 1e-6, 1),
     Opinion("the recurrent network's second view", 0.3, 1e-6, 2, True),
 )
+_OF_FREE_TEXT = tuple(replace(opinion, floor=1e-40) for opinion in _OF_A_LINE)  # a long name has many letters to miss
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,10 @@ class FieldKind:
     @property
     def opinions(self) -> tuple[Opinion, ...]:
         return ()
+
+    @property
+    def is_free_text(self) -> bool:
+        return isinstance(self, LineKind) and self.grammar is text_grammar
 
     @cached_property
     def roles(self) -> list[str]:
@@ -73,7 +77,7 @@ class LineKind(FieldKind):
 
     @property
     def opinions(self) -> tuple[Opinion, ...]:
-        return _OF_FREE_TEXT if self.grammar is text_grammar else _OF_A_LINE
+        return _OF_FREE_TEXT if self.is_free_text else _OF_A_LINE
 
 
 COURTESY_AMOUNT = FiguresKind("courtesy_amount", amount_grammar, framing=Framing(size=SIZE_OF_FIGURES), most_arcs=6)

@@ -1,7 +1,7 @@
 """Reading a line of text through a grammar. Such grammars are too large to compose whole, so a beam searches them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -12,7 +12,6 @@ from torch import Tensor
 
 from checkreader import gtn
 from checkreader.app.grammars.interpretation import Interpretation
-from checkreader.app.grammars.letter_case import in_likeliest_case
 from checkreader.app.grammars.notation import SOMETHING_ELSE, Rule
 from checkreader.gtn.beam import compose_frames
 from checkreader.recognizer.alphabet import ALPHABET, CENT_DIGITS, DIGITS, NOTHING, encode
@@ -36,8 +35,6 @@ class LineGrammar:
     # How many states the search follows, and how far behind the best they may be.
     width: int = 100
     beam: float = 12
-    # A weighted graph of the rule's own strings, which reading takes in its place. The recognizers learn without it.
-    language: Callable[[], gtn.Graph] | None = None
 
     @cached_property
     def folding(self) -> np.ndarray:
@@ -47,7 +44,7 @@ class LineGrammar:
     def interpret(self, scores: Tensor) -> "LineInterpretation":
         """Of the replicated network's scores, as (frame, class)."""
         steps, frames, else_score = self.steps(scores)
-        graph = compose_frames(steps, self.language() if self.language else self.rule.graph, self.beam, self.width)
+        graph = compose_frames(steps, self.rule.graph, self.beam, self.width)
         return LineInterpretation(graph, self, scores, frames, else_score)
 
     @cached_property
@@ -106,9 +103,3 @@ class LineInterpretation(Interpretation):
 
     def text(self, path: gtn.Path) -> str:
         return " ".join("".join(character for character, _ in self.characters(path)).split())
-
-    def shown(self, output: str) -> str:
-        if not self.grammar.language:
-            return output
-        letters = (frame for character, frame in self.characters(self.best[output]) if character.isalpha())
-        return in_likeliest_case(output, self.scores.detach().numpy()[list(map(int, letters))])

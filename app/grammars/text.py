@@ -10,7 +10,7 @@ from torch import Tensor
 
 from checkreader.app.choices import LIST_HEADINGS, LONGEST_ENTRY, MOST_ENTRIES
 from checkreader.app.errors import UsageError
-from checkreader.app.grammars.language import language_model
+from checkreader.app.grammars.free_text import TextGrammar
 from checkreader.app.grammars.line_grammar import LOWER_CASE, LineGrammar
 from checkreader.app.grammars.notation import SOMETHING_ELSE, any_of, drop, keep, word
 from checkreader.app.table_files import read_list
@@ -28,7 +28,7 @@ def text_grammar() -> LineGrammar:
     spaces = drop(" ").repeated()
     rule = spaces + (printed + (printed | (keep(" ") + spaces + printed)).repeated() + spaces).optional()
     read_as = {character: "" for character in ALPHABET[1:] if character not in shown} | LOWER_CASE | {FILLER: "-"}
-    return LineGrammar(rule.compact(), read_as, width=24, beam=9, language=language_model)
+    return TextGrammar(rule.compact(), read_as, width=24, beam=9)
 
 
 @cache

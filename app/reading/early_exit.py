@@ -48,7 +48,7 @@ def second_opinions(check: CheckReading) -> list[Request]:
 
 
 def last_opinions(check: CheckReading) -> list[Request]:
-    """Asks for the cuts of figures and for more views of free text, where two recognizers have left doubt."""
+    """Asks for the cuts of figures and for more views of other lines, where two recognizers have left doubt."""
     settled = _AMOUNTS if _amounts_agree(check, *_AGREED_IN_TWO_VIEWS) else ()
     return [
         Request(arc.candidate, opinion)

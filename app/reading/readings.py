@@ -9,6 +9,7 @@ import numpy as np
 
 from checkreader import gtn
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DATE, LEGAL_AMOUNT, FieldKind
+from checkreader.app.grammars.free_text import TextInterpretation, splices
 from checkreader.app.grammars.interpretation import Interpretation, Opinion
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.grammars.words import stops_short
@@ -42,10 +43,14 @@ class ArcReading:
     def interpretations(self) -> dict[Opinion, Interpretation]:
         return {key: answer.interpretation for key, answer in self.answers.items() if answer and not self.too_complex}
 
-    @property
+    @cached_property
     def outputs(self) -> set[str]:
-        """The best values of every opinion."""
-        return {output for each in self.interpretations.values() for output in each.best} - {EMPTY, SOMETHING_ELSE}
+        """The best values of every opinion and, for free text, their splices."""
+        found = {output for each in self.interpretations.values() for output in each.best} - {EMPTY, SOMETHING_ELSE}
+        if found and len(self.interpretations) > 2 and self.candidate.kind.is_free_text:
+            best = max(sorted(found), key=self.pooled)
+            found |= set(splices(best, found)) - {EMPTY, SOMETHING_ELSE}
+        return found
 
     def pooled(self, output: str) -> float:
         """Returns a weighted geometric mean of the opinions that were asked for.
@@ -84,7 +89,16 @@ class FieldReading:
     def values(self) -> dict[str, float]:
         """The probabilities of every opinion's best outputs, likeliest first, without "empty" and "something else"."""
         outputs = sorted({output for arc in self.candidates for output in arc.outputs})
-        return dict(sorted(((output, self.probability(output)) for output in outputs), key=lambda pair: -pair[1]))
+        rank = self._share_of_readings if self.kind.is_free_text else self.probability
+        return {output: self.probability(output) for output in sorted(outputs, key=rank, reverse=True)}
+
+    def _share_of_readings(self, output: str) -> float:
+        """Each arc counts in full, or a short part of a name would beat the whole for having fewer letters to doubt."""
+        return sum(share / total for share, total in zip(self.shares(output), self._totals, strict=True) if total)
+
+    @cached_property
+    def _totals(self) -> list[float]:
+        return [sum(map(arc.pooled, [EMPTY, *arc.outputs])) for arc in self.candidates]
 
     @cached_property
     def best(self) -> str | None:
@@ -128,12 +142,12 @@ class FieldReading:
     def source(self, output: str) -> tuple[ArcReading, Interpretation, gtn.Path]:
         """Returns the likeliest arc that has one of `values` among its best, and the path that gives it."""
         ranked = sorted(zip(self.shares(output), self.candidates, strict=True), key=lambda pair: -pair[0])
-        return next(
-            (arc, each, each.best[output])
-            for _, arc in ranked
-            for each in arc.interpretations.values()
-            if output in each.best
-        )
+        arc = next(arc for _, arc in ranked if output in arc.outputs)
+        if not (own := next((each for each in arc.interpretations.values() if output in each.best), None)):
+            likeliest = max(arc.interpretations.values(), key=lambda each: each.probability(output))
+            assert isinstance(likeliest, TextInterpretation)
+            own = likeliest.spelling(output)
+        return arc, own, own.best[output]
 
     @property
     def too_complex(self) -> bool:

@@ -1,9 +1,18 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
 import pytest
 from spelling import swept
 
 from checkreader import CheckReaderError
-from checkreader.app.grammars.field_kinds import ON_A_CHECK, LineKind
+from checkreader.app.grammars.field_kinds import ON_A_CHECK, TEXT
+from checkreader.app.grammars.free_text import TextGrammar
 from checkreader.app.grammars.text import Lexicon, lexicon_of, text_grammar
+from checkreader.app.reading.field_arcs import FieldArc
+from checkreader.app.reading.opinions import Answer
+from checkreader.app.reading.readings import ArcReading, FieldReading
+from checkreader.app.reading.recognition import BySweep
 
 NAMES = ["Acme Supply, Inc.", "Joan Smith", "Café Ott & Sons"]
 
@@ -40,8 +49,32 @@ def test_what_is_clearly_written_comes_out_as_itself(text):
     assert read(text)[0][0] == text
 
 
+def test_a_reading_that_the_beam_has_lost_gets_its_exact_probability():
+    scores = swept(" Hal", {"l": 0.5, " ": 0.5}, "  1", {"3": 1, "8": 1e-5})
+    narrow, wide = (replace(text_grammar(), beam=beam, width=999).interpret(scores) for beam in (9, 15))
+    assert "hall 18" in wide.best.keys() - narrow.best.keys()
+    assert narrow.probability("hall 18") == pytest.approx(wide.probability("hall 18"), rel=0.05)
+
+
+def test_opinions_that_each_miss_another_letter_give_the_whole_name():
+    name, answers = "Vennela Sudha Kopuganti", {}
+    for opinion, place in zip(TEXT.opinions, (3, 10, 15, 22), strict=True):
+        scores = BySweep(swept(name[:place], {"z": 1}, name[place + 1 :]))
+        answers[opinion] = Answer(scores, text_grammar().interpret(scores.scores))
+    field = FieldReading(TEXT, [ArcReading(FieldArc.of_crop(TEXT, np.full((40, 99), 255, np.uint8)), answers)], 0)
+    assert field.shown(field.best) == name and field.confidence < 0.01
+
+
+def test_a_scribble_gets_a_low_confidence(reader):
+    for seed in range(5):
+        steps = np.random.default_rng(seed).normal((7, 0), (9, 1), (40, 2))
+        points = np.stack([20 + steps[:, 0].cumsum(), 30 + 11 * steps[:, 1]], 1).astype(np.int32)
+        scribble = cv2.polylines(np.full((60, 360), 240, np.uint8), [points], False, 40, 2, cv2.LINE_AA)
+        assert reader.read(scribble, field="text")[0].fields.text.confidence < 0.2
+
+
 def test_only_free_text_has_a_language():
-    weighed = {kind.name for kind in ON_A_CHECK if isinstance(kind, LineKind) and kind.grammar().language}
+    weighed = {kind.name for kind in ON_A_CHECK if kind.opinions and isinstance(kind.grammar(), TextGrammar)}
     assert weighed == {"payee", "payer", "bank", "payer_address", "memo"}
 
 
