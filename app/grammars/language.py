@@ -42,9 +42,10 @@ def language_model() -> Graph:
     letters = np.stack(
         [np.arange(len(counts)).repeat(counts) + _FIRST_OF_LETTERS, targets, reads, reads * is_letter], 1
     )
+    is_kept = (letters[:, 0] != _FIRST_OF_LETTERS) | (symbols != ord(WORD_END))  # no word is empty
     between = _between_words()
-    arcs = np.concatenate([list(between), letters], dtype=np.int32)
-    scores = np.concatenate([list(between.values()), stored["scores"]], dtype=np.float32)
+    arcs = np.concatenate([list(between), letters[is_kept]], dtype=np.int32)
+    scores = np.concatenate([list(between.values()), stored["scores"][is_kept]], dtype=np.float32)
     weights = _WEIGHT * scores + np.float32(_REFUND) * (arcs[:, 3] != EPSILON)
     final = np.zeros(len(counts) + _FIRST_OF_LETTERS, np.bool_)
     final[[_START, _AFTER_WORD, _AFTER_DIGIT, _AFTER_MARK, _END]] = True

@@ -72,7 +72,7 @@ def test_a_character_that_no_file_has_learned_is_never_read(tmp_path, monkeypatc
     line = np.random.default_rng(0).random((LINE_HEIGHT, 200), np.float32)
     with torch.no_grad():
         (scores,) = load_model(tmp_path / "model", "cpu").text.score([line])
-    assert scores.softmax(2)[..., encode("e")].max() < 1e-6
+    assert scores.softmax(1)[..., encode("e")].max() < 1e-6
 
 
 @pytest.mark.parametrize("stranger", ["ß", "7"])

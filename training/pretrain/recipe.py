@@ -21,6 +21,7 @@ from checkreader.training.pretrain import (
     finder,
     inspector,
     locator,
+    recurrent,
     roles,
     sweep,
     values,
@@ -68,6 +69,7 @@ RECIPE = (
     Stage("global", "roles", whole_checks.crf_task, steps=240, learning_rate=6e-4, minutes=15, reads_pages=True),
     Stage("sweep-2", "sweep", sweep.sweep_task, steps=1500, learning_rate=4e-4, minutes=20, round=1),
     Stage("inspector", "inspector", inspector.inspector_task, 2300, 3e-3, minutes=20, starts_from="locator-2"),
+    Stage("recurrent", "recurrent", recurrent.recurrent_task, 9000, 1.2e-3, minutes=65, starts_from="text-3"),
 )
 
 
