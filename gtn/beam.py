@@ -67,7 +67,7 @@ def _search(
     classes, shift = scores.shape[1], 0 if merges else 1
     latest, tried = np.zeros((2, len(final)), np.int32), np.full(classes + 1, -1)  # nodes count from 1 there
     nodes, best = np.empty((room + 1, 4), np.int32), np.zeros(room + 1, np.float32)
-    rows, is_final = np.empty((room, 7), np.int32), np.zeros(room + 1, np.bool_)
+    rows, is_final, is_done = np.empty((room, 7), np.int32), np.zeros(room + 1, np.bool_), np.zeros(room + 1, np.bool_)
     # A move is an arc or -1, a class or -1, and the cost of backing off.
     taken, classed, costs = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
     active, following = np.empty(room + 1, np.int32), np.empty(room + 1, np.int32)
@@ -77,16 +77,16 @@ def _search(
     for step in range(len(scores) + 1):
         # The best goes first, and so sets a bar that spares the others most of their arcs.
         active_count, least = _best_first(following[:following_count], best, beam, width, active)
-        following_count, place, is_end, bar = 0, 0, step == len(scores), -np.inf
+        following_count, is_end, bar = 0, step == len(scores), -np.inf
         leading[:] = -np.inf
         top = -np.inf
         for label in range(1 - shift, 0 if is_end else classes):
             top = max(top, scores[step, label])
-        while place < active_count:
-            node = active[place]
-            place += 1
-            if best[node] < least:
+        while active_count:
+            node, active_count = active[active_count - 1], active_count - 1
+            if best[node] < least or is_done[node]:
                 continue
+            is_done[node] = True
             state, last, rested = nodes[node, _STATE], nodes[node, _HISTORY] // 2, nodes[node, _HISTORY] % 2
             is_final[node] = is_end and final[state]
 
@@ -142,11 +142,11 @@ def _search(
                     reached, node_count = node_count, node_count + 1
                     put_row(nodes, reached, target, then, history, newest)
                     best[reached], latest[then % 2, target] = score, node_count
-                    if then == step:
-                        active[active_count], active_count = reached, active_count + 1
-                    else:
+                    if then > step:
                         following[following_count], following_count = reached, following_count + 1
                         bar = max(bar, _replace_least(leading, score))
+                if then == step:  # next, before a worse way into it sets the scores of what follows
+                    active[active_count], active_count = reached, active_count + 1
                 best[reached] = max(best[reached], score)
                 put_row(rows, row_count, node, reached, reads, writes)
                 rows[row_count, 4], rows[row_count, 5], rows[row_count, 6] = origin, arc, cost * _STEPS_OF_A_COST
@@ -172,7 +172,7 @@ def _replace_least(heap: np.ndarray, score: float) -> float:
 
 @kernel
 def _best_first(nodes: np.ndarray, best: np.ndarray, beam: float, width: int, kept: np.ndarray) -> tuple[int, float]:
-    """Fills `kept` with the nodes that the beam and the width keep. Returns how many, and the least score asked for."""
+    """Stacks the nodes that the beam and the width keep, the best on top. Returns how many, and the least score."""
     count, least = 0, -np.inf
     for node in nodes:
         if best[node] < least:
@@ -185,4 +185,5 @@ def _best_first(nodes: np.ndarray, best: np.ndarray, beam: float, width: int, ke
         least = max(best[kept[0]] - beam, best[kept[width - 1]] if count >= width else -np.inf)
         while best[kept[count - 1]] < least:
             count -= 1
+    kept[:count] = kept[:count][::-1].copy()
     return count, least

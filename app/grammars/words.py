@@ -59,7 +59,7 @@ def words_grammar() -> LineGrammar:
     lexicon = any_of([*spellings, *((sign, encode(sign)) for sign in _SIGNS)]).repeated()
     rule = lexicon.then(_amount().optional().compact()).compact()
     return LineGrammar(
-        rule, LOWER_CASE | _PASSED_OVER, floor=1e-3, else_cost=12, else_cost_per_doubt=2, width=120, beam=18
+        rule, LOWER_CASE | _PASSED_OVER, floor=1e-3, else_cost=12, else_cost_per_doubt=2, width=80, beam=16
     )
 
 

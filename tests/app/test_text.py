@@ -50,7 +50,7 @@ def test_what_is_clearly_written_comes_out_as_itself(text):
 
 
 def test_a_reading_that_the_beam_has_lost_gets_its_exact_probability():
-    scores = swept(" Hal", {"l": 0.5, " ": 0.5}, "  1", {"3": 1, "8": 1e-5})
+    scores = swept(" Hal", {"l": 0.5, " ": 0.5}, "  1", {"3": 1, "8": 3e-5})
     narrow, wide = (replace(text_grammar(), beam=beam, width=999).interpret(scores) for beam in (9, 15))
     assert "hall 18" in wide.best.keys() - narrow.best.keys()
     assert narrow.probability("hall 18") == pytest.approx(wide.probability("hall 18"), rel=0.05)

@@ -62,3 +62,9 @@ def test_an_arc_backs_off_only_for_labels_that_its_source_lacks():
     graph = gtn.Graph.from_arcs(arcs, [2], [-5, -0.5, -1, -2])
     found = gtn.best_paths(compose_frames(torch.zeros(1, 3), graph, math.inf, 99), 9)
     assert [(path.outputs, path.score) for path in found] == [([2], -2.5), ([1], -5)]
+
+
+def test_a_state_that_the_beam_dropped_is_taken_up_when_an_epsilon_leads_into_it():
+    graph = gtn.Graph.from_arcs([(0, 2, 1, 1), (0, 1, 2, 2), (1, 2, 0, 0), (2, 3, 2, 2)], [3])
+    found = gtn.beam_compose(torch.tensor([[-5.0, 0], [-5, 0]]), graph, 3, 9)
+    assert gtn.viterbi_score(found) == 0

@@ -64,7 +64,7 @@ def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, c
     output = tmp_path / "mine.safetensors"
     with pytest.raises(CheckReaderError, match="--only sweep"):
         Run(output, only=("text",)).finish(library)
-    Run(output, only=("locator", "finder", "sweep", "text", "detector", "inspector")).finish(library)
+    Run(output, only=("locator", "finder", "sweep", "text", "detector", "inspector", "recurrent")).finish(library)
     with pytest.raises(CheckReaderError, match="--only lenet"):
         Run(output, only=("roles",)).finish(library)
     Run(output, only=("lenet",)).finish(library)

@@ -66,10 +66,10 @@ RECIPE = (
     Stage("detector", "detector", detector.detector_task, steps=6500, learning_rate=3e-3, minutes=50),
     Stage("roles", "roles", roles.roles_task, steps=3000, learning_rate=3e-3, minutes=25, reads_pages=True),
     Stage("text-3", "text", sweep.text_task, steps=2000, learning_rate=4e-4, minutes=30, round=2),
+    Stage("recurrent", "recurrent", recurrent.recurrent_task, 9000, 1.2e-3, minutes=65, starts_from="text-3"),
     Stage("global", "roles", whole_checks.crf_task, steps=240, learning_rate=6e-4, minutes=15, reads_pages=True),
     Stage("sweep-2", "sweep", sweep.sweep_task, steps=1500, learning_rate=4e-4, minutes=20, round=1),
     Stage("inspector", "inspector", inspector.inspector_task, 2300, 3e-3, minutes=20, starts_from="locator-2"),
-    Stage("recurrent", "recurrent", recurrent.recurrent_task, 9000, 1.2e-3, minutes=65, starts_from="text-3"),
 )
 
 
