@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
@@ -26,19 +25,27 @@ class TextGrammar(LineGrammar):
     """Reading takes the language model in the place of the rule. The recognizers learn without it."""
 
     def interpret(self, scores: Tensor) -> "TextInterpretation":
-        steps, frames, else_score = self.steps(scores)
+        steps, frames, _ = self.steps(scores)
         graph = compose_frames(steps, language_model(), self.beam, self.width)
-        return TextInterpretation(graph, self, scores, frames, else_score)
+        return TextInterpretation(graph, self, scores, frames, steps)
 
 
 class TextInterpretation(LineInterpretation):
     """Its outputs are in lower case."""
 
+    def __init__(self, graph: gtn.Graph, grammar: LineGrammar, scores: Tensor, frames: np.ndarray, steps: Tensor):
+        super().__init__(graph, grammar, scores, frames, -math.inf)
+        self._steps = steps.detach()
+
+    def by_ink(self, output: str) -> float:
+        """Returns the probability of a text by the recognizer alone."""
+        return float(_chance_of_spelling(self._chances, np.array(encode(f" {output} "))))
+
     def probability(self, output: str) -> float:
         if not output or output in self.best or self._outputs.total == -math.inf:
             return super().probability(output)
         if output not in self._known:
-            chance = _chance_of_spelling(self._chances, np.array(encode(f" {output} ")))
+            chance = self.by_ink(output)
             score = math.log(chance) + _language_score(output) if chance else -math.inf
             self._known[output] = math.exp(min(score - self._outputs.total, 0))
         return self._known[output]
@@ -47,9 +54,8 @@ class TextInterpretation(LineInterpretation):
         """Returns the same line with that output alone, which the beam may have lost."""
         spaces = drop(" ").repeated()
         rule = spaces + Rule(gtn.chain(encode(output))) + spaces
-        steps = replace(self.grammar, floor=1e-9).steps(self.scores)[0]
-        graph = compose_frames(steps, rule.graph, math.inf, 4 * len(output) + 16)
-        return TextInterpretation(graph, self.grammar, self.scores, self.frames, self.else_score)
+        graph = compose_frames(self._steps, rule.graph, math.inf, 4 * len(output) + 16)
+        return TextInterpretation(graph, self.grammar, self.scores, self.frames, self._steps)
 
     def shown(self, output: str) -> str:
         letters = (frame for character, frame in self.characters(self.best[output]) if character.isalpha())
@@ -57,7 +63,7 @@ class TextInterpretation(LineInterpretation):
 
     @cached_property
     def _chances(self) -> np.ndarray:
-        return self.grammar.steps(self.scores.detach())[0].double().exp().numpy()
+        return np.exp(self._steps.numpy(), dtype=np.float64)
 
 
 def splices(text: str, others: Iterable[str]) -> Iterator[str]:

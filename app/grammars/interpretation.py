@@ -50,6 +50,10 @@ class Interpretation(ABC):
             self._known[output] = min(self._outputs.probability(encode(output)), 1)
         return self._known[output]
 
+    def by_ink(self, output: str) -> float:
+        """Returns its probability without any language model."""
+        return self.probability(output)
+
     def sources(self, path: gtn.Path) -> np.ndarray:
         """The recognizer's arcs that a path runs along."""
         assert self.graph.origins is not None

@@ -25,6 +25,7 @@ _DOUBT_OF_SOMETHING_ELSE = 0.1
 _DOUBT_OF_ABSENCE = 0.6  # where every written check has the field, and the text is more than a bare number
 # No one spelling of a long scrawl is likely, yet the field is plainly not blank.
 _LEAST_EMPTY = 0.25
+_MOST_TEXTS = 4
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,14 @@ class ArcReading:
             found |= set(splices(best, found)) - {EMPTY, SOMETHING_ELSE}
         return found
 
-    def pooled(self, output: str) -> float:
-        """Returns a weighted geometric mean of the opinions that were asked for.
+    def pooled(self, output: str, by_ink: bool = False) -> float:
+        """Returns a weighted geometric mean of the opinions that were asked for, `by_ink` without a language model.
 
         It is not renormalized: what they disagree on is lost to every value.
         """
         total = sum(opinion.weight for opinion in self.interpretations)
         return bool(total) * math.prod(
-            max(each.probability(output), opinion.floor) ** (opinion.weight / total)
+            max(each.by_ink(output) if by_ink else each.probability(output), opinion.floor) ** (opinion.weight / total)
             for opinion, each in self.interpretations.items()
         )
 
@@ -89,8 +90,15 @@ class FieldReading:
     def values(self) -> dict[str, float]:
         """The probabilities of every opinion's best outputs, likeliest first, without "empty" and "something else"."""
         outputs = sorted({output for arc in self.candidates for output in arc.outputs})
-        rank = self._share_of_readings if self.kind.is_free_text else self.probability
-        return {output: self.probability(output) for output in sorted(outputs, key=rank, reverse=True)}
+        if self.kind.is_free_text:
+            likeliest = sorted(outputs, key=self._share_of_readings, reverse=True)[:_MOST_TEXTS]
+            return {output: self._supported(output) for output in likeliest}
+        return {output: self.probability(output) for output in sorted(outputs, key=self.probability, reverse=True)}
+
+    def _supported(self, output: str) -> float:
+        """The language model picks a text, but has only half a say in its confidence: it finds a name in any scrawl."""
+        by_ink = sum(arc.probability * arc.pooled(output, by_ink=True) for arc in self.candidates)
+        return math.sqrt(self.probability(output) * by_ink)
 
     def _share_of_readings(self, output: str) -> float:
         """Each arc counts in full, or a short part of a name would beat the whole for having fewer letters to doubt."""

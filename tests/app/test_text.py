@@ -70,7 +70,7 @@ def test_a_scribble_gets_a_low_confidence(reader):
         steps = np.random.default_rng(seed).normal((7, 0), (9, 1), (40, 2))
         points = np.stack([20 + steps[:, 0].cumsum(), 30 + 11 * steps[:, 1]], 1).astype(np.int32)
         scribble = cv2.polylines(np.full((60, 360), 240, np.uint8), [points], False, 40, 2, cv2.LINE_AA)
-        assert reader.read(scribble, field="text")[0].fields.text.confidence < 0.2
+        assert reader.read(scribble, field="text")[0].fields.text.confidence < 0.1
 
 
 def test_only_free_text_has_a_language():
