@@ -3,20 +3,19 @@
 import math
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from checkreader import gtn
-from checkreader.app.grammars.language import language_model
+from checkreader.app.grammars.language import language_model, language_score
 from checkreader.app.grammars.letter_case import in_likeliest_case
 from checkreader.app.grammars.line_grammar import LineGrammar, LineInterpretation
 from checkreader.app.grammars.notation import Rule, drop
 from checkreader.gtn.beam import compose_frames
 from checkreader.gtn.kernels import kernel
-from checkreader.recognizer.alphabet import ALPHABET, NOTHING, encode
+from checkreader.recognizer.alphabet import NOTHING, encode
 
 (_SPACE,) = encode(" ")
 
@@ -46,7 +45,7 @@ class TextInterpretation(LineInterpretation):
             return super().probability(output)
         if output not in self._known:
             chance = self.by_ink(output)
-            score = math.log(chance) + _language_score(output) if chance else -math.inf
+            score = math.log(chance) + language_score(output) if chance else -math.inf
             self._known[output] = math.exp(min(score - self._outputs.total, 0))
         return self._known[output]
 
@@ -72,13 +71,6 @@ def splices(text: str, others: Iterable[str]) -> Iterator[str]:
         for change, start, end, their_start, their_end in SequenceMatcher(None, text, other, False).get_opcodes():
             if change != "equal":
                 yield " ".join((text[:start] + other[their_start:their_end] + text[end:]).split())
-
-
-@lru_cache(256)
-def _language_score(text: str) -> float:
-    frames = np.full((2 * len(text), len(ALPHABET)), -np.inf, np.float32)
-    frames[::2, NOTHING] = frames[np.arange(1, len(frames), 2), encode(text)] = 0
-    return float(gtn.forward_score(compose_frames(torch.from_numpy(frames), language_model(), math.inf, 8)))
 
 
 @kernel

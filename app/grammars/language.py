@@ -9,6 +9,8 @@ import numpy as np
 import torch
 
 from checkreader.gtn import EPSILON, Graph
+from checkreader.gtn.graph import INPUT, OUTPUT, TARGET
+from checkreader.gtn.kernels import kernel
 from checkreader.recognizer.alphabet import ALPHABET, CURRENCY_SIGNS, DIGITS, encode
 
 STORED = Path(__file__).with_name("language.npz")
@@ -50,6 +52,33 @@ def language_model() -> Graph:
     final = np.zeros(len(counts) + _FIRST_OF_LETTERS, np.bool_)
     final[[_START, _AFTER_WORD, _AFTER_DIGIT, _AFTER_MARK, _END]] = True
     return Graph(arcs, torch.from_numpy(weights), final)
+
+
+def language_score(text: str) -> float:
+    """Returns the score of the best path of a text that has no spare spaces."""
+    graph = language_model()
+    parts = graph.arcs, graph.weights.numpy(), *graph.outgoing, graph.final
+    return float(_score_of(np.array(encode(text), np.int32), *parts, len(ALPHABET)))
+
+
+@kernel
+def _score_of(
+    text: np.ndarray, arcs: np.ndarray, weights: np.ndarray, order: np.ndarray, begin: np.ndarray, final: np.ndarray,
+    back_off: int,
+) -> float:  # fmt: skip
+    """A word ends only where its letters do, so there is one path to follow."""
+    state, score, place, letter = 0, 0.0, 0, arcs[order[begin[_FIRST_OF_LETTERS]], INPUT]
+    while place < len(text) or not final[state]:
+        label = text[place] if place < len(text) else -1
+        is_in_word = state >= _FIRST_OF_LETTERS and letter <= label < letter + len(LETTERS)
+        taken = -1
+        for arc in order[begin[state] : begin[state + 1]]:
+            if arcs[arc, OUTPUT] == label or (taken < 0 and arcs[arc, INPUT] == (back_off if is_in_word else EPSILON)):
+                taken = arc
+        if taken < 0:
+            return -np.inf
+        state, score, place = arcs[taken, TARGET], score + weights[taken], place + (arcs[taken, OUTPUT] == label)
+    return score
 
 
 def _between_words() -> dict[tuple[int, int, int, int], float]:

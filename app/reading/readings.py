@@ -50,7 +50,8 @@ class ArcReading:
         found = {output for each in self.interpretations.values() for output in each.best} - {EMPTY, SOMETHING_ELSE}
         if found and len(self.interpretations) > 2 and self.candidate.kind.is_free_text:
             best = max(sorted(found), key=self.pooled)
-            found |= set(splices(best, found)) - {EMPTY, SOMETHING_ELSE}
+            likeliest = {each.likeliest or best for each in self.interpretations.values()}
+            found |= set(splices(best, likeliest)) - {EMPTY, SOMETHING_ELSE}
         return found
 
     def pooled(self, output: str, by_ink: bool = False) -> float:
