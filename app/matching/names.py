@@ -80,7 +80,9 @@ def parse_name(text: str) -> Name:
     tokens = [
         each for each in tokens if not (each in _TITLES or each == generation or (forms and each in _LEGAL_FORMS))
     ]
-    if "," in tokens[1:3] and len(tokens[0]) > 1 and not is_firm and "&" not in tokens[: (comma := tokens.index(","))]:
+    comma = tokens.index(",") if "," in tokens[1:3] else 0
+    # After an initial, a comma is a misread point.
+    if comma and not is_firm and "&" not in tokens[:comma] and min(map(len, tokens[:comma])) > 1:
         tokens = tokens[comma + 1 :] + tokens[:comma]
     parts: list[list[str]] = [[]]
     for token in tokens:
@@ -132,5 +134,7 @@ def _fit_of_people(read: Person, listed: Person) -> Fit | None:
     slips += 0 if by_initial else Levenshtein.distance(read.first, listed.first)
     middles = list(zip(read.middle, listed.middle, strict=False))
     if not all(mine == theirs or mine[0] == theirs or mine == theirs[0] for mine, theirs in middles):
+        return Fit(slips, Grade.NAMESAKE)
+    if by_initial and len(read.middle) > len(listed.middle):  # J. D. Cain may well not be Jordan Cain
         return Fit(slips, Grade.NAMESAKE)
     return Fit(slips, Grade.INITIALS if by_initial and not middles else Grade.PERSON)
