@@ -7,6 +7,7 @@ import { setup } from "./setup.js";
 
 const FILES_AT_ONCE = 8;
 const BYTES_AT_ONCE = 20e6;
+const SIDE = /(?<![a-z])(?:(front|recto)|back|rear|verso)(?![a-z])|(?<=[\d _.-])(?:(f)|b|r)$/;
 const RETRIES = 20;
 const SECONDS_TO_READ = 1800;
 const progress = document.querySelector("#progress");
@@ -47,7 +48,8 @@ export function dropZone(words, batchFor) {
     const { payer_table, refer_on = [] } = await defaults;
     const flags = payer_table && payers.checked ? [...refer_on, "unmatched_payer"] : [];
     const options = [`duplex=${duplex.checked}`, ...flags.map((flag) => `refer_on=${flag}`)].join("&");
-    enqueue(files, options, await batchFor(files));
+    const ordered = duplex.checked ? frontsFirst(files) : files;
+    enqueue(ordered, options, await batchFor(ordered));
   }
   chooser.addEventListener("change", () => take([...chooser.files]));
   zone.addEventListener("dragover", () => zone.classList.add("over"));
@@ -94,12 +96,25 @@ async function filesIn(entry) {
   return (await Promise.all(visible.map(filesIn))).flat();
 }
 
+/** Moves each back to just after the front of its name. The server does so too, but sees only one group at a time. */
+function frontsFirst(files) {
+  const sided = files.map((file) => {
+    const stem = file.name.toLowerCase().replace(/\.[^.]*$/, "");
+    const found = stem.match(SIDE);
+    return { file, name: stem.replace(SIDE, ""), side: found && (found[1] || found[2] ? "front" : "back") };
+  });
+  const alike = Map.groupBy(sided, ({ name, side }) => `${side} ${name}`);
+  const isPaired = (name) => ["front", "back"].every((side) => alike.get(`${side} ${name}`)?.length === 1);
+  return sided.flatMap(({ file, name, side }) =>
+    !side || !isPaired(name) ? [file] : side === "front" ? [file, alike.get(`back ${name}`)[0].file] : [],
+  );
+}
+
 function* groupsOf(files) {
   let group = [];
   for (const file of files) {
     const bytes = group.reduce((sum, { size }) => sum + size, file.size);
-    // Groups are even, so that a front and its back go up together.
-    if (group.length === FILES_AT_ONCE || (group.length && group.length % 2 === 0 && bytes > BYTES_AT_ONCE)) {
+    if (group.length === FILES_AT_ONCE || (group.length && bytes > BYTES_AT_ONCE)) {
       yield group;
       group = [];
     }

@@ -1,6 +1,6 @@
 """Payers, funds, backs and the deposit's files, in Chromium."""
 
-from browsing import asked, download, key_in, on_the_desk, press, saved
+from browsing import asked, download, drop, key_in, on_the_desk, press, saved
 from made_deposits import BANK, read_as
 from playwright.sync_api import expect
 from serving import files, scan
@@ -72,3 +72,16 @@ def test_what_keeps_a_cash_letter_back_is_put_right_from_its_list(serve, tabs):
         press(page, "Enter")
     page.goto(f"{page.home}/#/batch/{batch}")
     assert faults_in(download(page, "Cash letter")) == []
+
+
+def test_backs_find_their_fronts_though_they_go_up_in_other_requests(office, tabs):
+    page = tabs.open(office)
+    page.get_by_label("The scans include backs").check()
+    sides = {"back": "back", "front": "accepted"}
+    drop(page, **{f"{side}_{n}.png": scan(100 + n, kind) for side, kind in sides.items() for n in range(5)})
+    expect(page.get_by_role("button", name="Close")).to_be_enabled()
+    expect(page.locator("tr.item")).to_have_count(5)
+    backs = {
+        item["value"]: item["record"]["back"]["source"]["path"] for item in office.get("/v1/items").json()["items"]
+    }
+    assert backs == {f"10{n}.00": f"back_{n}.png" for n in range(5)}
