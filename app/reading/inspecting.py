@@ -6,22 +6,28 @@ from itertools import combinations
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from checkreader.app.grammars.field_kinds import SIGNATURE
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.inspection import Inspection
 from checkreader.app.reading.locating import Located, has_shape_of_check
 from checkreader.app.reading.networks import Networks
-from checkreader.app.reading.overprints import cancelling_fit, overprint_views, signature_views
+from checkreader.app.reading.overprints import cancelling_fit, is_repeated, level_views, overprints, signature_views
 from checkreader.app.reading.readings import CheckReading
 from checkreader.app.reading.second_slips import second_slip_around
 from checkreader.segmentation.inspector import SIGHTS, strongest
+from checkreader.segmentation.line import quantiles
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.slips import shared_share
 
 _OVERLAP = 0.17  # of the smaller slip: the margins of two that only touch overlap by less
 # A cancelling word is as likely as not at this fit, if the inspector cannot tell. Its logit counts this much.
-_EVEN_FIT, _WEIGHT_OF_THE_INSPECTOR, _LEAST_LOGIT = -2, 0.5, -1
+_EVEN_FIT, _WEIGHT_OF_THE_INSPECTOR, _LEAST_LOGIT = -3, 0.6, -1
+_EVEN_FIT_OF_A_SIGNATURE, _HOPELESS_FIT = -2.2, -4  # a short name may look much like VOID
+_PLAIN_STAMP = 1  # as a logit: this one cancels, whatever pattern lies under it
+_LEAST_CONTRAST, _POOR_BY_CONTRAST = 30, 0.9
+_DOUBT_OF_A_SECOND_SLIP = 2  # as a logit, within the outline: a band or a border may look like an edge
 _LEAST_SIGNATURE = 0.03
 _DOUBT_OF_PRINT = 1.0  # as a logit: signatures in a script font, or beside a printed name, are common
 
@@ -48,18 +54,42 @@ def _inspected(networks: Networks, page: Page, check: CheckReading, outlines: li
     logits = networks.inspector.maps([page.preview])[0, : len(SIGHTS)]
     maps = dict(zip(SIGHTS, logits.sigmoid().numpy(), strict=True))
     seen, signatures = dict(zip(SIGHTS, strongest(logits), strict=True)), _signatures(check)
+    seen["second_slip"] = seen["second_slip"] - _DOUBT_OF_A_SECOND_SLIP
     if check.fields:
         seen["second_slip"] = max(seen["second_slip"], second_slip_around(networks, page, outlines))
-    views = list(signature_views(signatures))
-    if seen["cancelled"] > 0 or seen["pantograph"] < 0:  # security paper's own VOID would read as one
-        views += overprint_views(page, np.maximum(maps["overprint"], maps["cancelled"]))
-    fit = cancelling_fit(networks.text, views)
-    seen["cancelled"] = fit - _EVEN_FIT + _WEIGHT_OF_THE_INSPECTOR * seen["cancelled"].clamp(min=_LEAST_LOGIT)
+    seen["cancelled"], is_patterned = _cancellation(networks, page, maps, seen["cancelled"], signatures)
     by_hand = torch.tensor(signatures[0].by_hand if signatures else 0.5).logit(0.02)
     seen["printed_signature"] = seen["printed_signature"] - by_hand - _DOUBT_OF_PRINT
     anywhere = {sight: logit.sigmoid().item() for sight, logit in seen.items()}
+    anywhere["pantograph"] = max(anywhere["pantograph"], is_patterned)
+    if check.fields and _contrast(page) < _LEAST_CONTRAST:  # the network sees the ink with its contrast restored
+        anywhere["poor"] = max(anywhere["poor"], _POOR_BY_CONTRAST)
     signed = min(check.signed, 1 - anywhere["printed_signature"])
     return replace(check, inspection=Inspection(page, maps["covered"], anywhere), signed=signed)
+
+
+def _cancellation(
+    networks: Networks, page: Page, maps: dict[str, np.ndarray], logit: Tensor, signatures: Sequence[FieldArc]
+) -> tuple[Tensor, bool]:
+    """Returns the logit that a stamp or a scrawl cancels the check, and whether one proved to be security paper's."""
+    lean, is_patterned = _WEIGHT_OF_THE_INSPECTOR * logit.clamp(min=_LEAST_LOGIT), False
+    best = cancelling_fit(networks.text, signature_views(signatures, again=False))
+    if best > _HOPELESS_FIT:
+        best = max(best, cancelling_fit(networks.text, signature_views(signatures, again=True)))
+    best -= _EVEN_FIT_OF_A_SIGNATURE
+    for points in overprints(page, np.maximum(maps["overprint"], maps["cancelled"])):
+        fit = cancelling_fit(networks.text, list(level_views(page, points))) - _EVEN_FIT
+        if fit + lean > 0 and logit < _PLAIN_STAMP and is_repeated(page, points):
+            is_patterned = True
+        else:
+            best = max(best, fit)
+    return best + lean, is_patterned
+
+
+def _contrast(page: Page) -> float:
+    """Returns the grey levels between the paper and the darkest ink."""
+    ink, paper = quantiles(page.preview[::3, ::3], 0.003, 0.7)
+    return float(paper) - float(ink)
 
 
 def _signatures(check: CheckReading) -> list[FieldArc]:

@@ -14,15 +14,18 @@ from checkreader.app.reading.recognition import recognize_by_sweep
 from checkreader.recognizer.alphabet import NOTHING, encode
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import crop_scale, normalize_line
+from checkreader.segmentation.line import crop_scale, darkness, normalize_line
 from checkreader.segmentation.page import Page
 
 _WORDS = ("VOID", "Void", "void", "VOIDED", "CANCELLED", "CANCELED", "Cancelled", "NON-NEGOTIABLE", "Non-Negotiable")
 _LEAST_OVERPRINT, _MOST_OVERPRINTS = 0.4, 2
+_LEAST_MASS = 0.1  # the probability above that, summed over a blob's cells
 _POINTS_PER_CELL = 4
+_SEARCHED_WIDTH, _HALF_A_PATCH, _DARKEST_PATTERN = 300, (22, 10), 0.3
+_LIKENESS, _FEWEST_REPEATS = 0.6, 4
 # The map gives an overprint's slope and height only roughly, so each is read in several ways.
 _TURNS, _HEIGHTS = (0, -4, 4), (1.1, 1.5, 2)
-_LONGEST_SCRAWL = 7  # in its heights
+_MOST_SCRAWLS, _LONGEST_SCRAWL = 2, 5.5  # the latter in its heights
 
 
 def cancelling_fit(text: Sweep, lines: Sequence[np.ndarray]) -> float:
@@ -30,29 +33,44 @@ def cancelling_fit(text: Sweep, lines: Sequence[np.ndarray]) -> float:
     return max((_fit(swept.scores) for swept in recognize_by_sweep(text, lines)), default=-math.inf)
 
 
-def overprint_views(page: Page, overprint: np.ndarray) -> Iterator[np.ndarray]:
-    """Yields level lines of the largest blobs in a map of probabilities."""
+def overprints(page: Page, overprint: np.ndarray) -> Iterator[np.ndarray]:
+    """Yields the points, on the page, of each of the largest blobs in a map of probabilities."""
     if overprint.max() < _LEAST_OVERPRINT:
         return
     fine = cv2.resize(overprint, None, fx=_POINTS_PER_CELL, fy=_POINTS_PER_CELL)
     count, blobs = cv2.connectedComponents((fine > 0.45 * fine.max()).view(np.uint8))
     masses = np.bincount(blobs.ravel(), np.maximum(fine - _LEAST_OVERPRINT, 0).ravel(), count)[1:]
     for number in np.argsort(-masses)[:_MOST_OVERPRINTS]:
-        if masses[number] > 1:
-            points = (np.argwhere(blobs == number + 1)[:, ::-1] + 0.5) / fine.shape[::-1] * page.box[2:]
-            yield from _level_views(page, points)
+        if masses[number] > _LEAST_MASS * _POINTS_PER_CELL**2:
+            yield (np.argwhere(blobs == number + 1)[:, ::-1] + 0.5) / fine.shape[::-1] * page.box[2:]
 
 
-def signature_views(signatures: Sequence[FieldArc]) -> Iterator[np.ndarray]:
-    """Yields lines of the handwriting that is short enough to be one word."""
-    for row in (arc.rows[0] for arc in signatures if arc.by_hand > 0.5):
-        if row.box.width < _LONGEST_SCRAWL * row.box.height:
-            for margin, stretch in ((0.13, 1), (0.3, 1.4)):
-                box = row.box.grown(0.3 * row.box.height, margin * row.box.height)
-                yield normalize_line(row.page.crop(box, crop_scale(row.box.height)), stretch)
+def is_repeated(page: Page, points: np.ndarray) -> bool:
+    """Whether what lies there recurs all over the page, as a word in security paper does. Dark ink is left out."""
+    scale = _SEARCHED_WIDTH / page.box.width
+    ink = darkness(page.preview)
+    ink[cv2.dilate(ink, np.ones((3, 3), np.uint8)) > _DARKEST_PATTERN] = 0
+    ink = cv2.resize(ink, (_SEARCHED_WIDTH, round(scale * page.box.height)), interpolation=cv2.INTER_AREA)
+    (x, y), (across, down) = (scale * np.median(points, 0)).astype(int), _HALF_A_PATCH
+    patch = ink[max(y - down, 0) : y + down, max(x - across, 0) : x + across]
+    alike = cv2.matchTemplate(ink, patch, cv2.TM_CCOEFF_NORMED) > _LIKENESS
+    places = cv2.connectedComponents(cv2.dilate(alike.view(np.uint8), np.ones((down, across), np.uint8)))[0] - 1
+    return bool(patch.std() > 0) and places >= _FEWEST_REPEATS
 
 
-def _level_views(page: Page, points: np.ndarray) -> Iterator[np.ndarray]:
+def signature_views(signatures: Sequence[FieldArc], again: bool) -> list[np.ndarray]:
+    """Returns a first or a second view of each piece of handwriting that is short enough to be one word."""
+    margin, stretch = (0.3, 1.4) if again else (0.13, 1)
+    rows = [arc.rows[0] for arc in signatures[:_MOST_SCRAWLS] if arc.by_hand > 0.5]
+    return [
+        normalize_line(page.crop(box.grown(0.3 * box.height, margin * box.height), crop_scale(box.height)), stretch)
+        for page, box in ((row.page, row.box) for row in rows)
+        if box.width < _LONGEST_SCRAWL * box.height
+    ]
+
+
+def level_views(page: Page, points: np.ndarray) -> Iterator[np.ndarray]:
+    """Yields lines of the writing that covers the points."""
     variances, axes = np.linalg.eigh(np.cov(points.T))
     across, down = axes[:, 1] * math.copysign(1, axes[0, 1])
     half_height, half_length = np.sqrt(3 * variances.clip(1)).tolist()

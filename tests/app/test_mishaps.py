@@ -31,9 +31,7 @@ def test_clean_checks_raise_no_flag(desks):
 
 
 @pytest.mark.parametrize("name", MISHAPS)
-def test_each_mishap_raises_its_flag(reader, desks, name, request):
-    if "faint" in name:
-        request.applymarker(pytest.mark.xfail(reason="the inspector does not see a pantograph on mottled paper"))
+def test_each_mishap_raises_its_flag(reader, desks, name):
     (draw, flags), desk = MISHAPS[name], desk_for(desks, name)
     records = reader.read(draw(desk), max_error=0.4, refer_on=["no_payee", "incomplete_micr"])
     assert records

@@ -17,7 +17,7 @@ _LEAST_CONTRAST = 0.04
 
 def cover(picture: Canvas, regions: dict[str, Box], library: Library, rng: Rng) -> None:
     """Lays something on the check, most often over an end of the amount."""
-    kind = rng.weighted({"note": 5, "finger": 3, "strip": 2, "blot": 1.2})
+    kind = rng.weighted({"note": 6, "finger": 2, "strip": 3, "blot": 1.2})
     x, y, side = weak_spot(regions, rng)
     degrees = rng.choice([0, rng.gauss(0, 3), rng.gauss(0, 15)])
     level = rng.weighted({rng.uniform(0.75, 1): 5, 1: 1.5, rng.uniform(0.3, 0.75): 3, rng.uniform(0, 0.3): 1.5})

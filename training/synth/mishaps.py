@@ -65,7 +65,7 @@ def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
         covers.erase(picture, region, rng)
     if rng.chance(0.7 if cut else 0.05 * (lower is None)):
         covers.tear(picture, ground, regions, rng, cut)
-    for _ in range(rng.weighted({0: 5 if lower is None else 25, 1: 2, 2: 2, 3: 1})):
+    for _ in range(rng.weighted({0: 4 if lower is None else 25, 1: 2, 2: 2, 3: 2})):
         covers.cover(picture, regions, stock.library, rng)
 
     unknown: tuple[str, ...] = (*_OF_FIELDS, "poor") if from_afar or lower is not None else ()

@@ -40,7 +40,7 @@ class Plates:
 
 def draw_plates(library: Library, rng: Rng) -> Plates:
     """Returns a check with a payee, and with words unless its form has no place for them."""
-    tries = _TRIES_FOR_A_WORDLESS_FORM * rng.chance(0.25)
+    tries = _TRIES_FOR_A_WORDLESS_FORM * rng.chance(0.4)
     while True:
         form, _ = filled_form(library, rng, "composed" if tries > 0 else None)
         worded, tries = "legal_amount" in form.regions, tries - 1
@@ -112,7 +112,8 @@ def _decorate(sheet: Canvas, plates: Plates, library: Library, rng: Rng) -> None
     if rng.chance(0.25):
         inset, pen = rng.choice([0, rng.uniform(0, 0.2)]), rng.log_uniform(0.01, 0.2)
         window, covered = sheet.coverage(rim(paper.grown(-inset, -inset).corners, pen))
-        pattern = (rng.clouds(*covered.shape, rng.uniform(1.5, 8)) + 0.8).clip(0, 1) if rng.chance(0.5) else 1
+        height, width = covered.shape
+        pattern = (rng.clouds(height, width, rng.uniform(1.5, 8)) + 0.8).clip(0, 1) if rng.chance(0.5) else 1
         sheet.pixels[window] *= 1 - rng.uniform(0.2, 1) * covered * pattern
 
 
@@ -126,7 +127,7 @@ def _banner(sheet: Canvas, paper: Box, library: Library, rng: Rng) -> None:
 
 def scenery(rng: Rng, height: int, width: int) -> np.ndarray:
     """Returns shapes of all sizes that hide one another, as things in a photograph do."""
-    shapes = np.full((height // 2, width // 2), rng.random(), np.float32)
+    shapes: np.ndarray = np.full((height // 2, width // 2), rng.random(), np.float32)
     for size in sorted((rng.log_uniform(2, 90) for _ in range(rng.randint(8, 70))), reverse=True):
         outline = oval(size, size * rng.log_uniform(0.1, 1))[:: rng.choice([1, 3, 8])]
         outline = outline * (1 + rng.uniform(0, 0.25) * rng.noise(len(outline), 1))
