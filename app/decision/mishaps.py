@@ -16,7 +16,7 @@ _LIKELY, _SURE = 0.5, 0.8
 _UNLIKELY = 0.35
 _NARROWEST_PICTURE = 280  # pixels across the check: under 50 dpi, a point is lost
 # How far beyond its ends a field may go on unseen, in heights of its writing.
-_REACH = {"courtesy_amount": 1.0, "legal_amount": 1.5, "micr": 1.0}
+_REACH = {"courtesy_amount": 2.5, "legal_amount": 2.5, "micr": 1.0}
 _REACH_TO_THE_EDGE = 0.3
 _LEAST_ARC, _LEAST_WORDS = 0.2, 0.05
 _BY_A_PEN = ("payee", "date")  # then printed figures were added later

@@ -61,7 +61,7 @@ def is_repeated(page: Page, points: np.ndarray) -> bool:
 def signature_views(signatures: Sequence[FieldArc], again: bool) -> list[np.ndarray]:
     """Returns a first or a second view of each piece of handwriting that is short enough to be one word."""
     margin, stretch = (0.3, 1.4) if again else (0.13, 1)
-    rows = [arc.rows[0] for arc in signatures[:_MOST_SCRAWLS] if arc.by_hand > 0.5]
+    rows = [arc.rows[0] for arc in signatures if arc.by_hand > 0.5][:_MOST_SCRAWLS]
     return [
         normalize_line(page.crop(box.grown(0.3 * box.height, margin * box.height), crop_scale(box.height)), stretch)
         for page, box in ((row.page, row.box) for row in rows)

@@ -39,6 +39,12 @@ def test_each_mishap_raises_its_flag(reader, desks, name):
         assert set(record.reasons) & set(flags) if flags else not set(record.flags) & set(FLAGS)
 
 
+def test_a_washed_out_check_is_a_poor_image_though_it_can_be_read(reader, desks):
+    check = desks[1].check
+    (record,) = reader.read(Image.blend(check, Image.new("RGB", check.size, "white"), 0.91))
+    assert (record.amount.value, record.reasons) == (desks[1].record.amount.value, ["poor_image"])
+
+
 @pytest.mark.parametrize("by_hand", [False, True])
 def test_a_sum_in_the_memo_of_a_blank_check_is_never_accepted(reader, desks, by_hand):
     desk = desk_for(desks[1:2], "memo").then(erased("courtesy_amount")).then(erased("legal_amount"))
