@@ -12,11 +12,27 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from checkreader.app.onnx_graph import FLOAT, OnnxGraph
 from checkreader.recognizer.runtime import Runtime
+from checkreader.recognizer.sweep import Sweep
+from checkreader.segmentation import detector, page_network
+from checkreader.segmentation.line import DARKEST_INK
 
 # Without VNNI a processor adds two products in 16 bits, which weights of 8 bits would overflow.
 _LARGEST_WEIGHT, _MIDDLE_BYTE, _LARGEST_BYTE = 63, 128, 255
 # A layer's outputs are taken to stay within this many deviations of what its batch normalization expects.
 _DEVIATIONS = 10
+_IN_BYTES = {
+    Sweep: ("forward", (0, DARKEST_INK)),
+    detector.Detector: ("forward", detector.RANGE_OF_VIEWS),
+    page_network.PageNetwork: ("hidden", page_network.RANGE_OF_VIEWS),
+}
+
+
+def put_in_bytes(networks: nn.Module) -> None:
+    """Replaces the convolutional part of each network with its translation."""
+    for network in networks.children():
+        for kind, (method, inputs) in _IN_BYTES.items():
+            if isinstance(network, kind):
+                setattr(network, method, Compiled(network, method, inputs))
 
 
 class Compiled:

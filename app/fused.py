@@ -8,17 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from checkreader.app.compiled import Compiled
+from checkreader.app.compiled import put_in_bytes
 from checkreader.app.model import Model
 from checkreader.recognizer.sweep import Sweep
-from checkreader.segmentation import detector, page_network
-from checkreader.segmentation.line import DARKEST_INK
-
-_IN_BYTES = {
-    Sweep: ("forward", (0, DARKEST_INK)),
-    detector.Detector: ("forward", detector.RANGE_OF_VIEWS),
-    page_network.PageNetwork: ("hidden", page_network.RANGE_OF_VIEWS),
-}
 
 
 @torch.no_grad()
@@ -30,10 +22,8 @@ def fused(model: Model, half: bool | None = None) -> Model:
     half = model.device.type == "cuda" if half is None else half
     model = copy.deepcopy(model).eval().requires_grad_(False)
     sweeps = [network for network in model.children() if isinstance(network, Sweep)]
-    for network in model.children() if model.device.type == "cpu" and not half else ():
-        for kind, (method, inputs) in _IN_BYTES.items():
-            if isinstance(network, kind):
-                setattr(network, method, Compiled(network, method, inputs))
+    if model.device.type == "cpu" and not half:
+        put_in_bytes(model)
     for weights in model.grammars.values():
         weights.forward = cache(weights.forward)
     for layers in [module for module in model.modules() if isinstance(module, nn.Sequential)]:
