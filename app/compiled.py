@@ -1,7 +1,9 @@
 """A convolutional network as ONNX Runtime runs it on a CPU, in 8-bit integers, two or three times as fast as torch."""
 
+import copy
+import inspect
 import operator
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,11 +69,9 @@ class _Translation:
 
     def model(self, method: str) -> bytes:
         """Bytes are convolved with their channels last, so the runtime drops the transpositions at both ends."""
-        tracer = fx.Tracer()
-        tracer.traced_func_name = method
-        nodes = list(tracer.trace(self._network).nodes)
-        output = self._add("Transpose", self._in_floats(nodes[-1].args[0]).name, perm=(0, 2, 3, 1))
-        return self._graph.model([node.name for node in nodes if node.op == "placeholder"], output)
+        inputs, last = _traced(self._network, method)
+        output = self._add("Transpose", self._in_floats(last).name, perm=(0, 2, 3, 1))
+        return self._graph.model(inputs, output)
 
     def _translated(self, node: Any) -> _Value:
         if node.op == "placeholder":
@@ -145,6 +145,20 @@ class _Translation:
 
     def _module(self, node: fx.Node) -> Any:
         return self._network.get_submodule(str(node.target))
+
+
+def _traced(network: nn.Module, method: str) -> tuple[list[str], fx.Node]:
+    """Returns the names of a method's inputs, and its last step.
+
+    Torch's own tracer patches every module of the process while it works, which breaks a reader in another thread.
+    """
+    tracer, network = fx.proxy.GraphAppendingTracer(fx.Graph()), copy.deepcopy(network)
+    for name, layer in network.named_modules():
+        if not any(layer.children()):
+            layer.forward = partial(lambda name, *given: tracer.create_proxy("call_module", name, given, {}), name)
+    names = list(inspect.signature(run := getattr(network, method)).parameters)
+    inputs = [tracer.create_proxy("placeholder", name, (), {}) for name in names]
+    return [each.node.name for each in inputs], run(*inputs).node
 
 
 def _by_channel(factors: np.ndarray) -> np.ndarray:
