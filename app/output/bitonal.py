@@ -57,8 +57,9 @@ def binarized(grey: np.ndarray) -> np.ndarray:
     paper = cv2.blur(cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, _WIDER_THAN_INK), (15, 15))
     dark = cv2.divide(cv2.subtract(paper, smooth), np.maximum(paper, 1), dtype=cv2.CV_32F)
     strokes = cv2.dilate(dark, _AROUND_A_STROKE)
-    # A pattern covers all the paper and ink does not, so the median of a wide patch is the pattern's depth.
-    pattern = cv2.medianBlur((255 * strokes.clip(0, 1)).astype(np.uint8), 101) / np.float32(255)
+    # With its gaps closed a pattern covers all the paper. Ink does not, so the median of a wide patch is its depth.
+    closed = cv2.erode(strokes, _AROUND_A_STROKE)
+    pattern = cv2.medianBlur((255 * closed.clip(0, 1)).astype(np.uint8), 101) / np.float32(255)
     least = (_TIMES_THE_PATTERN * pattern).clip(_FAINTEST_INK, _SURE_INK)
     ink = (strokes > least) & (dark > np.maximum(_SHARE_OF_A_STROKE * strokes, 0.6 * least))
     return ink | (smooth < _DARK_PANEL * np.minimum(np.median(paper), np.maximum(paper, 0.5 * np.median(paper)) * 1.5))

@@ -118,3 +118,10 @@ def test_pale_ink_survives_patterned_paper_under_a_shadow():
     far_from_ink = cv2.dilate(ink.astype(np.uint8), np.ones((5, 5))) == 0
     assert found[ink].mean() > 0.9 and found[far_from_ink].mean() < 0.002
     assert np.array_equal(np.asarray(Image.open(io.BytesIO(group_4(found)))), ~found)
+
+
+def test_crowded_pale_ink_is_not_taken_for_the_papers_pattern():
+    ink = np.zeros((300, 900), np.uint8)
+    for row in range(100, 260, 40):
+        cv2.putText(ink, "1,336.88 1,336.88", (60, row), cv2.FONT_HERSHEY_SIMPLEX, 1.3, 1, 2)
+    assert binarized(np.where(ink, 140, 220).astype(np.uint8))[ink > 0].mean() > 0.9
