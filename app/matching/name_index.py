@@ -14,6 +14,7 @@ from checkreader.app.records import FieldResult
 _MOST_NEAR = 30
 _MOST_SLIPS_OFFERED = 4
 _PLAUSIBLE = 0.05  # another reading of the name
+_LIKELY = 0.5  # a reading that is likelier right than wrong is another name: Allison Good is not Allison Wood
 _MOST_WITH_THE_SURNAME = 3  # among more, a stranger is too likely to share an initial with one of them
 
 
@@ -58,7 +59,8 @@ class NameIndex:
         also_read = {payer_id for other in others for payer_id, _ in self._entries.get(other.letters, ())}
         margin = min(allowed, 1)
         rivals = [each for each in near[1:] if each.fit.slips <= best.fit.slips + margin and _rivals(each, best)]
-        return ByName(near, not rivals and also_read <= {best.id} and self._is_believable(read, best, allowed))
+        is_believable = self._is_believable(read, best, allowed if reading.confidence < _LIKELY else 0)
+        return ByName(near, not rivals and also_read <= {best.id} and is_believable)
 
     def _keys_near(self, read: Name, most: int) -> set[str]:
         search = partial(process.extract, scorer=Levenshtein.distance, score_cutoff=most, limit=_MOST_NEAR)

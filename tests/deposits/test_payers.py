@@ -123,6 +123,7 @@ def test_a_doubtful_name_is_offered_and_not_matched(listed, printed):
 def test_an_unsure_reading_may_have_a_letter_wrong_unless_that_gives_another_name():
     assert outcome(named("Margaret Hamilton"), payer="Margaret Hamiltom", sure=0.4) == ("D1", "name")
     assert outcome(named("John Robertson", "Joan Lee"), payer="Joan Robertson", sure=0.4) == ["D1"]
+    assert outcome(named("Allison Wood"), payer="Allison Good", sure=0.6) == ["D1"]
     record = read_as(payer="Eric Lane", sure=0.6)
     record.fields.payer.alternatives = [Alternative(value="Erin Long", confidence=0.3)]
     assert not named("Eric Lane", "Erin Long").match(record).payer
