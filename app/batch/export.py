@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
@@ -50,6 +51,8 @@ def export(
         for record in records:
             totals.add(record)
             write(record)
+    if plain in ("csv", "xlsx") and (warning := chosen.warning(totals.statuses)):
+        warnings.warn(warning, stacklevel=2)
     return None
 
 

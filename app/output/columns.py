@@ -63,6 +63,13 @@ class Columns(NamedTuple):
         more = ["image"] * (images and "image" not in names)
         return cls(names + more, headings + more)
 
+    def warning(self, statuses: Mapping[str, int]) -> str | None:
+        """Returns one if a spreadsheet of these columns would pass undecided rows off as final."""
+        undecided = statuses.get("referred", 0) + statuses.get("failed", 0)
+        if not undecided or {"status", "state"} & set(self.names):
+            return None
+        return f"Rows that are referred or failed: {undecided}. Without the column status nothing shows which."
+
     def pick(self, cells: Mapping[str, object]) -> list[object]:
         return [cells.get(name) for name in self.names]
 

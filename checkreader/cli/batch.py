@@ -167,12 +167,8 @@ def _run_batch(
             raise
         typer.echo(f"Error: {error}{way_on}", err=True)
         return SOME_FAILED
-    if (
-        to.style in ("csv", "xlsx")
-        and "status" not in to.columns.names
-        and totals.statuses.total() > totals.statuses["accepted"]
-    ):
-        warn("Some rows are referred or failed, and without the column status nothing shows which.")
+    if to.style in ("csv", "xlsx"):
+        warn(to.columns.warning(totals.statuses))
     queued = [f"Queued for review as batch {results.run_id}"] if store else []
     typer.echo("\n".join(map(printable, [*totals.lines(), *queued])), err=True)
     return SOME_FAILED if totals.statuses["failed"] else 0

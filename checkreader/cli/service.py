@@ -134,7 +134,9 @@ def export(
                 samples = write_dataset(connection, output, field, batch)
                 lines = [f"{samples.total()} confirmed, of which {samples['random']} were drawn at random"]
             else:
-                lines = write_results(connection, output, style, batch, columns=columns, images=images).lines()
+                totals = write_results(connection, output, style, batch, columns=columns, images=images)
+                warn(Columns.of(columns).warning(totals.statuses) if style != "jsonl" else None)
+                lines = totals.lines()
     typer.echo("\n".join(map(printable, lines)), err=True)
 
 

@@ -8,6 +8,8 @@ import { counted } from "./words.js";
 const MOST_SHOWN = 50;
 const COLUMNS_KEY = "checkreader columns";
 
+const hidesStatus = (columns) => columns && !/(^|,)\s*(status|state)\s*(=|,|$)/i.test(columns);
+
 export class Downloads {
   columns = html("input", { placeholder: "All, or such as payer_id=Donor,amount,date", spellcheck: "false" });
   images = html("input", { type: "checkbox" });
@@ -19,7 +21,7 @@ export class Downloads {
     this.refresh = refresh;
     const button = (words, format) => html("button", { onclick: () => this.#download(format) }, words);
     this.columns.value = localStorage.getItem(COLUMNS_KEY) ?? "";
-    setup().then(({ columns }) => columns && (this.columns.placeholder = columns));
+    setup().then(({ columns }) => columns && (this.columns.placeholder = this.usualColumns = columns));
     this.element = html(
       "section",
       { class: "panel downloads", "aria-label": "Files" },
@@ -45,7 +47,7 @@ export class Downloads {
 
   /** By script, so that an ended sign-in is asked for again and no error is saved as the file. */
   async #download(format) {
-    const { id, name, balance } = await this.refresh(); // so that the page shows what the file holds
+    const { id, name, balance, counts } = await this.refresh(); // so that the page shows what the file holds
     const [isSheet, isDeposit] = [["xlsx", "csv"].includes(format), ["iif", "x937"].includes(format)];
     const [columns, images] = [isSheet && this.columns.value.trim(), isSheet && this.images.checked];
     const options = { format, bom: true, columns, images, business_date: this.date.value };
@@ -55,6 +57,9 @@ export class Downloads {
       if (obstacles.length) return this.#list(obstacles);
       if (isDeposit && balance === "off" && !(await agrees("It does not balance with the slip.", "Download it so")))
         return;
+      const undecided = isSheet && hidesStatus(columns || this.usualColumns) && counts.waiting + counts.failed;
+      const unseen = `These columns do not show which rows are undecided: ${counted(undecided, "item")}.`;
+      if (undecided && !(await agrees(unseen, "Download it so"))) return;
       const query = new URLSearchParams(Object.entries(options).filter(([, value]) => value));
       const file = await call("GET", `v1/batches/${id}/results?${query}`, null, { as: "blob", seconds: 600 });
       const href = URL.createObjectURL(file);

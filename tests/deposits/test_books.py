@@ -31,6 +31,11 @@ def test_columns_are_chosen_ordered_and_renamed(checks, tmp_path):
         export(checks, tmp_path / "gifts.csv", columns="payerid")
 
 
+def test_columns_that_hide_an_undecided_row_give_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="referred or failed: 1"):
+        export([read_as(), read_as("5.00", "low_confidence")], tmp_path / "gifts.csv", columns="amount")
+
+
 def test_each_row_links_to_its_check_cut_out_and_upright(checks, tmp_path):
     checks[1].polygon = [(300, 0), (300, 275), (200, 275), (200, 0)]  # it lies on its side
     export(checks, tmp_path / "out" / "gifts.xlsx", columns="payer_name", images=tmp_path / "out" / "the pictures")

@@ -80,6 +80,7 @@ def test_a_crop_is_read_against_a_pattern_or_words(reader):
     assert found.value == "INV-20481" and found.confidence > 0.5
     assert reader.read_line(crop, pattern=r"[A-Z]{2}\d\d").value is None
     assert reader.read_line(printed("Building Fund"), words=["General", "Building fund"]).value == "Building fund"
+    assert reader.read_line(printed("Building FUND")).value == "Building FUND"
     assert reader.read_line(crop, words=["General", "Building fund"]).value is None
     with pytest.raises(CheckReaderError, match="not supported"):
         reader.read_line(crop, pattern=r"(?=I)\w+")

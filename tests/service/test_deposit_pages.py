@@ -57,6 +57,18 @@ def test_enter_alone_does_not_count_a_void_check(office, tabs):
     assert office.get(f"/v1/batches/{batch}").json()["items"][0]["state"] == "waiting"
 
 
+def test_columns_that_hide_an_undecided_row_are_asked_about(office, tabs):
+    batch, _ = stock(office.database, read_as("5.00", "low_confidence"))
+    page = tabs.open(office, f"batch/{batch}")
+    page.get_by_label("Columns").fill("date,amount")
+    page.get_by_role("button", name="Download CSV").click()
+    expect(page.get_by_role("dialog")).to_contain_text("undecided: 1 item")
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_label("Columns").fill("Status=S, amount")
+    assert b"referred,5.00" in download(page)
+    page.evaluate("localStorage.clear()")
+
+
 def test_what_keeps_a_cash_letter_back_is_put_right_from_its_list(serve, tabs):
     client = serve(office=load_settings({"bank": BANK}))
     batch = client.post("/v1/checks?queue=true", files=files(scan(100))).json()["batch_id"]
