@@ -4,7 +4,7 @@ import copy
 import inspect
 import operator
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
@@ -22,6 +22,8 @@ from checkreader.segmentation.line import DARKEST_INK
 _LARGEST_WEIGHT, _MIDDLE_BYTE, _LARGEST_BYTE = 63, 128, 255
 # A layer's outputs are taken to stay within this many deviations of what its batch normalization expects.
 _DEVIATIONS = 10
+# The runtime is ten times slower on fewer channels, so a first layer takes neighbouring columns for channels.
+_FEWEST_CHANNELS, _CHANNELS_OF_A_BLOCK = 4, 8
 _IN_BYTES = {
     Sweep: ("forward", (0, DARKEST_INK)),
     detector.Detector: ("forward", detector.RANGE_OF_VIEWS),
@@ -105,23 +107,39 @@ class _Translation:
         given, bounds = self._in_bytes(source), (norm.bias + _DEVIATIONS * norm.weight.abs()).clamp(min=1e-3).numpy()
         weights = folded.weight.numpy() * given.steps[:, None, None]
         steps = np.maximum(np.abs(weights).max((1, 2, 3)) / _LARGEST_WEIGHT, 1e-9)
-        # A byte cannot fall under 0, and that is the rectifier.
-        name = self._add(
-            "QLinearConv",
-            *(given.name, np.float32(1), np.uint8(given.zero)),
-            np.rint(weights / steps[:, None, None, None]).astype(np.int8),
-            *((steps * _LARGEST_BYTE / bounds).astype(np.float32), np.int8(0)),
-            *(np.float32(1), np.uint8(0)),
-            np.rint(folded.bias.numpy() / steps).clip(-(2**30), 2**30).astype(np.int32),
-            **{"strides": folded.stride, "pads": [*folded.padding, *folded.padding], "dilations": folded.dilation},
+        whole = np.rint(weights / steps[:, None, None, None]).astype(np.int8)
+        factors = (steps * _LARGEST_BYTE / bounds).astype(np.float32)
+        bias = np.rint(folded.bias.numpy() / steps).clip(-(2**30), 2**30).astype(np.int32)
+        (down, across), (above, beside) = folded.stride, cast(tuple[int, int], folded.padding)
+
+        def convolved(name: str, weights: np.ndarray, repeats: int, across: int, beside: int) -> str:
+            """A byte cannot fall under 0, and that is the rectifier."""
+            inputs = name, np.float32(1), np.uint8(given.zero), weights, np.tile(factors, repeats), np.int8(0)
+            shape = {"strides": (down, across), "pads": [above, beside] * 2, "dilations": folded.dilation}
+            return self._add("QLinearConv", *inputs, np.float32(1), np.uint8(0), np.tile(bias, repeats), **shape)
+
+        if folded.in_channels >= _FEWEST_CHANNELS:
+            return _Value(convolved(given.name, whole, 1, across, beside), bounds, in_bytes=True)
+        columns = _CHANNELS_OF_A_BLOCK // folded.in_channels
+        blocks, block_weights = (
+            self._regrouped(given.name, _CHANNELS_OF_A_BLOCK),
+            _for_blocks(whole, columns, across, beside),
         )
-        return _Value(name, bounds, in_bytes=True)
+        name = convolved(blocks, block_weights, columns // across, 1, 1)
+        return _Value(self._regrouped(name, folded.out_channels), bounds, in_bytes=True)
+
+    def _regrouped(self, name: str, channels: int) -> str:
+        """Returns the same rows, cut into pixels of that many channels."""
+        rows = self._add("Transpose", name, perm=(0, 2, 3, 1))
+        return self._add("Transpose", self._add("Reshape", rows, np.array([0, 0, -1, channels])), perm=(0, 3, 1, 2))
 
     def _linear(self, layer: nn.Conv2d, source: fx.Node) -> _Value:
         """Returns a convolution of one pixel, in floats."""
         assert layer.bias is not None
-        given, weights, bias = self._in_floats(source), layer.weight.numpy().squeeze((2, 3)), layer.bias.numpy()
-        product = self._add("MatMul", self._add("Transpose", given.name, perm=(0, 2, 3, 1)), weights.T)
+        given, weights, bias = self._value(source), layer.weight.numpy().squeeze((2, 3)), layer.bias.numpy()
+        floats = self._add("Cast", given.name, to=FLOAT) if given.in_bytes else given.name
+        factors = (weights * given.steps if given.in_bytes else weights).T.astype(np.float32)
+        product = self._add("MatMul", self._add("Transpose", floats, perm=(0, 2, 3, 1)), factors)
         name = self._add("Transpose", self._add("Add", product, bias), perm=(0, 3, 1, 2))
         return _Value(name, np.abs(bias) + np.linalg.norm(weights * given.bounds, axis=1), _MIDDLE_BYTE)
 
@@ -159,6 +177,16 @@ def _traced(network: nn.Module, method: str) -> tuple[list[str], fx.Node]:
     names = list(inspect.signature(run := getattr(network, method)).parameters)
     inputs = [tracer.create_proxy("placeholder", name, (), {}) for name in names]
     return [each.node.name for each in inputs], run(*inputs).node
+
+
+def _for_blocks(weights: np.ndarray, columns: int, stride: int, padding: int) -> np.ndarray:
+    """Returns the same convolution for pixels that each hold some columns, as input and as output."""
+    outputs, inputs, height, width = weights.shape
+    spread = np.zeros((columns // stride, outputs, inputs, height, 3 * columns), weights.dtype)
+    for place, own in enumerate(spread):
+        own[..., columns + place * stride - padding :][..., :width] = weights
+    by_block = spread.reshape(-1, inputs, height, 3, columns).transpose(0, 4, 1, 2, 3)
+    return by_block.reshape(-1, columns * inputs, height, 3)
 
 
 def _by_channel(factors: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 FLOAT = 1
-_TYPES = {"float32": FLOAT, "uint8": 2, "int8": 3, "int32": 6}
+_TYPES = {"float32": FLOAT, "uint8": 2, "int8": 3, "int32": 6, "int64": 7}
 _OPSET, _IR_VERSION = 17, 8
 
 Attribute = int | str | Sequence[int]

@@ -59,7 +59,12 @@ def test_no_generated_line_is_taken_for_another_countrys(name):
 
 def test_no_country_is_a_default():
     record = decided({"micr": "", "courtesy_amount": "$120.50"}, printed=["PAY TO THE", "ORDER OF", "DOLLARS"])
-    assert (record.status, record.flags, record.country, record.currency) == ("accepted", ["incomplete_micr"], None, None)
+    assert (record.status, record.flags, record.country, record.currency) == (
+        "accepted",
+        ["incomplete_micr"],
+        None,
+        None,
+    )
     assert not record.fields.date.accepted
     assert origin("", "Rupees", courtesy_amount="1,20,000/-", legal_amount="One lakh twenty thousand") == (None, None)
 
