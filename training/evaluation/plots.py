@@ -27,15 +27,24 @@ def read_rate_plot(by_model: ByModel) -> str:
 
 def calibration_plot(by_model: ByModel) -> str:
     axes = _axes("Calibration, with 95% intervals", "Confidence", "Right")
+    draw_calibration(axes, by_model)
+    return _svg(axes)
+
+
+def draw_calibration(axes: Axes, by_model: ByModel) -> None:
     axes.plot((0, 1), (0, 1), color="silver")
     for name, outcomes in by_model.items():
-        read = np.array([(each.confidence, each.right) for each in outcomes if each.value is not None]).reshape(-1, 2)
-        places = np.digitize(read[:, 0], _CONFIDENCES)
-        bins = [read[places == place] for place in np.unique(places)]
+        bins = in_bins(outcomes)
         sure, right = np.array([each.mean(0) for each in bins]).reshape(-1, 2).T
         ends = np.array([wilson_interval(int(each[:, 1].sum()), len(each)) for each in bins]).reshape(-1, 2)
         axes.errorbar(sure, right, np.abs(ends.T - right), marker="o", markersize=4, elinewidth=0.6, label=name)
-    return _svg(axes)
+
+
+def in_bins(outcomes: Sequence[Outcome]) -> list[np.ndarray]:
+    """Returns the readings of like confidence together, each as its confidence and whether it is right."""
+    read = np.array([(each.confidence, each.right) for each in outcomes if each.value is not None]).reshape(-1, 2)
+    places = np.digitize(read[:, 0], _CONFIDENCES)
+    return [read[places == place] for place in np.unique(places)]
 
 
 def _axes(title: str, across: str, up: str) -> Axes:

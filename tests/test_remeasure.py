@@ -1,0 +1,20 @@
+import subprocess
+import sys
+from pathlib import Path
+
+PAGE = "# Figures\n\n## One\n\n```console\n$ {}\nold\n```\n\n## Two\n\n```console\n$ echo two\nold\n```\n"
+
+
+def remeasured(folder, command, *sections):
+    (page := folder / "figures.md").write_text(PAGE.format(command))
+    script = Path(__file__).parents[1] / "benchmarks" / "remeasure.py"
+    status = subprocess.run([sys.executable, script, folder, *sections, "--page", page], capture_output=True).returncode
+    return status, page.read_text()
+
+
+def test_only_the_figures_of_the_named_sections_change(tmp_path):
+    assert remeasured(tmp_path, "echo new", "One") == (0, PAGE.format("echo new").replace("old", "new", 1))
+
+
+def test_a_command_that_fails_leaves_the_page_as_it_was(tmp_path):
+    assert remeasured(tmp_path, "exit 3") == (1, PAGE.format("exit 3"))
