@@ -28,6 +28,8 @@ _OF_A_LINE = (
     Opinion("the sweep's second view", 0.2, 1e-6, 1),
     Opinion("the recurrent network's second view", 0.3, 1e-6, 2, True),
 )
+# The boxes around a date's digits mislead the measure of its writing, which only the recurrent network has learned.
+_OF_A_DATE = (replace(_OF_A_LINE[0], weight=0.4), *(opinion for opinion in _OF_A_LINE if opinion.by_recurrent))
 _OF_FREE_TEXT = tuple(replace(opinion, floor=1e-40) for opinion in _OF_A_LINE)  # a long name has many letters to miss
 
 
@@ -77,7 +79,7 @@ class LineKind(FieldKind):
 
     @property
     def opinions(self) -> tuple[Opinion, ...]:
-        return _OF_FREE_TEXT if self.is_free_text else _OF_A_LINE
+        return _OF_FREE_TEXT if self.is_free_text else _OF_A_DATE if self.grammar is date_grammar else _OF_A_LINE
 
 
 COURTESY_AMOUNT = FiguresKind("courtesy_amount", amount_grammar, framing=Framing(size=SIZE_OF_FIGURES), most_arcs=6)
