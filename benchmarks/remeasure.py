@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1]
+SHELL = ("bash", "-o", "pipefail", "-c")
 BLOCK = re.compile(r"(?<=^```console\n).*?(?=^```$)", re.MULTILINE | re.DOTALL)
 
 
@@ -17,7 +18,7 @@ def measured(block: str, variables: dict[str, str]) -> str:
     parts = []
     for command in re.findall(r"^\$ (.*)", block, re.MULTILINE):
         print(command, file=sys.stderr)
-        done = subprocess.run(command, shell=True, cwd=PROJECT, env=variables, stdout=subprocess.PIPE, text=True)
+        done = subprocess.run([*SHELL, command], cwd=PROJECT, env=variables, stdout=subprocess.PIPE, text=True)
         if done.returncode:
             sys.exit(f"It failed with status {done.returncode}. Its section keeps the old figures.")
         parts += f"$ {command}", *map(str.rstrip, done.stdout.strip("\n").splitlines())

@@ -1,7 +1,11 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 PAGE = "# Figures\n\n## One\n\n```console\n$ {}\nold\n```\n\n## Two\n\n```console\n$ echo two\nold\n```\n"
 
 
@@ -17,4 +21,4 @@ def test_only_the_figures_of_the_named_sections_change(tmp_path):
 
 
 def test_a_command_that_fails_leaves_the_page_as_it_was(tmp_path):
-    assert remeasured(tmp_path, "exit 3") == (1, PAGE.format("exit 3"))
+    assert remeasured(tmp_path, "false | cat") == (1, PAGE.format("false | cat"))

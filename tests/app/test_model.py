@@ -165,6 +165,13 @@ def test_a_fused_detector_finds_the_same_lines(check):
     assert len(overlaps) > 5 and min(overlaps) > 0.9
 
 
+def test_a_model_is_fused_without_a_change_to_torch_that_other_threads_would_see():
+    model, seen, call = load_model(device="cpu"), [], torch.nn.Module.__call__
+    model.text.features.register_forward_pre_hook(lambda *_: seen.append(torch.nn.Module.__call__))
+    fused(model)
+    assert seen == [call]
+
+
 @pytest.mark.parametrize("network", ["text", "recurrent"])
 @pytest.mark.parametrize("prepared", [lambda model: model, fused], ids=["plain", "fused"])
 def test_lines_end_to_end_score_as_they_do_alone(network, prepared):

@@ -54,3 +54,10 @@ def test_a_folder_that_will_not_do_is_refused_with_the_cause(tmp_path, spoil, ca
     with pytest.raises(CheckReaderError, match=cause):
         plug(tmp_path, SHIPPED_MODEL, tmp_path / "mine.safetensors")
     assert not (tmp_path / "mine.safetensors").exists()
+
+
+def test_the_command_writes_a_new_model_only(run, tmp_path):
+    save_recognizer(tmp_path, "1")
+    first, second = (run("plug", tmp_path, "-o", tmp_path / "mine.safetensors") for _ in range(2))
+    assert first.exit_code == 0 and "not calibrated" in first.stderr
+    assert second.exit_code == 2 and "exists" in second.stderr

@@ -3,16 +3,20 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+import torch
 from spelling import swept
 
-from checkreader import CheckReaderError
+from checkreader import CheckReaderError, gtn
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, TEXT
 from checkreader.app.grammars.free_text import TextGrammar
+from checkreader.app.grammars.language import language_model, language_score
 from checkreader.app.grammars.text import Lexicon, lexicon_of, text_grammar
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.opinions import Answer
 from checkreader.app.reading.readings import ArcReading, FieldReading
 from checkreader.app.reading.recognition import BySweep
+from checkreader.gtn.beam import compose_frames
+from checkreader.recognizer.alphabet import ALPHABET, encode
 
 NAMES = ["Acme Supply, Inc.", "Joan Smith", "Café Ott & Sons"]
 
@@ -109,3 +113,11 @@ def test_a_bad_list_is_refused_with_its_cause(tmp_path, content, message):
     (tmp_path / "names").write_bytes(content)
     with pytest.raises(CheckReaderError, match=message):
         lexicon_of(tmp_path / "names")
+
+
+@pytest.mark.parametrize("text", ["acme supply co.", "12 elm st, apt 4b", "xqzt & sons", "a"])
+def test_a_text_scores_as_its_path_through_the_language_model(text):
+    frames = torch.full((2 * len(text) + 1, len(ALPHABET)), -torch.inf)
+    frames[::2, 0] = frames[2 * torch.arange(len(text)) + 1, encode(text)] = 0
+    graph = compose_frames(frames, language_model(), 99, 99)
+    assert language_score(text) == pytest.approx(gtn.viterbi_score(graph).item(), abs=0.01)
