@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from checkreader.app.choices import REQUEST_SECONDS
 from checkreader.app.settings import Settings
 from checkreader.app.workers.job import JobSettings
 from checkreader.app.workers.readers import WorkerSettings
@@ -19,7 +20,7 @@ class Limits:
     queued_pages: int = 1000
     queued_bytes: int = 400_000_000
     silent_seconds: float = 30  # in the middle of a body
-    request_seconds: float = 600
+    request_seconds: float = REQUEST_SECONDS
 
 
 @dataclass(frozen=True)

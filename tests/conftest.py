@@ -15,7 +15,6 @@ from checkreader.training.material.library import load_library
 
 # The tests run in two processes, whose idle threads would spin on each other's cores.
 os.environ["OMP_NUM_THREADS"] = "1"
-os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # for reading workers, which set their own number of threads
 torch.set_num_threads(1)
 
 # The first call of a kernel compiles it, so no example has a deadline.
@@ -56,7 +55,7 @@ def workers_here(monkeypatch):
     """For tests of `read` that are not about its processes, each of which would import torch and warm up anew."""
     monkeypatch.setattr("checkreader.app.batch.run.Process", InThisProcess)
     monkeypatch.setattr("checkreader.app.batch.run.threads_for_each", lambda readers: 1)
-    monkeypatch.setattr("gc.freeze", lambda: None)
+    monkeypatch.setattr("checkreader.app.workers.process.Process", InThisProcess)
     threads = cv2.getNumThreads()
     yield
     cv2.setNumThreads(threads)

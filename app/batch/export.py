@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from checkreader.app.batch.totals import COUNTED, Totals, row_of
+from checkreader.app.choices import Format
 from checkreader.app.errors import UsageError
 from checkreader.app.files import atomically
 from checkreader.app.inputs import Pages
@@ -17,7 +18,7 @@ from checkreader.app.output.columns import Columns, cells_of
 from checkreader.app.output.deposit import Deposit, Entry
 from checkreader.app.output.deposit_files import DepositFormat, deposit_format_of, write_deposit
 from checkreader.app.output.pictures import ImageFolder, ScanPictures
-from checkreader.app.output.tables import Format, csv_line, format_of, heading, line_of
+from checkreader.app.output.tables import csv_line, format_of, heading, line_of
 from checkreader.app.output.workbook import workbook_writer
 from checkreader.app.read_options import ReadOptions
 from checkreader.app.records import Record

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from checkreader.app.batch.journal import Earlier, ReadPage
+from checkreader.app.choices import MOST_WORKERS
 from checkreader.app.errors import UsageError
 from checkreader.app.inputs.decoder import Decoder
 from checkreader.app.inputs.scans import File, Scan
@@ -16,9 +17,8 @@ from checkreader.app.ordered_map import ordered_map
 from checkreader.app.output.snapshot import snapshot_of
 from checkreader.app.workers.job import Job, JobSettings
 from checkreader.app.workers.pool import WorkerPool
-from checkreader.app.workers.process import Process
+from checkreader.app.workers.process import HeadStart, Process
 from checkreader.app.workers.readers import (
-    MOST_WORKERS,
     ReaderPool,
     WorkerSettings,
     decoders_for,
@@ -51,7 +51,9 @@ class Run:
 
 
 @contextmanager
-def started_run(files: Sequence[File], settings: JobSettings, workers: WorkerSettings) -> Iterator[Run]:
+def started_run(
+    files: Sequence[File], settings: JobSettings, workers: WorkerSettings, head_start: HeadStart
+) -> Iterator[Run]:
     """Starts the workers, no more than there are pages. Raises UsageError for wrong settings."""
     with ExitStack() as stack:
         decoders = stack.enter_context(closing(WorkerPool(partial(Process, Decoder), 1)))
@@ -62,7 +64,7 @@ def started_run(files: Sequence[File], settings: JobSettings, workers: WorkerSet
             readers = _join_cluster(stack, workers.ray, settings, workers.count, size)
         else:
             job = partial(Job, settings, threads_for_each(size))
-            readers = stack.enter_context(closing(WorkerPool(partial(Process, job), size)))
+            readers = stack.enter_context(closing(WorkerPool(partial(head_start, job), size)))
         decoders.grow_to(decoders_for(readers.size))
         yield Run(chain(first, scans), ReaderPool(decoders, readers, workers.seconds))
 

@@ -4,14 +4,13 @@ import csv
 import io
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import TextIO
 
+from checkreader.app.choices import Format, TextFormat
 from checkreader.app.errors import UsageError
 from checkreader.app.output.columns import Columns, Link, cells_of, main_reading
 from checkreader.app.records import Record, TextPage, warnings_of
 
-Format = Literal["table", "jsonl", "csv", "xlsx"]
-TextFormat = Literal["text", "json", "jsonl"]
 _TABLE_ROW = "{:<9} {:>14} {:>10}  {}\n"
 _FORMATS: dict[str, Format] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".xlsx": "xlsx"}
 

@@ -1,6 +1,5 @@
 """What a reading worker is told, and what it does. Only the worker imports torch."""
 
-import gc
 import tempfile
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -59,8 +58,6 @@ class Job:
                 model = load_model(copy, settings.device)
         self._model = fused(model)
         warm_up(self._model, self._options)
-        gc.collect()
-        gc.freeze()  # or every full collection would walk through all of torch and numba
 
     def model_info(self) -> ModelInfo:
         from checkreader.app.reading.batching import pages_at_once

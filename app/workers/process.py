@@ -16,16 +16,17 @@ _SECONDS_TO_START = 600  # the first start after an install compiles the kernels
 
 
 class Process(Worker):
-    def __init__(self, make: Callable[[], object]) -> None:
+    def __init__(self, make: Callable[[], object] | None, prepare: Callable[[], object] | None = None) -> None:
+        """It runs `prepare` at once, and `make` when it is started."""
         context = multiprocessing.get_context("spawn")  # a fork would inherit locks that other threads hold
-        self._make = make
+        self.make = make
         self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        self._process = context.Process(target=_serve, args=(theirs, prepare), daemon=True)
         self._process.start()
         theirs.close()
 
     def start(self) -> None:
-        self._ask(self._make, _SECONDS_TO_START)
+        self._ask(self.make, _SECONDS_TO_START)
 
     def call(self, method: str, arguments: tuple[Any, ...], seconds: float) -> Any:
         return self._ask((method, arguments), seconds)
@@ -57,16 +58,41 @@ class Process(Worker):
         return answer
 
 
-def _serve(pipe: Connection) -> None:
+class HeadStart:
+    """Makes processes. With `prepare`, the first is under way before anyone knows what it will host."""
+
+    def __init__(self, prepare: Callable[[], object] | None = None) -> None:
+        self._early = [Process(None, prepare)] if prepare else []
+
+    def __call__(self, make: Callable[[], object]) -> Worker:
+        if not self._early:
+            return Process(make)
+        (process := self._early.pop()).make = make
+        return process
+
+    def close(self) -> None:
+        while self._early:
+            self._early.pop().stop()
+
+
+def _serve(pipe: Connection, prepare: Callable[[], object] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the parent decides
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    # Threads that spin while they wait take the cores from other workers: on a busy machine, ten times the work's time.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()  # imports leave little garbage, and looking for it takes a fifth of the start
+    if prepare:
+        prepare()
     hosted = None
     try:
         while True:
             question = pipe.recv()
             try:
                 if hosted is None:
-                    hosted, answer = _make_without_collecting(question), None
+                    hosted, answer = question(), None
+                    gc.freeze()  # or every full collection would walk through all of torch and numba
+                    gc.enable()
                 else:
                     answer = getattr(hosted, question[0])(*question[1])
             except CheckReaderError as error:
@@ -74,15 +100,6 @@ def _serve(pipe: Connection) -> None:
             pipe.send(answer)
     except (EOFError, ConnectionError):
         return
-
-
-def _make_without_collecting(make: Callable[[], object]) -> object:
-    """Returns what a worker hosts. Its imports leave little garbage, and looking for it takes a tenth of the start."""
-    gc.disable()
-    try:
-        return make()
-    finally:
-        gc.enable()
 
 
 def _end_with_parent() -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from joblib import cpu_count  # unlike the standard library's count, it heeds a container's quota
 
+from checkreader.app.choices import MOST_WORKERS
 from checkreader.app.inputs import Item
 from checkreader.app.inputs.scans import File, Scan, scans_in
 from checkreader.app.read_options import ReadOptions
@@ -15,7 +16,6 @@ from checkreader.app.records import Failure, Record, TextPage
 from checkreader.app.workers.job import JobSettings, ModelInfo
 from checkreader.app.workers.pool import WorkerLostError, WorkerPool
 
-MOST_WORKERS = 512
 _READERS_PER_DECODER = 3
 _MOST_READERS_ON_A_GPU = 8  # each takes its own share of the GPU's memory
 _SECONDS_FOR_MODEL_INFO = 60

@@ -1,39 +1,15 @@
 """The command that reads scan folders. Its workers import torch, and it does not."""
 
-import io
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import replace
-from decimal import Decimal
-from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from typer import Option
 
-from checkreader.app.batch.destination import Destination, opened_results
-from checkreader.app.batch.journal import ReadPage
-from checkreader.app.batch.run import started_run
-from checkreader.app.batch.totals import Totals
-from checkreader.app.choices import REVIEW_SHARE, SHIPPED_MODEL
-from checkreader.app.errors import CheckReaderError, UnfitError, UsageError
-from checkreader.app.inputs.folders import fronts_first, in_feed_order, scan_files
-from checkreader.app.inputs.scans import File
-from checkreader.app.matching.tables import Tables
-from checkreader.app.output.columns import Columns
-from checkreader.app.output.deposit_files import deposit_format_of
-from checkreader.app.output.tables import Format, format_of, printable
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.settings import load_settings
-from checkreader.app.typed import parse_money
-from checkreader.app.workers.job import JobSettings
-from checkreader.app.workers.readers import WorkerSettings
+from checkreader.app.choices import REVIEW_SHARE, SHIPPED_MODEL, Format
+from checkreader.app.compiling import get_ready_to_read
 from checkreader.cli.shared import (
-    INTERRUPTED,
-    SOME_FAILED,
     Allow,
     BusinessDate,
     ColumnList,
@@ -59,8 +35,6 @@ from checkreader.cli.shared import (
     clear_errors,
     warn,
 )
-
-Store = Callable[[str, ReadPage], ReadPage]  # takes the run's id, and gives the page with its duplicates flagged
 
 
 def read(
@@ -98,7 +72,23 @@ def read(
     settings: SettingsFile = None,
 ) -> None:
     """Read each check, and accept it or refer it."""
+    from checkreader.app.workers.process import HeadStart
+
     with clear_errors(), ExitStack() as stack:
+        # The first reader imports torch while this process imports the rest, and reads the tables.
+        head_start = stack.enter_context(closing(HeadStart(None if ray else get_ready_to_read)))
+        from checkreader.app.batch.destination import Destination
+        from checkreader.app.batch.totals import Totals
+        from checkreader.app.matching.tables import Tables
+        from checkreader.app.output.columns import Columns
+        from checkreader.app.output.deposit_files import deposit_format_of
+        from checkreader.app.output.tables import format_of
+        from checkreader.app.read_options import ReadOptions
+        from checkreader.app.settings import load_settings
+        from checkreader.app.workers.job import JobSettings
+        from checkreader.app.workers.readers import WorkerSettings
+        from checkreader.cli.batch_run import list_files, opened_store, parse_total, run_batch
+
         to = Destination(
             *(output, style or format_of(output), overwrite, resume, duplex, queue),
             columns=Columns.of(columns, images=bool(images)),
@@ -106,123 +96,12 @@ def read(
             deposit=None if style else deposit_format_of(output),
             settings=load_settings(settings),
         )
-        totals = Totals(_parse_total(expect_total), expect_count, of_amounts=not field or field.endswith("amount"))
+        totals = Totals(parse_total(expect_total), expect_count, of_amounts=not field or field.endswith("amount"))
         options = ReadOptions.of(field, country, max_error, require, refer_on, allow, business_date, payees, payers)
-        files = _list_files(paths, to, totals)
+        files = list_files(paths, to, totals)
         to = replace(to, tables=Tables.read(payer_table, issued, warn))
-        queueing = _opened_store(database, review_share, paths, totals, options, to)
+        queueing = opened_store(database, review_share, paths, totals, options, to)
         store = stack.enter_context(queueing) if queue else None
         job, pool = JobSettings(model, device, options), WorkerSettings(workers, ray, timeout)
-        status = _run_batch(files, job, pool, to, totals, store)
+        status = run_batch(files, job, pool, to, totals, store, head_start)
     raise typer.Exit(status)
-
-
-@contextmanager
-def _opened_store(
-    place: str | None, review_share: float, paths: list[Path], totals: Totals, options: ReadOptions, to: Destination
-) -> Iterator[Store]:
-    from checkreader.service.store.batches import slip_for
-    from checkreader.service.store.database import Database
-    from checkreader.service.store.intake import Rules
-    from checkreader.service.store.runs import queued_page
-
-    slip = slip_for([path.resolve().name for path in paths], totals.expected_total, totals.expected_count)
-    rules = Rules(review_share, options, to.duplex)
-    with closing(Database(place)) as database:
-        yield lambda run_id, page: queued_page(database, run_id, slip, rules, to.tables, page)
-
-
-def _run_batch(
-    files: list[File],
-    settings: JobSettings,
-    workers: WorkerSettings,
-    to: Destination,
-    totals: Totals,
-    store: Store | None,
-) -> int:
-    way_on = " Pass --resume to go on." if to.is_file else ""
-    numbers = {id(file): number for number, file in enumerate(files)}
-    try:
-        with started_run(files, settings, workers) as run, _progress(len(files)) as (advance, show):
-            warn(run.model.warning(settings.options))
-            with opened_results(to, run.model, settings.options, totals, show, warn) as results:
-                for page in run.pages(results.earlier, snapshots=to.queue):
-                    results.add(store(results.run_id, page) if store else page)
-                    advance(numbers[id(page.scan.file)] + page.scan.progress, totals.headline())
-                totals.finished = True
-    except KeyboardInterrupt:
-        typer.echo(f"Interrupted after {totals.headline()}.{way_on}", err=True)
-        return INTERRUPTED
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        typer.echo(f"Error: The results cannot be written: {error.strerror or error}.{way_on}", err=True)
-        return SOME_FAILED
-    except UnfitError as error:
-        remedy = "To decide on them in the review pages, read with --queue, and then export the batch."
-        typer.echo("\n".join([*map(printable, totals.lines()), f"Error: {error}", *[remedy] * (not store)]), err=True)
-        return SOME_FAILED
-    except CheckReaderError as error:
-        if error.code not in ("store_unavailable", "closed"):
-            raise
-        typer.echo(f"Error: {error}{way_on}", err=True)
-        return SOME_FAILED
-    if to.style in ("csv", "xlsx"):
-        warn(to.columns.warning(totals.statuses))
-    queued = [f"Queued for review as batch {results.run_id}"] if store else []
-    typer.echo("\n".join(map(printable, [*totals.lines(), *queued])), err=True)
-    return SOME_FAILED if totals.statuses["failed"] else 0
-
-
-def _list_files(paths: list[Path], to: Destination, totals: Totals) -> list[File]:
-    """Lists the scans, among which the run's own results may lie."""
-    results = to.path.resolve() if to.path else None
-
-    def is_results(path: Path | bytes) -> bool:
-        return (
-            isinstance(path, Path) and results is not None and path.name == results.name and path.resolve() == results
-        )
-
-    def pass_over(path: Path) -> None:
-        totals.passed_over += not is_results(path)
-
-    if any(map(is_results, paths)):
-        raise UsageError(f"{to.path} cannot be both a scan and the output.")
-    pictures = (to.images.resolve(),) if to.images else ()
-    if any(path.resolve() in pictures for path in paths):
-        raise UsageError(f"{to.images} cannot hold both the scans and the pictures.")
-    listed = (scan_files(path, pass_over, pictures) for path in paths)
-    files = [
-        file for each in listed for file in (in_feed_order(each) if to.duplex else each) if not is_results(file.content)
-    ]
-    files = fronts_first(files) if to.duplex else files
-    if not files and not to.resume:
-        raise UsageError("There are no scans in " + ", ".join(map(str, paths)) + ".")
-    return files
-
-
-def _parse_total(text: str | None) -> Decimal | None:
-    try:
-        return None if text is None else Decimal(parse_money(text.strip()))
-    except ValueError as error:
-        raise UsageError(f"The expected total {error}.") from error
-
-
-@contextmanager
-def _progress(files: int) -> Iterator[tuple[Callable[[float, str], None], Callable[[str], None]]]:
-    """Yields what moves the bar, and what writes to stdout without tearing it."""
-    console = Console(stderr=True)
-    columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
-    row = bar.add_task("", total=files)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
-
-    def show(text: str) -> None:
-        if sys.stdout.isatty() and not bar.disable:
-            console.out(text, end="", highlight=False)
-        else:
-            print(text, end="", flush=True)
-
-    with bar:
-        yield lambda done, counts: bar.update(row, completed=done, description=counts), show

@@ -1,4 +1,4 @@
-"""The commands that generate checks and rebuild the shipped model. They import training only when run."""
+"""The commands that generate checks and rebuild the shipped model."""
 
 from pathlib import Path
 from typing import Annotated, Literal

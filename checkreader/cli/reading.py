@@ -1,4 +1,4 @@
-"""The commands that read in their own process. They import torch only when run."""
+"""The commands that read in their own process."""
 
 from contextlib import closing
 from itertools import chain
@@ -8,12 +8,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from checkreader.app.choices import SHIPPED_MODEL
+from checkreader.app.choices import SHIPPED_MODEL, TextFormat
 from checkreader.app.errors import InputError, UsageError
-from checkreader.app.inputs import Pages, items
-from checkreader.app.output.tables import TextFormat, printable, text_format_of, write_pages
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.records import TextPage
 from checkreader.cli.shared import (
     SOME_FAILED,
     Allow,
@@ -58,7 +54,9 @@ def explain(
 ) -> None:
     """Show why: field candidates, cuts, the graph and the best paths."""
     from checkreader.app.explain import explain as explanation
+    from checkreader.app.inputs import Pages
     from checkreader.app.options import Options
+    from checkreader.app.read_options import ReadOptions
 
     with clear_errors():
         given = ReadOptions.of(field, country, max_error, require, refer_on, allow, business_date, payees, payers)
@@ -85,7 +83,10 @@ def ocr(
 ) -> None:
     """Read the lines of text on any page of print or hand printing."""
     from checkreader.app.grammars.text import lexicon_of
+    from checkreader.app.inputs import items
     from checkreader.app.ocr import read_pages
+    from checkreader.app.output.tables import printable, text_format_of, write_pages
+    from checkreader.app.records import TextPage
 
     failures = []
 

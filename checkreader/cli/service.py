@@ -5,22 +5,13 @@ import os
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from pydantic import StringConstraints, TypeAdapter, ValidationError
 from typer import Option
 
-from checkreader.app.choices import CROP_FIELDS, REVIEW_SHARE, SHIPPED_MODEL
+from checkreader.app.choices import CROP_FIELDS, REQUEST_SECONDS, REVIEW_SHARE, SHIPPED_MODEL
 from checkreader.app.errors import UsageError
-from checkreader.app.matching.tables import Tables
-from checkreader.app.output.columns import Columns
-from checkreader.app.output.deposit_files import deposit_format_of, write_deposit
-from checkreader.app.output.tables import format_of, printable
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.settings import Settings, load_settings
-from checkreader.app.workers.job import JobSettings
-from checkreader.app.workers.readers import WorkerSettings
 from checkreader.cli.shared import (
     ColumnList,
     DatabasePlace,
@@ -37,10 +28,10 @@ from checkreader.cli.shared import (
     clear_errors,
     warn,
 )
-from checkreader.service import passwords
-from checkreader.service.settings import Credentials, Limits, ServerSettings
 
-_REVIEWERS = TypeAdapter(dict[str, Annotated[str, StringConstraints(min_length=1)]])
+if TYPE_CHECKING:
+    from checkreader.app.settings import Settings
+    from checkreader.service.settings import Credentials
 
 
 def serve(
@@ -66,13 +57,18 @@ def serve(
     timeout: PageSeconds = 60,
     request_timeout: Annotated[
         float, Option(min=0.001, max=1e6, help="The seconds that a request may take to arrive, and to be read.")
-    ] = Limits.request_seconds,
+    ] = REQUEST_SECONDS,
     payer_table: PayerTableFile = None,
     issued: IssuedFile = None,
     settings: SettingsFile = None,
 ) -> None:
     """Run the REST API and the review pages."""
+    from checkreader.app.matching.tables import Tables
+    from checkreader.app.settings import load_settings
+    from checkreader.app.workers.job import JobSettings
+    from checkreader.app.workers.readers import WorkerSettings
     from checkreader.service.server import run_server
+    from checkreader.service.settings import Limits, ServerSettings
 
     with clear_errors():
         reading, pool = JobSettings(model, device), WorkerSettings(workers, seconds=timeout)
@@ -107,6 +103,11 @@ def export(
     settings: SettingsFile = None,
 ) -> None:
     """Write the reviewed results as a spreadsheet or a deposit, or the confirmed values as a dataset."""
+    from checkreader.app.output.columns import Columns
+    from checkreader.app.output.deposit_files import deposit_format_of, write_deposit
+    from checkreader.app.output.tables import format_of, printable
+    from checkreader.app.read_options import ReadOptions
+    from checkreader.app.settings import load_settings
     from checkreader.service.store.database import Database
     from checkreader.service.store.deposits import deposit_of, one_batch
     from checkreader.service.store.export import write_dataset, write_results
@@ -142,6 +143,8 @@ def export(
 
 def hash_password() -> None:
     """Ask for a reviewer's password, or read it from stdin, and print its hash for CHECKREADER_REVIEWERS."""
+    from checkreader.service import passwords
+
     with clear_errors():
         if sys.stdin.isatty():
             password = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
@@ -150,19 +153,28 @@ def hash_password() -> None:
     typer.echo(passwords.hashed(password))
 
 
-def _request_defaults(settings: Settings) -> dict[str, Any]:
+def _request_defaults(settings: "Settings") -> dict[str, Any]:
     """Returns what the file says of reading, checked as a request's parameters would be."""
+    from checkreader.app.output.columns import Columns
+    from checkreader.app.read_options import ReadOptions
+
     Columns.of(settings.defaults("export").get("columns"))
     given = settings.defaults("read")
     options = ReadOptions.with_defaults({}, given).model_dump(exclude_defaults=True)
     return options | ({"duplex": True} if given.get("duplex") else {})
 
 
-def _credentials(allow_anonymous: bool) -> Credentials:
+def _credentials(allow_anonymous: bool) -> "Credentials":
     """Reads the credentials from the environment alone, as other users of a machine can see a command's arguments."""
+    from pydantic import StringConstraints, TypeAdapter, ValidationError
+
+    from checkreader.service import passwords
+    from checkreader.service.settings import Credentials
+
+    secrets_by_name = TypeAdapter(dict[str, Annotated[str, StringConstraints(min_length=1)]])
     key = os.environ.get("CHECKREADER_API_KEY", "").strip() or None
     try:
-        reviewers = _REVIEWERS.validate_json(os.environ.get("CHECKREADER_REVIEWERS") or "{}")
+        reviewers = secrets_by_name.validate_json(os.environ.get("CHECKREADER_REVIEWERS") or "{}")
     except ValidationError:
         raise UsageError('CHECKREADER_REVIEWERS must be JSON like {"name": "password"}.') from None
     if damaged := [name for name, secret in reviewers.items() if passwords.is_damaged(secret)]:

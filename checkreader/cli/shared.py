@@ -16,12 +16,11 @@ from checkreader.app.choices import (
     CROP_FIELDS,
     INFORMING_FLAGS,
     MODEL_VARIABLE,
+    MOST_WORKERS,
     REFERRING_FLAGS,
     Device,
 )
 from checkreader.app.errors import CheckReaderError, InputError, UnfitError, UsageError
-from checkreader.app.settings import load_settings
-from checkreader.app.workers.readers import MOST_WORKERS
 
 if TYPE_CHECKING:
     from checkreader.app.model import Model
@@ -83,6 +82,10 @@ ImagesFolder = Annotated[
 
 def _take_defaults(context: typer.Context, path: Path | None) -> Path | None:
     """Gives the command's other parameters their defaults from the file. They are parsed after this one."""
+    if path is None:
+        return None
+    from checkreader.app.settings import load_settings
+
     with clear_errors():
         given = load_settings(path).defaults(context.command.name or "")
     defaults = {}
@@ -116,8 +119,10 @@ def warn(warning: str | None) -> None:
 
 
 def load_and_warn(path: Path, device: Device) -> "Model":
+    from checkreader.app.compiling import tell_of_compiling
     from checkreader.app.model import load_model
 
+    tell_of_compiling()
     model = load_model(path, device)
     warn(model.warning)
     return model

@@ -1,4 +1,4 @@
-"""The commands that measure and adapt a model. They import training only when run, so that reading starts sooner."""
+"""The commands that measure and adapt a model."""
 
 import time
 from pathlib import Path
@@ -9,9 +9,6 @@ from typer import Argument, Option
 
 from checkreader.app.choices import SHIPPED_MODEL
 from checkreader.app.errors import UsageError
-from checkreader.app.output.tables import format_of
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.records import Record
 from checkreader.cli.shared import (
     SOME_FAILED,
     Allow,
@@ -40,6 +37,7 @@ from checkreader.cli.shared import (
 
 if TYPE_CHECKING:
     from checkreader.app.grammars.field_kinds import FieldKind
+    from checkreader.app.records import Record
     from checkreader.training.data.datasets import Dataset
 
 Datasets = Annotated[list[Path], Argument(help="Folders with images and a labels.csv, and X9 cash letters.")]
@@ -70,6 +68,8 @@ def evaluate(
 ) -> None:
     """Measure accuracy per field, and the read rate at each error rate."""
     from checkreader.app.options import Options
+    from checkreader.app.output.tables import format_of
+    from checkreader.app.read_options import ReadOptions
     from checkreader.app.reader import rate_warning
     from checkreader.training.evaluation.item_rows import write_item_rows
     from checkreader.training.evaluation.lineage import training_on
@@ -124,6 +124,7 @@ def train(
     started = time.monotonic()
     from checkreader.app.model import choose_device
     from checkreader.app.options import Options
+    from checkreader.app.read_options import ReadOptions
     from checkreader.training import ranks
     from checkreader.training.retrain.run import Retraining
 
@@ -150,6 +151,7 @@ def calibrate(
 ) -> None:
     """Fit the confidences and thresholds to a fair sample of labelled checks."""
     from checkreader.app.options import Options
+    from checkreader.app.read_options import ReadOptions
     from checkreader.training.evaluation.recalibrate import recalibrate
 
     log_to_stderr()
@@ -174,7 +176,7 @@ def _dataset(paths: list[Path], kind: "FieldKind | None", quietly: bool = False)
     return dataset
 
 
-def _exit_after(failed: list[Record]) -> NoReturn:
+def _exit_after(failed: list["Record"]) -> NoReturn:
     for record in failed:
         typer.echo(f"{record.source.path}: {record.error and record.error.message}", err=True)
     raise typer.Exit(SOME_FAILED if failed else 0)

@@ -17,6 +17,8 @@ import psutil
 import pytest
 from PIL import Image
 
+from checkreader.app.compiling import NOTICE
+
 COMMAND = [sys.executable, "-m", "checkreader", "read", "--device", "cpu", "--business-date", "2020-01-01"]
 PAGES = 24
 
@@ -34,6 +36,7 @@ def scans(tmp_path_factory, examples):
 def unbroken(scans):
     done = subprocess.run([*COMMAND, scans, "--format", "jsonl", "--workers", "1"], capture_output=True, text=True)
     assert (done.returncode, len(done.stdout.splitlines())) == (1, PAGES + 1)
+    done.stderr = done.stderr.replace(f"{NOTICE}\n", "")
     return done
 
 

@@ -1,0 +1,38 @@
+"""What the command loads before it works, and what it says on its first run."""
+
+import subprocess
+import sys
+
+from checkreader.app.choices import CHECK_FIELDS, CROP_FIELDS
+from checkreader.app.compiling import NOTICE
+from checkreader.app.records import FIELDS
+
+TWO_KERNELS = """
+from checkreader.app.compiling import tell_of_compiling
+from checkreader.gtn.kernels import kernel
+
+@kernel
+def double(number):
+    return 2 * number
+
+tell_of_compiling()
+double(1), double(1.5)
+"""
+
+
+def test_help_imports_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "checkreader", "read", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported and imported.isdisjoint({"numpy", "pydantic", "torch", "PIL", "multiprocessing"})
+
+
+def test_the_fields_to_choose_from_are_those_of_the_record():
+    assert list(CROP_FIELDS) == [name for name, about in FIELDS.items() if about.as_crop]
+    assert list(CHECK_FIELDS) == [name for name, about in FIELDS.items() if about.on_check]
+
+
+def test_only_the_first_run_says_that_it_compiles_and_only_once(tmp_path):
+    (script := tmp_path / "script.py").write_text(TWO_KERNELS)
+    said = [subprocess.run([sys.executable, script], capture_output=True, text=True).stderr for _ in range(2)]
+    assert said == [f"{NOTICE}\n", ""]
