@@ -13,7 +13,7 @@ from checkreader.app.grammars.field_kinds import TEXT
 from checkreader.app.grammars.patterns import pattern_grammar
 from checkreader.app.grammars.text import lexicon_of
 from checkreader.app.inputs import Item, Readable, items
-from checkreader.app.judging import judge_items
+from checkreader.app.judging import judge_item
 from checkreader.app.model import Model
 from checkreader.app.options import Options
 from checkreader.app.pipeline import read_images
@@ -31,7 +31,7 @@ def read_line(model: Model, crop: Readable, pattern: str | None, words: Iterable
         raise UsageError("Give a pattern or words, not both.")
     grammar, item = None if pattern is None else pattern_grammar(pattern), _item_of(crop)
     if not grammar:
-        ((record, _),) = next(judge_items(model, [item], Options(TEXT, payees=lexicon_of(words))))
+        ((record, _),) = judge_item(model, item, Options(TEXT, payees=lexicon_of(words)))
         text = record.fields.text
         return TextReading.model_validate(dict(text)) if text and text.listed is not False else TextReading()
     reading = grammar.interpret(_scores(model, item))

@@ -1,45 +1,57 @@
-"""A copy of a model that only reads, and does so sooner."""
+"""A model that only reads, and does so sooner."""
 
 import copy
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from checkreader.app.compiled import put_in_bytes
+from checkreader.app.gpu.batcher import Batcher
+from checkreader.app.gpu.link import Runner
+from checkreader.app.gpu.proxy import put_proxies
 from checkreader.app.model import Model
-from checkreader.recognizer.sweep import Sweep
+
+
+def fused(model: Model) -> Model:
+    """Returns a copy that cannot learn, move to another device or be saved."""
+    return fuse(copy.deepcopy(model))
 
 
 @torch.no_grad()
-def fused(model: Model, half: bool | None = None) -> Model:
-    """Returns a copy that cannot learn, move to another device or be saved.
+def fuse(model: Model, run: Runner | None = None) -> Model:
+    """Makes the model itself so, and leaves it on the CPU.
 
-    On a CPU its convolutional networks work in bytes. On a GPU the recognizers take half precision by default.
+    Its convolutional networks go to `run`, or stay on the GPU if it is on one, or else work in bytes.
     """
-    half = model.device.type == "cuda" if half is None else half
-    model = copy.deepcopy(model).eval().requires_grad_(False)
-    sweeps = [network for network in model.children() if isinstance(network, Sweep)]
-    if model.device.type == "cpu" and not half:
+    model.eval().requires_grad_(False)
+    if not run and model.device.type != "cpu":
+        run = batcher_for(copy.deepcopy(model), model.device)
+    if run:
+        put_proxies(model.cpu(), run)
+    else:
         put_in_bytes(model)
+    _fold_norms(model.lenet)
     for weights in model.grammars.values():
         weights.forward = cache(weights.forward)
-    for layers in [module for module in model.modules() if isinstance(module, nn.Sequential)]:
-        for number in range(len(layers)):
-            _fuse(layers, number)
-    for network in (model.lenet, *sweeps) if half else ():
-        network.forward = partial(_in_half_precision, model.device, network.forward)
     return model
 
 
-def _in_half_precision(device: torch.device, forward: Callable[..., Tensor], *inputs: Tensor) -> Tensor:
-    with torch.autocast(device.type, torch.float16):
-        return forward(*inputs)
+def batcher_for(model: Model, device: torch.device) -> Batcher:
+    """Returns a runner of the model's networks on the device. The model is of no other use after that."""
+    _fold_norms(model.eval())
+    return Batcher(model, device)
 
 
-def _fuse(layers: nn.Sequential, first: int) -> None:
+@torch.no_grad()
+def _fold_norms(network: nn.Module) -> None:
+    for layers in [module for module in network.modules() if isinstance(module, nn.Sequential)]:
+        for number in range(len(layers)):
+            _fold_norm(layers, number)
+
+
+def _fold_norm(layers: nn.Sequential, first: int) -> None:
     """Folds a batch normalization into the convolution before it."""
     match list(layers)[first:]:
         case [nn.Conv2d() as convolution, nn.BatchNorm2d() as norm, *_]:

@@ -19,13 +19,10 @@ from checkreader.app.model import Model
 from checkreader.app.options import Options
 from checkreader.app.ordered_map import ordered_map
 from checkreader.app.pipeline import read_images
-from checkreader.app.reading.batching import pages_at_once, shrink_batches
 from checkreader.app.reading.coupons import is_coupon
 from checkreader.app.reading.endorsement import is_endorsed
 from checkreader.app.reading.readings import CheckReading
 from checkreader.app.records import Back, Record, Source
-
-_PIXELS_PER_BATCH = 30_000_000
 
 Judged = list[tuple[Record, CheckReading | None]]  # a page's records, each with the reading that it was decided from
 
@@ -34,9 +31,7 @@ def judge_items(model: Model, stream: Iterable[Item], options: Options, lanes: i
     """In the order of the items, as they are ready."""
     if lanes > 1:
         warm_up(model, options)
-    batches = _batches(stream, model.device)
-    for pages in ordered_map(lambda batch: _judge_batch(model, batch, options), batches, lanes):
-        yield from pages
+    yield from ordered_map(lambda item: judge_item(model, item, options), stream, lanes)
 
 
 @torch.no_grad()
@@ -50,45 +45,21 @@ def warm_up(model: Model, options: Options) -> None:
         read_images(model, [sample])
 
 
-def _batches(stream: Iterable[Item], device: torch.device) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    pixels = 0
-    for item in stream:
-        batch.append(item)
-        pixels += item.content.size if isinstance(item.content, np.ndarray) else 0
-        if len(batch) >= pages_at_once(device) or pixels >= _PIXELS_PER_BATCH:
-            yield batch
-            batch, pixels = [], 0
-    if batch:
-        yield batch
-
-
 @torch.no_grad()
-def _judge_batch(model: Model, batch: list[Item], options: Options) -> list[Judged]:
+def judge_item(model: Model, item: Item, options: Options) -> Judged:
+    """A page is read by itself, so that it gets the same records however a run is shared out."""
     try:
-        images = [item.content for item in batch if isinstance(item.content, np.ndarray)]
-        readings = iter(read_images(model, images, options.kind, options.one_check_an_image))
-        return [
-            _without_image(item, item.content, model, options)
-            if isinstance(item.content, InputError)
-            else _decided(next(readings), item, model, options)
-            for item in batch
-        ]
-    except torch.OutOfMemoryError:
-        pass  # the handler would keep the failed batch's tensors alive
+        if isinstance(item.content, InputError):
+            return _without_image(item, item.content, model, options)
+        (checks,) = read_images(model, [item.content], options.kind, options.one_check_an_image)
+        return _decided(checks, item, model, options)
+    except (MemoryError, torch.OutOfMemoryError):
+        cause = InputError("out_of_memory", "There is too little free memory to read it.")
     except torch.AcceleratorError:
         raise  # the GPU is lost to this process, so a new one has to take over
     except Exception as error:
-        if len(batch) > 1:
-            return [page for item in batch for page in _judge_batch(model, [item], options)]
-        return _failed(batch, internal_error(error), model)
-    if shrink_batches(model.device) or len(batch) > 1:
-        return list(judge_items(model, batch, options))
-    return _failed(batch, InputError("out_of_memory", "The GPU has too little free memory to read it."), model)
-
-
-def _failed(batch: list[Item], error: InputError, model: Model) -> list[Judged]:
-    return [[(Record.failed(item.source, error, model.name), None)] for item in batch]
+        cause = internal_error(error)
+    return [(Record.failed(item.source, cause, model.name), None)]
 
 
 def _decided(checks: list[CheckReading], item: Item, model: Model, options: Options) -> Judged:

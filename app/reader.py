@@ -12,7 +12,7 @@ from checkreader import gtn
 from checkreader.app import crops
 from checkreader.app.batch.collator import Collator
 from checkreader.app.choices import MODEL_VARIABLE, SHIPPED_MODEL, Device
-from checkreader.app.fused import fused
+from checkreader.app.fused import fuse
 from checkreader.app.grammars.text import lexicon_of
 from checkreader.app.inputs import Readable, items
 from checkreader.app.inputs.folders import stamp_of
@@ -37,7 +37,7 @@ class Reader:
     def __init__(self, model: Place | None = None, device: Device = "auto", *, settings: SettingsGiven = None) -> None:
         self._defaults = defaults = load_settings(settings).defaults("read")
         path = Path(model or os.environ.get(MODEL_VARIABLE) or defaults.get("model") or SHIPPED_MODEL)
-        self._model = fused(load_model(path, defaults.get("device", device) if device == "auto" else device))
+        self._model = fuse(load_model(path, defaults.get("device", device) if device == "auto" else device))
         if self._model.warning:
             warnings.warn(self._model.warning, stacklevel=2)
 

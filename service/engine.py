@@ -1,34 +1,28 @@
-"""The workers, as the event loop sees them. Pages of all requests share them, and are gathered into batches."""
+"""The workers, as the event loop sees them. Pages of all requests take turns at them."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+from checkreader.app.compiling import tell_of_compiling
 from checkreader.app.inputs import Item
 from checkreader.app.inputs.decoder import Decoder
 from checkreader.app.inputs.scans import File, Scan
 from checkreader.app.read_options import ReadOptions
 from checkreader.app.records import Record, TextPage
-from checkreader.app.workers.job import Job, JobSettings, ModelInfo
+from checkreader.app.workers.job import JobSettings, ModelInfo
+from checkreader.app.workers.local import LocalReaders
 from checkreader.app.workers.pool import WorkerPool
 from checkreader.app.workers.process import Process
-from checkreader.app.workers.readers import ReaderPool, decoders_for, list_scans, threads_for_each
+from checkreader.app.workers.readers import ReaderPool, decoders_for, list_scans
 from checkreader.service.logs import logging_as_json
 
 Result = TypeVar("Result")
 _FEWEST_DECODERS = 2  # a file that hangs one must not stop all requests
-
-
-@dataclass(eq=False)
-class _Order:
-    item: Item
-    options: ReadOptions
-    records: asyncio.Future[list[Record]]
 
 
 class Engine:
@@ -39,16 +33,14 @@ class Engine:
         self._reloading = asyncio.Lock()
         self._threads = ThreadPoolExecutor(20 * readers)  # they only wait for workers, and start when needed
         self._ready, self._free_readers = asyncio.Event(), asyncio.Semaphore(readers)
-        self._orders: list[_Order] = []
-        self._dispatches: set[asyncio.Task[None]] = set()
         self._pages = 0  # of all requests under way
         self.pool: ReaderPool | None = None
 
     async def start(self) -> ModelInfo:
         """Waits for the first reader, and raises what keeps the workers from starting."""
         self.pool = await self._off_loop(self._new_pool)
-        # Pages are decoded only so far ahead that each reader's next batch is ready when it is free.
-        self._lanes = 2 * self._size * self.pool.model.batch_size
+        # Pages are decoded only so far ahead that each reader's next is ready when it is free.
+        self._lanes = 2 * self._size
         self._window = asyncio.Semaphore(self._lanes)
         self._ready.set()
         return self.pool.model
@@ -91,18 +83,10 @@ class Engine:
         return [results[number] for number in range(len(scans))]
 
     async def read(self, item: Item, options: ReadOptions) -> list[Record]:
-        self._orders.append(order := _Order(item, options, asyncio.get_running_loop().create_future()))
-        # It outlives this call if the caller leaves, as it may be reading others' pages too.
-        self._dispatches.add(dispatch := asyncio.create_task(self._dispatch()))
-        dispatch.add_done_callback(self._dispatches.discard)
-        try:
-            return await order.records
-        finally:
-            self._orders = [other for other in self._orders if other is not order]
+        return await self._at_a_reader(lambda pool: pool.read(item, options, self._pages == 1))
 
     async def ocr(self, item: Item, words: list[str]) -> TextPage:
-        async with self._free_readers:
-            return await self._off_loop((await self._started_pool()).ocr, item, words)
+        return await self._at_a_reader(lambda pool: pool.ocr(item, words))
 
     async def _swap_readers(self) -> ModelInfo:
         async with self._reloading, AsyncExitStack() as stack:
@@ -116,22 +100,14 @@ class Engine:
                 await self._off_loop(spent.close)
             return new.model
 
-    async def _dispatch(self) -> None:
-        """Reads as one batch whatever has gathered by the time that a reader is free, so a lone page never waits."""
-        async with self._free_readers:
-            pool = await self._started_pool()
-            alike = (order for order in self._orders if order.options == self._orders[0].options)
-            if not (batch := list(islice(alike, pool.model.batch_size))):
-                return
-            self._orders = [order for order in self._orders if order not in batch]
-            try:
-                items = [order.item for order in batch]
-                pages = await self._off_loop(pool.read, items, batch[0].options, self._pages == 1)
-            except Exception as error:
-                pages = [error] * len(batch)
-        for order, page in zip(batch, pages, strict=True):
-            if not order.records.cancelled():
-                (order.records.set_exception if isinstance(page, Exception) else order.records.set_result)(page)
+    async def _at_a_reader(self, work: Callable[[ReaderPool], Result]) -> Result:
+        """A caller that leaves gives up its place in the line, but a reader that has begun stays taken."""
+        await self._ready.wait()
+        await self._free_readers.acquire()
+        assert self.pool
+        under_way = asyncio.get_running_loop().run_in_executor(self._threads, work, self.pool)
+        under_way.add_done_callback(lambda _: self._free_readers.release())
+        return await asyncio.shield(under_way)
 
     async def _started_pool(self) -> ReaderPool:
         await self._ready.wait()
@@ -148,5 +124,4 @@ def start_decoders(readers: int) -> WorkerPool:
 
 
 def start_readers(settings: JobSettings, size: int) -> WorkerPool:
-    job = partial(Job, settings, threads_for_each(size))
-    return WorkerPool(partial(Process, partial(logging_as_json, job)), size)
+    return LocalReaders(settings, size, lambda job: Process(partial(logging_as_json, job), tell_of_compiling))

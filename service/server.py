@@ -41,7 +41,7 @@ def run_server(
         for table in filter(None, tables):
             with store.writing() as connection:
                 set_standing(connection, table.option, table)
-        size = settings.workers.readers_here(settings.reading)
+        size = settings.workers.readers_here()
         new_readers = partial(start_readers, settings.reading, size)
         decoders, readers = (stack.enter_context(closing(pool)) for pool in (start_decoders(size), new_readers()))
         pool = partial(ReaderPool, decoders, readers, settings.workers.seconds)

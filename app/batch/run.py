@@ -16,15 +16,10 @@ from checkreader.app.inputs.scans import File, Scan
 from checkreader.app.ordered_map import ordered_map
 from checkreader.app.output.snapshot import snapshot_of
 from checkreader.app.workers.job import Job, JobSettings
+from checkreader.app.workers.local import LocalReaders
 from checkreader.app.workers.pool import WorkerPool
 from checkreader.app.workers.process import HeadStart, Process
-from checkreader.app.workers.readers import (
-    ReaderPool,
-    WorkerSettings,
-    decoders_for,
-    list_scans,
-    threads_for_each,
-)
+from checkreader.app.workers.readers import ReaderPool, WorkerSettings, decoders_for, list_scans
 
 
 class Run:
@@ -34,20 +29,15 @@ class Run:
     def pages(self, earlier: Earlier, snapshots: bool = False) -> Iterator[ReadPage]:
         """Yields the pages of all scans but those that were read earlier."""
         scans = (scan for scan in self._scans if not earlier.has_scan(scan))
-        batches = iter(lambda: list(islice(scans, self.model.batch_size)), [])
-        work = partial(self._read_batch, earlier=earlier, snapshots=snapshots)
-        # With two batches under way for each reader, its next is decoded by the time that it is free.
-        for pages in ordered_map(work, batches, 2 * self._pool.readers.size):
-            yield from pages
+        work = partial(self._read, earlier=earlier, snapshots=snapshots)
+        # With two pages under way for each reader, its next is decoded by the time that it is free.
+        yield from filter(None, ordered_map(work, scans, 2 * self._pool.readers.size))
 
-    def _read_batch(self, scans: list[Scan], earlier: Earlier, snapshots: bool) -> list[ReadPage]:
-        decoded = [(scan, self._pool.decode(scan)) for scan in scans]
-        new = [(scan, item) for scan, item in decoded if not earlier.has_page(scan, item.digest)]
-        records = self._pool.read([item for _, item in new]) if new else []
-        return [
-            ReadPage(scan, item.digest, page, snapshot_of(item, scan) if snapshots else None)
-            for (scan, item), page in zip(new, records, strict=True)
-        ]
+    def _read(self, scan: Scan, earlier: Earlier, snapshots: bool) -> ReadPage | None:
+        item = self._pool.decode(scan)
+        if earlier.has_page(scan, item.digest):
+            return None
+        return ReadPage(scan, item.digest, self._pool.read(item), snapshot_of(item, scan) if snapshots else None)
 
 
 @contextmanager
@@ -58,13 +48,12 @@ def started_run(
     with ExitStack() as stack:
         decoders = stack.enter_context(closing(WorkerPool(partial(Process, Decoder), 1)))
         scans = chain.from_iterable(list_scans(decoders, file, workers.seconds) for file in files)
-        first = list(islice(scans, MOST_WORKERS if workers.ray else workers.readers_here(settings)))
+        first = list(islice(scans, MOST_WORKERS if workers.ray else workers.readers_here()))
         size = max(len(first), 1)
         if workers.ray:
             readers = _join_cluster(stack, workers.ray, settings, workers.count, size)
         else:
-            job = partial(Job, settings, threads_for_each(size))
-            readers = stack.enter_context(closing(WorkerPool(partial(head_start, job), size)))
+            readers = stack.enter_context(closing(LocalReaders(settings, size, head_start)))
         decoders.grow_to(decoders_for(readers.size))
         yield Run(chain(first, scans), ReaderPool(decoders, readers, workers.seconds))
 

@@ -1,20 +1,10 @@
-"""How much a device is given at once. It holds for the whole process, as the device's memory does."""
+"""How much a device is given at once by a model that lies on it whole, as in training."""
 
 import torch
 
-# One check's lines fill a CPU, and a page that is read alone gets the same record however a run is shared out.
 _PAGES = {"cpu": 1, "cuda": 8}
 
 
 def pages_at_once(device: torch.device) -> int:
-    """The networks' batches grow with it too."""
+    """Returns how many pages' worth of lines make one batch. One check's fill a CPU."""
     return _PAGES[device.type]
-
-
-def shrink_batches(device: torch.device) -> bool:
-    """Halves the batches after memory has run out. Returns False if they are as small as they get."""
-    torch.cuda.empty_cache()
-    if _PAGES[device.type] == 1:
-        return False
-    _PAGES[device.type] //= 2
-    return True

@@ -5,6 +5,7 @@ import math
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from checkreader.app.choices import Device
 from checkreader.app.errors import CheckReaderError, UsageError
 from checkreader.app.workers.pool import Worker, WorkerLostError, WorkerPool
 
+_PARTS_OF_A_GPU = 10_000  # the finest that Ray counts
 _SECONDS_TO_START = 600  # a busy cluster may have no processor free for a while
 _SECONDS_TO_ANSWER = 10  # Ray itself would try a wrong address for many minutes
 
@@ -57,11 +59,24 @@ class _Actor(Worker):
             raise WorkerLostError.died() from error
 
 
+def shares_of(nodes: list[dict[str, float]], workers: int | None, most: int, device: Device) -> tuple[int, float]:
+    """Returns how many workers to start on nodes with these resources, and each one's share of a GPU.
+
+    Ray puts a worker with a share only on a node with a GPU, and fills one GPU before it takes the next.
+    """
+    with_gpus = [(int(each.get("CPU", 0)), int(each["GPU"])) for each in nodes if each.get("GPU") and each.get("CPU")]
+    if device == "cpu" or not with_gpus:
+        return min(workers or max(int(sum(each.get("CPU", 0) for each in nodes)), 1), most), 0
+    size = min(workers or most, most, sum(cpus for cpus, _ in with_gpus))
+    on_each = next(n for n in count(1) if sum(min(cpus, n * gpus) for cpus, gpus in with_gpus) >= size)
+    return size, math.floor(_PARTS_OF_A_GPU / on_each) / _PARTS_OF_A_GPU
+
+
 @contextmanager
 def cluster_pool(
     address: str, make: Callable[[], object], workers: int | None, most: int, device: Device
 ) -> Iterator[WorkerPool]:
-    """Yields a pool with, by default, a worker for each of the cluster's processors. They share its GPUs."""
+    """Yields a pool with, by default, as many workers as the cluster has room for."""
     try:
         if (place := urlsplit(address if "//" in address else f"//{address}")).port:
             socket.create_connection((place.hostname, place.port), _SECONDS_TO_ANSWER).close()
@@ -69,11 +84,9 @@ def cluster_pool(
     except (OSError, ValueError, RuntimeError) as error:
         raise UsageError(f"The Ray cluster at {address} cannot be joined: {error}") from error
     try:
-        resources = ray.cluster_resources()
-        size = min(workers or max(int(resources.get("CPU", 0)), 1), most)
-        gpus = 0 if device == "cpu" else resources.get("GPU", 0)
-        share, sent = 1 / math.ceil(size / gpus) if gpus else 0, ray.put(make)
-        with closing(WorkerPool(lambda: _Actor(sent, math.floor(share * 1e4) / 1e4), size)) as pool:
+        size, share = shares_of([node["Resources"] for node in ray.nodes() if node["Alive"]], workers, most, device)
+        sent = ray.put(make)
+        with closing(WorkerPool(lambda: _Actor(sent, share), size)) as pool:
             yield pool
     finally:
         ray.shutdown()

@@ -1,15 +1,22 @@
-"""What a reading worker is told, and what it does. Only the worker imports torch."""
+"""What a reader and a GPU's process are told, and what they do. Only they import torch."""
 
 import tempfile
+import time
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from checkreader.app.choices import Device
 from checkreader.app.decision.calibration import Calibration
+from checkreader.app.errors import UsageError
+from checkreader.app.gpu.link import RemoteGpus, address_of, answer_at
 from checkreader.app.inputs import Item
 from checkreader.app.read_options import ReadOptions
 from checkreader.app.records import Record, TextPage
+
+if TYPE_CHECKING:
+    from checkreader.app.model import Model
 
 
 @dataclass(frozen=True)
@@ -17,6 +24,7 @@ class JobSettings:
     model: Path | bytes
     device: Device
     options: ReadOptions = field(default_factory=ReadOptions.of)
+    gpus: tuple[str, ...] = ()  # devices to use as GPUs, in place of those that `device` finds
 
 
 @dataclass(frozen=True)
@@ -24,11 +32,11 @@ class ModelInfo:
     """What a process without torch has to know of the workers' model."""
 
     name: str
-    batch_size: int = 1
     device: str = "cpu"
     calibration: Calibration = field(default_factory=Calibration)
     is_shipped: bool = False
     lacks: str | None = None  # the warning that its file lacked parts
+    gpus: tuple[str, ...] = ()  # those that the readers expect a process for
 
     def warning(self, options: ReadOptions) -> str | None:
         rate = self.calibration.warning(options.max_error, options.field or "amount") if options.max_error else None
@@ -38,45 +46,77 @@ class ModelInfo:
 class Job:
     """A warm model in a worker. A call that gives no options has those of the settings."""
 
-    def __init__(self, settings: JobSettings, threads: int) -> None:
+    def __init__(self, settings: JobSettings, threads: int, sockets: Path | None = None) -> None:
+        """It reaches the GPUs' processes at `sockets`. Without that, it takes a GPU itself."""
         import cv2
         import torch
 
-        from checkreader.app.fused import fused
+        from checkreader.app.fused import fuse
         from checkreader.app.judging import warm_up
-        from checkreader.app.model import load_model
+        from checkreader.app.model import choose_device
         from checkreader.app.options import Options
 
         torch.set_num_threads(threads)
         cv2.setNumThreads(threads)
-        self._options = Options.of(settings.options)
-        if isinstance(settings.model, Path):
-            model = load_model(settings.model, settings.device)
-        else:
-            with tempfile.TemporaryDirectory() as folder:
-                (copy := Path(folder, "model.safetensors")).write_bytes(settings.model)
-                model = load_model(copy, settings.device)
-        self._model = fused(model)
+        self._options, device, gpus = Options.of(settings.options), choose_device(settings.device).type, settings.gpus
+        if sockets and device == "cuda" and not gpus:
+            gpus = tuple(f"cuda:{number}" for number in range(torch.cuda.device_count()))
+        model = _loaded(settings.model, "cpu" if gpus else settings.device)
+        addresses = [address_of(sockets, model.name, number) for number in range(len(gpus))] if sockets else []
+        self._model = fuse(model, RemoteGpus(addresses) if addresses else None)
+        self._info = ModelInfo(model.name, device, model.calibration, model.is_shipped, model.warning, gpus)
         warm_up(self._model, self._options)
 
     def model_info(self) -> ModelInfo:
-        from checkreader.app.reading.batching import pages_at_once
+        return self._info
 
-        model, batch_size = self._model, pages_at_once(self._model.device)
-        return ModelInfo(model.name, batch_size, model.device.type, model.calibration, model.is_shipped, model.warning)
-
-    def read(self, items: list[Item], options: ReadOptions | None, alone: bool) -> list[list[Record]]:
-        """Returns each page's records. `alone` says that the other readers are idle."""
-        from checkreader.app.judging import judge_items
+    def read(self, item: Item, options: ReadOptions | None, alone: bool) -> list[Record]:
+        """`alone` says that the other readers are idle."""
+        from checkreader.app.judging import judge_item
         from checkreader.app.options import Options
         from checkreader.app.threads import borrowing_cores
 
         with borrowing_cores() if alone else nullcontext():
-            pages = judge_items(self._model, items, Options.of(options) if options else self._options)
-            return [[record for record, _ in page] for page in pages]
+            page = judge_item(self._model, item, Options.of(options) if options else self._options)
+        return [record for record, _ in page]
 
     def ocr(self, item: Item, words: list[str]) -> TextPage:
         from checkreader.app.grammars.text import lexicon_of
         from checkreader.app.ocr import read_pages
 
         return next(read_pages(self._model, [item], lexicon_of(words or None)))
+
+
+class GpuJob:
+    """The networks on one GPU, which run there for all readers."""
+
+    def __init__(self, settings: JobSettings, device: str, sockets: Path, number: int) -> None:
+        import torch
+
+        from checkreader.app.fused import batcher_for
+
+        torch.set_num_threads(1)
+        model = _loaded(settings.model, "cpu")
+        try:
+            torch.ones(2, device=device).sum().item()  # torch may have no kernels for it
+            self._batcher = batcher_for(model, torch.device(device))
+        except RuntimeError as error:
+            cause = str(error).partition("\n")[0].rstrip(".")
+            remedy = "Pass --device cpu, or name the GPUs to use in CUDA_VISIBLE_DEVICES."
+            raise UsageError(f"The GPU {device} cannot be used: {cause}. {remedy}") from error
+        answer_at(address_of(sockets, model.name, number), self._batcher)
+
+    def watch(self, seconds: float) -> None:
+        """Returns after so long, unless the GPU hangs."""
+        time.sleep(seconds)
+        self._batcher.wait_for_batch()
+
+
+def _loaded(model: Path | bytes, device: Device) -> "Model":
+    from checkreader.app.model import load_model
+
+    if isinstance(model, Path):
+        return load_model(model, device)
+    with tempfile.TemporaryDirectory() as folder:
+        (copy := Path(folder, "model.safetensors")).write_bytes(model)
+        return load_model(copy, device)

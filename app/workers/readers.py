@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from joblib import cpu_count  # unlike the standard library's count, it heeds a container's quota
 
@@ -13,11 +12,11 @@ from checkreader.app.inputs import Item
 from checkreader.app.inputs.scans import File, Scan, scans_in
 from checkreader.app.read_options import ReadOptions
 from checkreader.app.records import Failure, Record, TextPage
-from checkreader.app.workers.job import JobSettings, ModelInfo
+from checkreader.app.workers.job import ModelInfo
+from checkreader.app.workers.local import LocalReaders
 from checkreader.app.workers.pool import WorkerLostError, WorkerPool
 
 _READERS_PER_DECODER = 3
-_MOST_READERS_ON_A_GPU = 8  # each takes its own share of the GPU's memory
 _SECONDS_FOR_MODEL_INFO = 60
 
 
@@ -27,14 +26,8 @@ class WorkerSettings:
     ray: str | None = None
     seconds: float = 60  # for one page
 
-    def readers_here(self, settings: JobSettings) -> int:
-        # A guess, which spares this process the import of torch.
-        has_gpu = settings.device == "cuda" or (settings.device == "auto" and Path("/dev/nvidiactl").exists())
-        return self.count or min(cpu_count(), _MOST_READERS_ON_A_GPU if has_gpu else MOST_WORKERS)
-
-
-def threads_for_each(readers: int) -> int:
-    return max(cpu_count() // readers, 1)
+    def readers_here(self) -> int:
+        return self.count or min(cpu_count(), MOST_WORKERS)
 
 
 def decoders_for(readers: int) -> int:
@@ -51,6 +44,8 @@ class ReaderPool:
     def __init__(self, decoders: WorkerPool, readers: WorkerPool, seconds: float) -> None:
         self.decoders, self.readers, self.seconds = decoders, readers, seconds
         self.model: ModelInfo = readers.call_with_retry("model_info", seconds=_SECONDS_FOR_MODEL_INFO)
+        if self.model.gpus and isinstance(readers, LocalReaders):
+            readers.start_gpus(self.model.gpus)
 
     def decode(self, scan: Scan) -> Item:
         try:
@@ -58,14 +53,11 @@ class ReaderPool:
         except WorkerLostError as error:
             return Item(scan.source, error)
 
-    def read(self, items: list[Item], options: ReadOptions | None = None, alone: bool = False) -> list[list[Record]]:
+    def read(self, item: Item, options: ReadOptions | None = None, alone: bool = False) -> list[Record]:
         try:
-            ask = self.readers.call_with_retry if len(items) == 1 else self.readers.call
-            return ask("read", items, options, alone, seconds=self.seconds)
+            return self.readers.call_with_retry("read", item, options, alone, seconds=self.seconds)
         except WorkerLostError as error:
-            if len(items) > 1:
-                return [page for item in items for page in self.read([item], options)]
-            return [[Record.failed(items[0].source, error, self.model.name)]]
+            return [Record.failed(item.source, error, self.model.name)]
 
     def ocr(self, item: Item, words: list[str]) -> TextPage:
         try:

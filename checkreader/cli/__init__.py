@@ -17,4 +17,4 @@ cli = typer.Typer(
     rich_markup_mode=None,  # help in boxes takes twice as long
 )
 for command in (read, explain, ocr, serve, hash_password, export, evaluate, train, calibrate, plug, synth, pretrain):
-    cli.command()(command)
+    cli.command(short_help=command.__doc__)(command)

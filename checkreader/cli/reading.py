@@ -54,6 +54,7 @@ def explain(
 ) -> None:
     """Show why: field candidates, cuts, the graph and the best paths."""
     from checkreader.app.explain import explain as explanation
+    from checkreader.app.fused import fuse
     from checkreader.app.inputs import Pages
     from checkreader.app.options import Options
     from checkreader.app.read_options import ReadOptions
@@ -67,7 +68,7 @@ def explain(
         if isinstance(found.content, InputError):
             raise found.content
         output.write_text(
-            explanation(load_and_warn(model, device), found.content, found.source, options, slip), "utf-8"
+            explanation(fuse(load_and_warn(model, device)), found.content, found.source, options, slip), "utf-8"
         )
 
 
@@ -82,6 +83,7 @@ def ocr(
     settings: SettingsFile = None,
 ) -> None:
     """Read the lines of text on any page of print or hand printing."""
+    from checkreader.app.fused import fuse
     from checkreader.app.grammars.text import lexicon_of
     from checkreader.app.inputs import items
     from checkreader.app.ocr import read_pages
@@ -100,7 +102,7 @@ def ocr(
         scans = chain.from_iterable(map(items, paths))
         if (first := next(scans, None)) is None:
             raise UsageError("There are no scans in " + ", ".join(map(str, paths)) + ".")
-        pages = read_pages(load_and_warn(model, device), chain([first], scans), lexicon_of(lexicon))
+        pages = read_pages(fuse(load_and_warn(model, device)), chain([first], scans), lexicon_of(lexicon))
         with results(output, overwrite) as stream:
             write_pages(stream, style or text_format_of(output), map(reported, pages))
     raise typer.Exit(SOME_FAILED if failures else 0)

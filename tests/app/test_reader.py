@@ -9,8 +9,6 @@ from ways import saved
 
 from checkreader import CheckReaderError, Reader
 from checkreader.app import judging
-from checkreader.app.reading import batching
-from checkreader.app.records import fields_read
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.synth.checks import draw_check, draw_other_page
 from checkreader.training.synth.figure_crops import digits_field
@@ -31,20 +29,9 @@ def test_a_path_bytes_and_images_give_the_same_record(reader, check):
         assert [each.fields for each in reader.read(source)] == [record.fields]
 
 
-def test_a_record_does_not_depend_on_its_batch(reader, examples, monkeypatch):
-    def counted(model, images, *others, read_images=judging.read_images):
-        sizes.append(len(images))
-        return read_images(model, images, *others)
-
-    one_by_one, sizes = reader.read(examples), []
-    monkeypatch.setitem(batching._PAGES, "cpu", 8)  # as on a GPU
-    monkeypatch.setattr(judging, "read_images", counted)
-    for alone, together in zip(one_by_one, reader.read(examples), strict=True):
-        assert (together.status, together.flags) == (alone.status, alone.flags)
-        pairs = zip(*((each.amount, *fields_read(each.fields).values()) for each in (alone, together)), strict=True)
-        for one, other in pairs:
-            assert (other.value, other.confidence) == (one.value, pytest.approx(one.confidence, abs=1e-3))
-    assert max(sizes) == 4
+def test_a_record_does_not_depend_on_its_batch(reader, examples):
+    together = reader.read(examples)
+    assert [reader.read(record.source.path)[0] for record in reversed(together)] == together[::-1]
 
 
 def test_fresh_checks_are_mostly_read_and_outlined(reader, library):

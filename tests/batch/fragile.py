@@ -13,16 +13,15 @@ class Fragile:
     """A decoder and a reader that do what a file's name says."""
 
     def model_info(self):
-        return ModelInfo("made", batch_size=2)
+        return ModelInfo("made")
 
     def decode(self, scan):
         self._obey(scan.source, "decoder")
         return Item(scan.source, None)
 
-    def read(self, items, options, alone):
-        for item in items:
-            self._obey(item.source, "reader")
-        return [[self._record(item)] for item in items]
+    def read(self, item, options, alone):
+        self._obey(item.source, "reader")
+        return [self._record(item)]
 
     def _record(self, item):
         if item.content:

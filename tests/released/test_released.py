@@ -186,7 +186,7 @@ def test_a_review_is_finished_and_a_retried_upload_queues_nothing_twice(unpack, 
         assert retry("country=US&allow=unsigned&payees=Ann").json()["item_ids"] == first["item_ids"]
         assert_problem(retry("country=in"), 422, "key_reused")
         waiting = client.post("/v1/review/next", json={"desk": "one"}).json()["item"]
-        assert waiting["id"] == first["item_ids"][1] and not model.batches
+        assert waiting["id"] == first["item_ids"][1] and not model.pages
         client.post(f"/v1/items/{waiting['id']}/decision", json={"version": 1, "values": {"amount": "21"}})
         items = client.get(f"/v1/batches/{first['batch_id']}").json()["items"]
     assert [(item["state"], item["value"]) for item in items] == [("confirmed", "12.50"), ("confirmed", "21.00")]

@@ -69,26 +69,26 @@ def wait_until(condition):
 
 
 class StandIn:
-    """It reads while `gate` is set, and notes its batches."""
+    """It reads while `gate` is set, and notes its pages."""
 
-    def __init__(self, batch_size=1):
-        self.batch_size, self.batches, self.alone, self.gate = batch_size, [], [], threading.Event()
+    def __init__(self):
+        self.pages, self.alone, self.gate = [], [], threading.Event()
         self.gate.set()
         self.name, self.successor = "made", None
 
     def model_info(self):
-        return ModelInfo(self.name, self.batch_size)
+        return ModelInfo(self.name)
 
     def reloaded(self):
         if isinstance(self.successor, Exception):
             raise self.successor
         return self.successor or self
 
-    def read(self, items, options, alone):
-        self.batches.append(len(items))
+    def read(self, item, options, alone):
+        self.pages.append(item.source)
         self.alone.append(alone)
         self.gate.wait()
-        return [[self._record(item, options)] for item in items]
+        return [self._record(item, options)]
 
     def _record(self, item, options):
         if isinstance(item.content, InputError):

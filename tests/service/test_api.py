@@ -174,7 +174,7 @@ def test_a_worker_that_cannot_start_ends_the_server(tmp_path):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_concurrent_requests_on_a_gpu_get_the_cpus_readings(server, four, tmp_path):
     expected = decisions(server.post("/v1/checks", files=four).json()["checks"])
-    with real_server(tmp_path, "--device", "cuda", "--workers", 1) as gpu, ThreadPoolExecutor(8) as pool:
+    with real_server(tmp_path, "--device", "cuda", "--workers", 4) as gpu, ThreadPoolExecutor(8) as pool:
         assert gpu.get("/readyz").json()["device"] == "cuda"
         answers = list(pool.map(lambda _: gpu.post("/v1/checks", files=four), range(8)))
     assert [decisions(answer.json()["checks"]) for answer in answers] == [expected] * 8
@@ -186,9 +186,9 @@ def test_a_list_may_be_sent_as_a_file(client, model, monkeypatch):
             "/v1/checks", files=[*files(scan(7)), ("payees", ("mine.csv", table))], data={"payees": "Bo"}
         )
 
-    def noting(items, options, alone, read=model.read):
+    def noting(item, options, alone, read=model.read):
         lists.append(options.payees)
-        return read(items, options, alone)
+        return read(item, options, alone)
 
     lists = []
     monkeypatch.setattr(model, "read", noting)

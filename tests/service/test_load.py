@@ -77,7 +77,7 @@ def test_too_many_checks_are_refused_before_any_is_read(serve, model):
     client = serve(limits=Limits(checks=2))
     for count in (3, 5):
         assert_problem(client.post("/v1/checks", files=files(*[scan(1)] * count)), 413, "too_large")
-    assert not model.batches
+    assert not model.pages
     both_sides = files(scan(1), scan(1, "back"), scan(2), scan(2, "back"))
     assert len(client.post("/v1/checks?duplex=true", files=both_sides).json()["checks"]) == 2
     assert_problem(client.post("/v1/checks?duplex=true", files=files(*[scan(1)] * 3)), 413, "too_large")
@@ -89,7 +89,7 @@ def test_a_full_queue_answers_503_and_the_probe_still_answers(serve, model, limi
     model.gate.clear()
     with ThreadPoolExecutor() as pool:
         first = pool.submit(client.post, "/v1/checks", content=scan(1))
-        wait_until(lambda: model.batches)
+        wait_until(lambda: model.pages)
         refusal, health = client.post("/v1/checks", content=scan(1)), client.get("/healthz")
         model.gate.set()
     assert_problem(refusal, 503, "busy")
@@ -145,13 +145,13 @@ def test_the_pages_of_a_caller_who_has_left_are_not_read(client, model):
     model.gate.clear()
     with ThreadPoolExecutor() as pool:
         pool.submit(client.post, "/v1/checks", content=scan(1))
-        wait_until(lambda: model.batches)
+        wait_until(lambda: model.pages)
         with started(client, len(scan(2)), scan(2)):
             wait_until(lambda: depth(client, "pages") == 2)
         wait_until(lambda: depth(client, "pages") == 1)
         model.gate.set()
     client.post("/v1/checks", content=scan(3))
-    assert model.batches == [1, 1]
+    assert len(model.pages) == 2
 
 
 def test_only_a_lone_page_may_borrow_cores(client, model):
@@ -160,8 +160,8 @@ def test_only_a_lone_page_may_borrow_cores(client, model):
     assert model.alone == [True, False, False, True]
 
 
-def test_concurrent_requests_share_batches_and_keep_their_own_options(serve, model):
-    model.batch_size, countries = 8, ["us", "in"] * 6
+def test_concurrent_requests_keep_their_own_options(serve, model):
+    countries = ["us", "in"] * 6
     client = serve()
     model.gate.clear()
     with ThreadPoolExecutor(12) as pool:
@@ -175,4 +175,3 @@ def test_concurrent_requests_share_batches_and_keep_their_own_options(serve, mod
     assert [(r["amount"]["value"], r["country"]) for r in records] == [
         (f"{n}.00", c) for n, c in enumerate(countries, 1)
     ]
-    assert sum(model.batches) == 12 and 1 < max(model.batches) <= 8

@@ -1,0 +1,1 @@
+"""The convolutional networks on a GPU, while the rest of reading stays on the processors."""
