@@ -7,10 +7,10 @@ import torch
 from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from checkreader.app.compiled import put_in_bytes
+from checkreader.app.compiled import Compiled, put_in_bytes
 from checkreader.app.gpu.batcher import Batcher
 from checkreader.app.gpu.link import Runner
-from checkreader.app.gpu.proxy import put_proxies
+from checkreader.app.gpu.proxy import heavy_parts, put_proxies
 from checkreader.app.model import Model
 
 
@@ -32,6 +32,7 @@ def fuse(model: Model, run: Runner | None = None) -> Model:
         put_proxies(model.cpu(), run)
     else:
         put_in_bytes(model)
+        _drop_floats(model)
     _fold_norms(model.lenet)
     for weights in model.grammars.values():
         weights.forward = cache(weights.forward)
@@ -42,6 +43,14 @@ def batcher_for(model: Model, device: torch.device) -> Batcher:
     """Returns a runner of the model's networks on the device. The model is of no other use after that."""
     _fold_norms(model.eval())
     return Batcher(model, device)
+
+
+def _drop_floats(model: Model) -> None:
+    """Frees the convolutional layers that were translated, which every reader would keep."""
+    for _, network, method in heavy_parts(model):
+        for layers in network.modules() if isinstance(getattr(network, method), Compiled) else ():
+            if isinstance(layers, nn.Sequential):
+                layers.to("meta")
 
 
 @torch.no_grad()

@@ -6,13 +6,11 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
-from joblib import cpu_count
 
 T = TypeVar("T")
 R = TypeVar("R")
 # More would only wait for that lock.
 _MOST_THREADS = 4
-_CORES_TO_BORROW = min(cpu_count(), _MOST_THREADS)
 
 
 def in_threads(work: Callable[[T], R], things: Sequence[T]) -> list[R]:
@@ -25,10 +23,10 @@ def in_threads(work: Callable[[T], R], things: Sequence[T]) -> list[R]:
 
 
 @contextmanager
-def borrowing_cores() -> Iterator[None]:
-    """Lets torch use the cores of other processes, which are idle."""
+def borrowing_cores(cores: int) -> Iterator[None]:
+    """Lets torch use so many cores, while other processes leave theirs idle."""
     threads = torch.get_num_threads()
-    torch.set_num_threads(max(threads, _CORES_TO_BORROW))
+    torch.set_num_threads(max(threads, min(cores, _MOST_THREADS)))
     try:
         yield
     finally:

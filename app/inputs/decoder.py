@@ -5,12 +5,11 @@ import io
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
 import numpy as np
 
 from checkreader.app.errors import InputError
-from checkreader.app.inputs.pdf import Pdf
 from checkreader.app.inputs.pictures import Picture
 from checkreader.app.inputs.pixels import Decoded, as_input_error
 from checkreader.app.inputs.scans import File, Scan, format_of
@@ -18,7 +17,10 @@ from checkreader.app.inputs.tiff import Tiff
 from checkreader.app.inputs.x9_records import Span
 from checkreader.app.records import Source
 
-Document = Picture | Tiff | Pdf
+if TYPE_CHECKING:
+    from checkreader.app.inputs.pdf import Pdf
+
+Document: TypeAlias = "Picture | Tiff | Pdf"
 
 
 @dataclass(frozen=True)
@@ -78,8 +80,11 @@ class Decoder:
 
 
 def _document_in(file: BinaryIO) -> Document:
-    known = format_of(file)
-    return Pdf(file) if known == "PDF" else Tiff(file) if known == "TIFF" else Picture(file)
+    if (known := format_of(file)) == "PDF":
+        from checkreader.app.inputs.pdf import Pdf  # most processes of a run never need PDFium
+
+        return Pdf(file)
+    return Tiff(file) if known == "TIFF" else Picture(file)
 
 
 def _view(file: File, span: Span) -> Decoded:

@@ -46,7 +46,7 @@ class ModelInfo:
 class Job:
     """A warm model in a worker. A call that gives no options has those of the settings."""
 
-    def __init__(self, settings: JobSettings, threads: int, sockets: Path | None = None) -> None:
+    def __init__(self, settings: JobSettings, threads: int, cores: int = 1, sockets: Path | None = None) -> None:
         """It reaches the GPUs' processes at `sockets`. Without that, it takes a GPU itself."""
         import cv2
         import torch
@@ -58,6 +58,7 @@ class Job:
 
         torch.set_num_threads(threads)
         cv2.setNumThreads(threads)
+        self._cores = cores
         self._options, device, gpus = Options.of(settings.options), choose_device(settings.device).type, settings.gpus
         if sockets and device == "cuda" and not gpus:
             gpus = tuple(f"cuda:{number}" for number in range(torch.cuda.device_count()))
@@ -76,7 +77,7 @@ class Job:
         from checkreader.app.options import Options
         from checkreader.app.threads import borrowing_cores
 
-        with borrowing_cores() if alone else nullcontext():
+        with borrowing_cores(self._cores) if alone else nullcontext():
             page = judge_item(self._model, item, Options.of(options) if options else self._options)
         return [record for record, _ in page]
 

@@ -29,7 +29,8 @@ class LocalReaders(WorkerPool):
         self._settings, self._host = settings, new_worker
         self._sockets = Path(tempfile.gettempdir(), f"checkreader-gpu-{secrets.token_hex(4)}")
         self._gpus: list[WorkerPool] = []
-        super().__init__(partial(new_worker, partial(Job, settings, threads_for_each(size), self._sockets)), size)
+        job = partial(Job, settings, threads_for_each(size), cpu_count(), self._sockets)
+        super().__init__(partial(new_worker, job), size)
 
     def start_gpus(self, devices: Sequence[str]) -> None:
         """Waits for their processes, and raises what keeps one from starting. Only a reader can tell the devices."""
