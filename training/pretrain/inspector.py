@@ -21,9 +21,10 @@ from checkreader.training.synth.scenes import draw_sheet
 _BATCH, _NEW_IN_A_BATCH = 8, 4  # drawing a picture costs twice as much as learning from it
 _CELLS = (SIZE[0] // CELL, SIZE[1] // CELL)
 _DOTS_PER_CELL = 4
-_PICTURES_PER_CHECK, _PICTURES_PER_PAGE, _IN_USE = 10, 150, 1500
+_PICTURES_PER_CHECK, _PICTURES_PER_PAGE, _IN_USE, _FIRST_CHECKS = 10, 150, 1500, 150
 _WEIGHTS = {"covered": 2.5, "cancelled": 2, "second_slip": 2, "overprint": 0.7, "pantograph": 0.3}
 _IMPORTANCE = torch.tensor([_WEIGHTS.get(name, 0.5) for name in SIGHTS])
+_AMOUNTS, _BESIDE_AN_AMOUNT = ("figures", "place_for_words"), np.ones((1, 9), np.uint8)  # the latter in cells
 _FEWEST_CELLS = 12  # of a sight in a picture, on average: a rare sight must not count for more than that
 _COVERED, _CANCELLED = SIGHTS.index("covered"), SIGHTS.index("cancelled")
 
@@ -41,7 +42,7 @@ def inspector_task(inspector: Inspector, library: Library, seed: int) -> Task:
         rng = Rng(seed, "mishaps", number)
         stock = Stock(
             library,
-            lambda: checks.recent(_BATCH + number // _PICTURES_PER_CHECK, rng),
+            lambda: checks.recent(_FIRST_CHECKS + number // _PICTURES_PER_CHECK, rng),
             lambda: pages.recent(1 + number // _PICTURES_PER_PAGE, rng),
         )
         sample = draw_mishaps(stock, rng)
@@ -56,8 +57,8 @@ def inspector_task(inspector: Inspector, library: Library, seed: int) -> Task:
     return Task(inspector, loss)
 
 
-def _targets(sample: Mishaps) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Returns how much of each cell each sight takes, whether that counts, and the same share for each letter."""
+def _targets(sample: Mishaps) -> tuple[np.ndarray, ...]:
+    """Returns each sight's share of each cell, whether that counts, each letter's share, and where the amounts are."""
 
     def share(name: str) -> np.ndarray:
         dots = np.zeros((_CELLS[1] * _DOTS_PER_CELL, _CELLS[0] * _DOTS_PER_CELL), np.float32)
@@ -71,11 +72,12 @@ def _targets(sample: Mishaps) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     counts[_COVERED] *= share("unseen") <= sights[_COVERED]
     in_view = (1 - sights[_COVERED]) * counts[_COVERED]
     counts[_CANCELLED] *= (sights[_CANCELLED] * in_view).sum() >= 0.7 * sights[_CANCELLED].sum()
-    return sights, counts, np.stack([share(letter) for letter in LETTERS]) * in_view
+    amounts = np.stack([cv2.dilate(share(name), _BESIDE_AN_AMOUNT) > 0.4 for name in _AMOUNTS])
+    return sights, counts, np.stack([share(letter) for letter in LETTERS]) * in_view, amounts
 
 
-def _loss(maps: Tensor, sights: Tensor, counts: Tensor, letters: Tensor) -> Tensor:
-    """The sum of three: of each cell, of each picture as a whole, and of the letters in stamps."""
+def _loss(maps: Tensor, sights: Tensor, counts: Tensor, letters: Tensor, amounts: Tensor) -> Tensor:
+    """The sum of the losses of each cell, of each picture as a whole, of its amounts, and of the letters in stamps."""
     logits, known = maps[:, : len(SIGHTS)], counts.amax((2, 3))
     cells = binary_cross_entropy_with_logits(logits, sights, counts, reduction="none").sum((0, 2, 3))
     cells = cells / ((sights * counts).sum((0, 2, 3)) + _FEWEST_CELLS * len(maps))
@@ -85,4 +87,12 @@ def _loss(maps: Tensor, sights: Tensor, counts: Tensor, letters: Tensor) -> Tens
     is_there = (sights.amax((2, 3)) > 0.3).float()
     pictures = binary_cross_entropy_with_logits(strongest(logits), is_there, known, reduction="none").mean(0)
     spelling = -(maps[:, len(SIGHTS) :].log_softmax(1) * letters).sum() / (letters.sum() + _FEWEST_CELLS * len(maps))
-    return (cells + 0.5 * pictures) @ _IMPORTANCE + 0.3 * false_alarms + spelling
+    at_amounts = _loss_at_amounts(logits[:, _COVERED], sights[:, _COVERED], near, amounts > 0) * known[:, _COVERED]
+    return (cells + 0.5 * pictures) @ _IMPORTANCE + 0.3 * false_alarms + 2.5 * at_amounts.mean() + spelling
+
+
+def _loss_at_amounts(logits: Tensor, covered: Tensor, near: Tensor, amounts: Tensor) -> Tensor:
+    """Returns each picture's loss on whether its figures and its words are covered: a small cover counts in full."""
+    seen = strongest(logits[:, None].masked_fill(~amounts, -20))
+    is_covered, is_clear = (covered[:, None] * amounts).sum((2, 3)) > 4, ~(near[:, None] & amounts).any((2, 3))
+    return (softplus(-seen) * is_covered + softplus(seen) * is_clear).mean(1)

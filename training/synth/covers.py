@@ -12,7 +12,8 @@ from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.scenes import mapped
 
 _FAR = 12  # inches
-_LEAST_CONTRAST = 0.04
+_LEAST_CONTRAST = 0.03
+_INK_UNDER_AN_EDGE, _LEAST_CUT = 0.2, 0.03  # how much darker than the paper; the share of the edge
 
 
 def cover(picture: Canvas, regions: dict[str, Box], library: Library, rng: Rng) -> None:
@@ -23,8 +24,8 @@ def cover(picture: Canvas, regions: dict[str, Box], library: Library, rng: Rng) 
     level = rng.weighted({rng.uniform(0.75, 1): 5, 1: 1.5, rng.uniform(0.3, 0.75): 3, rng.uniform(0, 0.3): 1.5})
     match kind:
         case "note":
-            across, down = rng.log_uniform(0.25, 2.4), rng.log_uniform(0.13, 0.9)
-            outline, y = Box(-across, -down, across, down).corners, y + rng.uniform(-1, 1) * (down - 0.12)
+            across, down = rng.log_uniform(0.16, 2.4), rng.log_uniform(0.1, 0.9)
+            outline, y = Box(-across, -down, across, down).corners, y + rng.uniform(-1, 1) * (down - 0.1)
         case "finger":
             across, down, level = rng.uniform(0.5, 1.8), rng.uniform(0.17, 0.45), rng.uniform(0.2, 0.85)
             outline, degrees = oval(across, down, rng.uniform(1, 2)), rng.gauss(0, 45)
@@ -36,7 +37,10 @@ def cover(picture: Canvas, regions: dict[str, Box], library: Library, rng: Rng) 
             outline = oval(across, across * rng.uniform(0.5, 1)) * (1 + rng.choice([0, 0.15]) * rng.clouds(40, 1, 3))
     place = placing(degrees, x, y) @ placing(0, side * across, 0)
     outline = mapped(outline, place)
-    if shadow := rng.chance(0.5):
+    paper, cuts_ink = _under(picture, outline)
+    if kind != "finger" and rng.chance(0.3):  # in grey, a yellow or pink note has nearly the tone of the check
+        level = min(paper * (1 + rng.gauss(0, 0.08)), 1)
+    if shadow := rng.chance(0.4):
         shift = rng.uniform(0.005, 0.03) * rng.noise(1, 2)
         picture.darken(solid(outline + shift), rng.uniform(0.15, 0.6), rng.uniform(0.005, 0.06))
     soft = rng.uniform(0, 0.04) if kind in ("finger", "blot") else 0
@@ -49,7 +53,16 @@ def cover(picture: Canvas, regions: dict[str, Box], library: Library, rng: Rng) 
         picture.paint(solid(mapped(nail, place)), min(level * rng.uniform(1.05, 1.3), 1), blur=0.01)
     if kind == "note" and rng.chance(0.5):
         _write_on(picture, place, across, down, library, rng)
-    picture.outlines["covered" if stands_out or shadow or edged else "unseen"].append(outline)
+    picture.outlines["covered" if stands_out or shadow or edged or cuts_ink else "unseen"].append(outline)
+
+
+def _under(picture: Canvas, outline: np.ndarray) -> tuple[float, bool]:
+    """Returns the tone of the paper along an outline, and whether the outline cuts through writing or rules."""
+    window, covered = picture.coverage(rim(outline, 0.03))
+    if not len(edge := picture.pixels[window][covered > 0.5]):
+        return 1, False
+    paper = float(np.quantile(edge, 0.7))
+    return paper, bool(np.mean(edge < (1 - _INK_UNDER_AN_EDGE) * paper) > _LEAST_CUT)
 
 
 def erase(picture: Canvas, region: Box, rng: Rng) -> None:
@@ -96,7 +109,7 @@ def tear(picture: Canvas, ground: np.ndarray, regions: dict[str, Box], rng: Rng,
 def weak_spot(regions: dict[str, Box], rng: Rng) -> tuple[float, float, int]:
     """Returns a point, and whether what is hidden lies to its left (-1) or its right (1)."""
     name = rng.weighted({"courtesy_amount": 4, "legal_amount": 3, "micr": 0.5, "check": 2})
-    box, side = regions.get(name, regions["check"]), rng.choice([-1, 1])
+    box, side = regions.get(name, regions["check"]), rng.weighted({-1: 3, 1: 2})
     if box is regions["check"]:
         return *anywhere(box, rng), side
     hidden = rng.uniform(0.05, 0.55) * box.width
@@ -134,7 +147,8 @@ def _fill(
 
 def _write_on(picture: Canvas, place: np.ndarray, across: float, down: float, library: Library, rng: Rng) -> None:
     writer = any_writer(library, rng, printed=0.3)
-    for y in np.arange(0.2 - down, down - 0.1, rng.uniform(0.25, 0.6))[: rng.randint(1, 3)]:
-        ink = centred(writer.write(wording.made_up_name(rng)[:12] + rng.choice(["", " " + rng.digits(3)])))
-        ink = ink.moved(0, y, min(rng.uniform(0.1, 0.22), 1.7 * across / ink.bounds.width))
+    for y in np.arange(min(0.2 - down, 0), max(down - 0.1, 0.01), rng.uniform(0.25, 0.6))[: rng.randint(1, 3)]:
+        text = wording.made_up_name(rng)[: rng.randint(3, 12)].strip() + rng.choice(["", " " + rng.digits(3)])
+        ink = centred(writer.write(text))
+        ink = ink.moved(0, y, min(rng.uniform(0.07, 0.22), 1.7 * across / ink.bounds.width))
         picture.darken(ink.transformed(place[:2]), rng.uniform(0.5, 0.95))

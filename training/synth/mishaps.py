@@ -11,10 +11,13 @@ from checkreader.segmentation.inspector import SIGHTS, SIZE, SURROUNDINGS
 from checkreader.training.material.library import Library
 from checkreader.training.synth import covers, imaging, stamps
 from checkreader.training.synth.canvas import Canvas, placing, rim, solid
+from checkreader.training.synth.hands import any_printer
+from checkreader.training.synth.ink import Ink
 from checkreader.training.synth.paper import any_paper
 from checkreader.training.synth.plates import WORD_ROWS, Plates, print_check, scenery
 from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.scenes import Sheet, mapped
+from checkreader.training.synth.wording import made_up_name
 
 _PICTURE = Box(0, 0, *SIZE).scaled(1.5)
 _OF_FIELDS = ("place_for_words", "blank_payee", "printed_signature", "pantograph")
@@ -43,18 +46,21 @@ def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
     plates = stock.any_check()
     paper, regions = plates.paper, plates.regions
     sheet, erased = _marked_sheet(plates, stock.library, rng)
-    lower = _lower_slip(paper, rng) if rng.chance(0.24) else None
-    from_afar = rng.chance(0.55 if lower is not None else 0.2)
+    lower = _lower_slip(paper, rng) if rng.chance(0.22) else None
+    from_afar = rng.chance(0.55 if lower is not None else 0.24)
     frame = _frame(paper, lower, from_afar, rng)
     cut = None
     if lower is None and not from_afar and rng.chance(0.13):
         frame, cut = _cut_short(frame, sheet, regions, rng)
     slack = rng.choice([0.002, 0.01, 0.03, 0.1 if from_afar or lower is not None else 0])
     corners = frame.corners + slack * rng.noise(4, 2)
+    if not (from_afar or cut) and rng.chance(0.05 if lower is None else 0.25):  # a stamp or a second slip misleads it
+        middle = corners.mean(0)
+        corners = mapped(corners - middle, placing(rng.gauss(0, 3), *middle))
     view = cv2.getPerspectiveTransform(corners.astype(np.float32), _PICTURE.corners.astype(np.float32))
     picture = Canvas(_ground(rng), view, sheet.outlines)
     edge = rng.choice([0, rng.uniform(0.1, 0.7)])
-    if rng.chance((0.5 if from_afar else 0.12) * (lower is None)):
+    if rng.chance((0.7 if from_afar else 0.12) * (lower is None)):
         _surround(picture, paper, stock, edge, rng)
     ground = picture.pixels.copy()
     if lower is not None:
@@ -89,11 +95,12 @@ def _marked_sheet(plates: Plates, library: Library, rng: Rng) -> tuple[Canvas, l
     gone = words * rng.chance(0.17) + ["payee"] * rng.chance(0.15)
     in_print = "signature" in regions and rng.chance(0.14)
     fields = [name for name in ("signature", "signature", "payee", "courtesy_amount", "memo") if name in regions]
-    voided = rng.choice(fields) if not in_print and rng.chance(0.09) else None
+    voided = rng.choice(fields) if not in_print and rng.chance(0.12) else None
     erased = gone if rng.chance(0.5) else []
-    blank = {*gone} - {*erased} | {*["signature"] * in_print, *([voided] if voided and rng.chance(0.7) else [])}
+    blank = {*gone} - {*erased} | {*["signature"] * in_print, *([voided] if voided and rng.chance(0.6) else [])}
     sheet = print_check(plates, library, rng, blank)
     sheet.outlines["place_for_words"] = [regions[name].grown(0, 0.03).corners for name in words]
+    sheet.outlines["figures"] = [regions[name].corners for name in ("courtesy_amount",) if name in regions]
     if "payee" in gone and voided != "payee":
         sheet.outlines["blank_payee"].append(regions["payee"].grown(0, 0.03).corners)
     if in_print:
@@ -134,6 +141,8 @@ def _frame(paper: Box, lower: np.ndarray | None, from_afar: bool, rng: Rng) -> B
         near = Box(*np.maximum(far[:2], near[:2]), *np.minimum(far[2:], near[2:]))
         ways = rng.choice([[0], [1], [0, 1]] if lower is None else [[0], [1], [1], [1]])
         return Box(*(edges[rng.choice(ways)] for edges in zip(far, near, strict=True)))
+    if lower is not None and rng.chance(0.35):  # the finder takes in a part of the lower slip
+        both = Box(*(own + rng.uniform(0.4, 1) * (joined - own) for own, joined in zip(paper, both, strict=True)))
     loose = rng.weighted({0: 3, 0.03: 2, 0.12: 4, 0.3: 1})
     return Box(*(edge + side * loose * rng.uniform(-0.2, 1) for edge, side in zip(both, (-1, -1, 1, 1), strict=True)))
 
@@ -164,7 +173,11 @@ def _ground(rng: Rng) -> np.ndarray:
 
 def _surround(picture: Canvas, paper: Box, stock: Stock, edge: float, rng: Rng) -> None:
     """Lays checks or stubs beside the check, or a page under it. None of that is a double feed."""
-    kind, gap = rng.weighted({"checks": 4, "stubs": 3, "page": 2}), rng.choice([0.02, rng.log_uniform(0.03, 0.8)])
+    kind = rng.weighted({"checks": 4, "stubs": 3, "page": 2, "typed": 6})
+    gap = rng.choice([0.02, rng.log_uniform(0.03, 0.8)])
+    if kind == "typed":
+        _typed_stubs(picture, paper, stock.library, rng)
+        return
     if kind == "page":
         page = stock.any_page().image
         width = paper.width * rng.uniform(1.05, 1.5)
@@ -181,6 +194,21 @@ def _surround(picture: Canvas, paper: Box, stock: Stock, edge: float, rng: Rng) 
         else:
             shift = shift + rng.choice([0, 0.2]) * rng.gauss(0, 1) * np.abs([down, across])
             _lay(picture, other, paper.corners + shift, edge, rng)
+
+
+def _typed_stubs(picture: Canvas, paper: Box, library: Library, rng: Rng) -> None:
+    """Makes the ground a bare page, with a few columns of type above or below the check and perhaps a perforation."""
+    picture.pixels[:] = rng.choice([1, 1, rng.uniform(0.85, 1)])
+    printer, size, pitch = any_printer(library, rng), rng.log_uniform(0.07, 0.17), rng.uniform(1.6, 4.5)
+    cells = [printer.write(rng.choice([made_up_name(rng)[:24].strip(), rng.digits(6)])) for _ in range(4)]
+    page = paper.grown(rng.choice([0, rng.uniform(0, 1.3)]), rng.choice([0, rng.uniform(0, 0.8)]))
+    columns = [page.left + 0.3, *(page.width * rng.uniform(0.2, 0.7) for _ in range(rng.randint(0, 2))), page.right - 1]
+    for edge, way in rng.sample([(page.top, -1), (page.bottom, 1)], rng.randint(1, 2)):
+        if rng.chance(0.6):
+            picture.darken(Ink.stroke([(-2, edge), (paper.right + 2, edge)], 0.008), rng.uniform(0.2, 0.8))
+        rows = edge + way * (rng.uniform(0.2, 0.9) + pitch * size * np.arange(rng.randint(2, 7)))
+        typed = [rng.choice(cells).moved(x, y, size) for y in rows for x in columns if rng.chance(0.85)]
+        picture.darken(Ink.together([cells[0].moved(columns[0], rows[-1] + way * 0.3, size), *typed]), 0.9)
 
 
 def _lay(picture: Canvas, sheet: np.ndarray, corners: np.ndarray, edge: float, rng: Rng) -> None:

@@ -65,7 +65,7 @@ def print_check(plates: Plates, library: Library, rng: Rng, without: Collection[
     box = [figures.grown(rng.uniform(0.04, 0.4), rng.uniform(0.03, 0.1))] if figures and rng.chance(0.08) else []
     for panel in (*plates.panels, *box):
         sheet.pixels[_window(panel, dpi)] = white
-    written = plates.written.copy()
+    written = cv2.dilate(plates.written, np.ones((2, 2) if rng.chance(0.15) else (1, 1), np.uint8))  # a felt pen
     for name in set(without) & set(plates.regions):
         region = plates.regions[name].grown(0.03, 0.025)
         with_filler = name in WORD_ROWS and not (
@@ -114,6 +114,8 @@ def _decorate(sheet: Canvas, plates: Plates, library: Library, rng: Rng) -> None
         window, covered = sheet.coverage(rim(paper.grown(-inset, -inset).corners, pen))
         height, width = covered.shape
         pattern = (rng.clouds(height, width, rng.uniform(1.5, 8)) + 0.8).clip(0, 1) if rng.chance(0.5) else 1
+        if rng.chance(0.15):  # dashes
+            pattern = np.add.outer(np.arange(height), np.arange(width)) // rng.randint(4, 14) % 3 > 0
         sheet.pixels[window] *= 1 - rng.uniform(0.2, 1) * covered * pattern
 
 

@@ -139,7 +139,7 @@ def _across(ink: Ink, paper: Box, rng: Rng) -> np.ndarray:
 
 
 def _in_field(ink: Ink, field: Box, rng: Rng) -> np.ndarray:
-    size = min(rng.uniform(0.17, 0.42), 2.6 / ink.bounds.width)
+    size = min(rng.log_uniform(0.15, 0.55), 2.6 / ink.bounds.width)
     x, y = field.corners.mean(0)
     return placing(rng.gauss(2, 4), x + rng.gauss(0, 0.15), y + rng.gauss(0, 0.03), size)
 
