@@ -23,6 +23,7 @@ _LEAST_MASS = 0.1  # the probability above that, summed over a blob's cells
 _POINTS_PER_CELL = 4
 _SEARCHED_WIDTH, _HALF_A_PATCH, _DARKEST_PATTERN = 300, (22, 10), 0.3
 _LIKENESS, _FEWEST_REPEATS = 0.6, 4
+_FAINTEST_PATTERN = 0.008  # as a deviation: bare paper matches bare paper anywhere
 # The map gives an overprint's slope and height only roughly, so each is read in several ways.
 _TURNS, _HEIGHTS = (0, -4, 4), (1.1, 1.5, 2)
 _MOST_SCRAWLS, _LONGEST_SCRAWL = 2, 5.5  # the latter in its heights
@@ -53,9 +54,11 @@ def is_repeated(page: Page, points: np.ndarray) -> bool:
     ink = cv2.resize(ink, (_SEARCHED_WIDTH, round(scale * page.box.height)), interpolation=cv2.INTER_AREA)
     (x, y), (across, down) = (scale * np.median(points, 0)).astype(int), _HALF_A_PATCH
     patch = ink[max(y - down, 0) : y + down, max(x - across, 0) : x + across]
+    if not patch.size or patch.std() < _FAINTEST_PATTERN:
+        return False
     alike = cv2.matchTemplate(ink, patch, cv2.TM_CCOEFF_NORMED) > _LIKENESS
     places = cv2.connectedComponents(cv2.dilate(alike.view(np.uint8), np.ones((down, across), np.uint8)))[0] - 1
-    return bool(patch.std() > 0) and places >= _FEWEST_REPEATS
+    return bool(places >= _FEWEST_REPEATS)
 
 
 def signature_views(signatures: Sequence[FieldArc], again: bool) -> list[np.ndarray]:

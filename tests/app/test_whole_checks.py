@@ -71,7 +71,7 @@ def test_a_list_of_payees_helps_and_admits_no_stranger(reader, read):
     assert not any(payee.listed for payee in payees[12:])
 
 
-@pytest.mark.parametrize(("field", "least"), [("legal_amount", 15), ("date", 15), ("micr", 15), ("text", 8)])
+@pytest.mark.parametrize(("field", "least"), [("legal_amount", 15), ("date", 15), ("micr", 16), ("text", 8)])
 def test_crops(reader, field, least):
     read = [
         (label, getattr(reader.read(crop, field=field, country="us")[0].fields, field)) for crop, label in frozen(field)
