@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -33,6 +34,7 @@ _FIRST_SIDE, _LONGEST_SIDE, _SIDE_FOR_LARGE_TYPE = 1600, 3300, 150
 _BEST_HEIGHT, _CLOSE_ENOUGH, _MOST_ENLARGING = 20, 1.5, 2
 _LEAST_SKEW = 0.1
 _LOWEST_LINE = 5
+_LINE = replace(TEXT, doubts_print=False)  # the recurrent network knows few marks, and would outvote them
 _FRAMING = Framing(widening=0)  # what lies beside a line is another line
 # Pictures and specks read as short runs of doubtful characters.
 _LEAST_CONFIDENCE_PER_CHARACTER = 0.45
@@ -76,7 +78,7 @@ def _lines_on(detector: Detector, page: Page) -> list[DetectedLine]:
 @torch.no_grad()
 def _read_lines(model: Model, page: Page, lexicon: Lexicon | None) -> list[TextLine]:
     found = read_lines(model.text, page, _lines_on(model.detector, page))
-    arcs = (FieldArc(TEXT, (Row(page, line.box, _FRAMING),), (line.scores,), by_hand=line.by_hand) for line in found)
+    arcs = (FieldArc(_LINE, (Row(page, line.box, _FRAMING),), (line.scores,), by_hand=line.by_hand) for line in found)
     lines = []
     for line, arc in zip(found, arcs, strict=True):
         field = read_fields(model, [segment_arc(model, arc)])[0].fields[TEXT.name]

@@ -56,7 +56,7 @@ def interpreted(model: Model, crops: Dataset) -> list[list[Interpretation]]:
 
     checks = (segment_crop(model, crop.item().content, DIGITS) for crop in crops)
     readings = (read_fields(model, [check], [every_opinion])[0].fields["digits"] for check in checks)
-    return [list(reading.candidates[0].interpretations.values()) for reading in readings]
+    return [[reading.candidates[0].interpretations[each] for each in DIGITS.opinions] for reading in readings]
 
 
 def best_value(readings: Sequence, opinions: Sequence[Opinion]) -> tuple[str | None, float]:

@@ -46,6 +46,12 @@ def test_columns_are_read_in_turn_and_a_table_by_rows(reader, page, degrees):
     assert np.abs(np.mean(result.lines[0].polygon, 0) - (720, 90)).max() < 30
 
 
+def test_underscores_and_brackets_are_text_and_no_rules(reader):
+    line, image = 'Open "gift_list.csv" and call total() on it.', Image.new("L", (900, 200), 250)
+    ImageDraw.Draw(image).text((60, 80), line, 10, ImageFont.load_default(30))
+    assert [each.text for each in reader.ocr(image)[0].lines] == [line]
+
+
 def test_a_lexicon_leaves_other_words_and_the_punctuation_alone(reader, page):
     plain, guided = (reader.ocr(page, lexicon=words)[0] for words in (None, ["ranch", "FRIDAY", "repairs", "moon"]))
     assert [line.text for line in guided.lines[1:3]] == [line.text for line in plain.lines[1:3]] == LEFT[:2]

@@ -69,6 +69,7 @@ RECIPE = (
     Stage("recurrent", "recurrent", recurrent.recurrent_task, 9000, 1.2e-3, minutes=65, starts_from="text-3"),
     Stage("global", "roles", whole_checks.crf_task, steps=240, learning_rate=6e-4, minutes=15, reads_pages=True),
     Stage("sweep-2", "sweep", sweep.sweep_task, steps=1500, learning_rate=4e-4, minutes=20, round=1),
+    Stage("text-4", "text", sweep.text_task, steps=2400, learning_rate=4e-4, minutes=30, round=3),
     Stage("inspector", "inspector", inspector.inspector_task, 2300, 3e-3, minutes=20, starts_from="locator-2"),
 )
 

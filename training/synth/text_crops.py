@@ -130,6 +130,25 @@ def prose_field(library: Library, rng: Rng) -> FieldSample:
     return photograph(ink, "text", ink.text, writer, library, tight=rng.chance(0.6))
 
 
+def marked_print_field(library: Library, rng: Rng) -> FieldSample:
+    """Print that is thick with marks, as references, file names and manuals are. An underscore is no rule."""
+
+    def word() -> str:
+        return rng.weighted({str.lower: 8, str.capitalize: 1.5, str.upper: 0.5})(rng.choice(library.vocabulary))
+
+    def marked() -> str:
+        joined = word() + rng.weighted({"": 5, rng.choice("__..-/=:@") + word(): 4, f"_{rng.digits(2)}": 0.5})
+        name = rng.weighted({"{}": 6, "_{}": 0.7, "__{}__": 2, "*{}*": 0.7, "{}_": 0.3}).format(joined)
+        name += rng.weighted({"": 6, "()": 2.5, f"({word()[:4]})": 1, f"[{rng.digits(1)}]": 0.5})
+        return rng.weighted({"{}": 5, '"{}"': 4, "({})": 1, "'{}'": 0.7, '("{}")': 0.5}).format(name)
+
+    sign = rng.choice(["=", "==", "+", "-", "<", ">", "...", "&", "%", "/", "0", "1"])
+    words = (rng.weighted({marked: 5, word: 4, lambda: sign: 0.6})() for _ in range(rng.randint(1, 3)))
+    printer = any_printer(library, rng, plain=rng.chance(0.7))
+    ink = write_phrase(printer, " ".join(each + rng.weighted({"": 10, ".": 2, ",": 2, ";": 0.3}) for each in words))
+    return photograph(ink, "text", ink.text, printer, library)
+
+
 def form_print_field(library: Library, rng: Rng) -> FieldSample:
     """What a form or an office printer says: a caption, an entry, or both in one line."""
     printer, date = any_printer(library, rng), wording.date_text(wording.any_date(rng), "us", rng)
@@ -163,7 +182,7 @@ def short_words_field(library: Library, rng: Rng) -> FieldSample:
 def training_line(library: Library, rng: Rng) -> FieldSample:
     odds = {
         short_words_field: 27, recorded_field: 13, name_field: 12, prose_field: 19, date_field: 9, boxed_date_field: 9,
-        micr_field: 9.5, number_field: 1, guide_field: 0.5, sum_field: 4, form_print_field: 16,
+        micr_field: 9.5, number_field: 1, guide_field: 0.5, sum_field: 4, form_print_field: 16, marked_print_field: 22,
     }  # fmt: skip
     return rng.weighted(odds)(library, rng)
 
