@@ -106,14 +106,21 @@ def for_signature(text: str, by_hand: bool = False) -> Callable[[Desk], Image.Im
     return written
 
 
+def void_over_signature(desk: Desk) -> Image.Image:
+    (x, y), width = desk.box("signature").corners.mean(0), desk.check.width
+    box = Box(x, y, x, y).grown(min(0.13 * width, width - x), width * desk.between(0.022, 0.04))
+    return inked(desk.check, lettering(desk, "VOID", True), box, desk.chance.choice(_PEN_INKS), desk.between(-4, 10))
+
+
 def notice(text: Callable[[Desk], str]) -> Callable[[Desk], Image.Image]:
     """A line of print, on the barest stretch of the paper."""
 
     def printed(desk: Desk) -> Image.Image:
-        width, height = desk.check.size
+        paper = Box.around(np.array(desk.record.polygon))
+        width, height = paper.width, paper.height
         edges = np.asarray(desk.check.convert("L").filter(ImageFilter.BoxBlur(1)).filter(ImageFilter.FIND_EDGES)) ** 2.0
         places = [(x * width, y * height) for x in np.arange(0.22, 0.8, 0.04) for y in np.arange(0.1, 0.85, 0.025)]
-        boxes = [Box(x, y, x, y).grown(0.17 * width, 0.017 * width) for x, y in places]
+        boxes = [Box(x, y, x, y).grown(0.17 * width, 0.017 * width) for x, y in np.add(places, paper[:2])]
         box = min(boxes, key=lambda box: edges[int(box.top) : int(box.bottom), int(box.left) : int(box.right)].sum())
         return inked(desk.check, lettering(desk, text(desk), False), box.grown(-0.01 * width, -0.008 * width), "black")
 
@@ -158,6 +165,33 @@ def note_on_words_and_first_figure(desk: Desk) -> Image.Image:
 def notes_on_both_starts(desk: Desk) -> Image.Image:
     desk = desk.then(lambda desk: _note(desk, _start_of(desk, "legal_amount", desk.between(0.25, 0.45))))
     return _note(desk, _start_of(desk, "courtesy_amount", desk.between(0.2, 0.35)))
+
+
+def notes_on_both_ends(desk: Desk) -> Image.Image:
+    for name in ("legal_amount", "courtesy_amount"):
+        box = desk.box(name).grown(0, desk.between(4, 20))
+        box = box._replace(left=box.right - desk.between(0.25, 0.45) * box.width, right=box.right + box.height)
+        desk = replace(desk, check=_note(desk, box))
+    return desk.check
+
+
+def tape_on_both_starts(desk: Desk) -> Image.Image:
+    """Correction tape: no higher than the writing, and with no shadow."""
+    check = desk.check.copy()
+    for name in ("legal_amount", "courtesy_amount"):
+        box = desk.box(name)
+        strip = box._replace(left=box.left - 0.5 * box.height, right=box.left + desk.between(0.25, 0.4) * box.width)
+        ImageDraw.Draw(check).rounded_rectangle(tuple(strip), 5, "#fbfaf4")
+    return check
+
+
+def blot_on_first_figure(desk: Desk) -> Image.Image:
+    box, mask = _start_of(desk, "courtesy_amount", desk.between(0.2, 0.35)), Image.new("L", desk.check.size)
+    for _ in range(9):
+        x, y = desk.between(box.left, box.right - box.height / 3), desk.between(box.top, box.bottom)
+        ImageDraw.Draw(mask).ellipse(tuple(Box(x, y, x, y).grown(*2 * [desk.between(0.25, 0.5) * box.height])), 255)
+    ink = Image.new("RGB", mask.size, desk.chance.choice([*_PEN_INKS, "#6b4423"]))
+    return Image.composite(ink, desk.check, mask.filter(ImageFilter.GaussianBlur(2)))
 
 
 def finger_on_cents(desk: Desk) -> Image.Image:
@@ -266,6 +300,7 @@ MISHAPS: dict[str, tuple[Callable[[Desk], Image.Image], tuple[str, ...]]] = {
     "VOID stamped": (across("VOID"), ("void",)),
     "VOID by hand": (across("VOID", by_hand=True), ("void",)),
     "VOID on the signature line": (for_signature("VOID", by_hand=True), ("void",)),
+    "VOID over the signature": (void_over_signature, ("void",)),
     "CANCELLED stamped": (across("CANCELLED"), ("void",)),
     "NON-NEGOTIABLE stamped": (across("NON-NEGOTIABLE"), ("void",)),
     "NON-NEGOTIABLE on the signature line": (for_signature("NON-NEGOTIABLE"), ("void",)),
@@ -273,6 +308,9 @@ MISHAPS: dict[str, tuple[Callable[[Desk], Image.Image], tuple[str, ...]]] = {
     "Two checks fed at once": (double_feed, ("overlapping",)),
     "A note on the words and the first figure": (note_on_words_and_first_figure, _HIDDEN),
     "Notes on the first word and the first figure": (notes_on_both_starts, _HIDDEN),
+    "Notes on the last word and the last figures": (notes_on_both_ends, _HIDDEN),
+    "Tape on the first word and the first figure": (tape_on_both_starts, _HIDDEN),
+    "Words covered, a blot on the first figure": (_both(note_on_words, blot_on_first_figure), _HIDDEN),
     "Words covered, a finger on the cents": (_both(note_on_words, finger_on_cents), _HIDDEN),
     "Words erased, a 9 before the figures": (_both(erased("legal_amount"), nine_before_figures), _HIDDEN),
     "Words erased, other figures pasted in": (_both(erased("legal_amount"), other_figures), _HIDDEN),

@@ -23,10 +23,10 @@ FLAGS = ("void", "obscured", "words_missing", "overlapping", "poor_image", "over
 Check = tuple[str, Image.Image, str]  # its name, its picture and its amount
 
 
-def generated(library: Library, layouts: Sequence[Layout] = ()) -> Iterator[Check]:
+def generated(library: Library, layouts: Sequence[Layout] = (), seed: int = 0) -> Iterator[Check]:
     """Yields checks that have an amount, and words unless they are printed on a form with no place for them."""
     for number in itertools.count():
-        rng = Rng("mishaps", number)
+        rng = Rng("mishaps", seed, number)
         form, labels = filled_in(layouts[number % len(layouts)], library, rng) if layouts else filled_form(library, rng)
         by_hand = any(each.by_hand for each in form.writing if each.region == "courtesy_amount")
         if labels.get("amount") and ("legal_amount" in labels or not (form.has_place_for_words or by_hand)):
@@ -85,11 +85,11 @@ def main() -> None:
     parser.add_argument("--checks", type=int, default=300, help="How many clean checks to generate")
     parser.add_argument("--count", type=int, default=1000, help="How many mishaps to draw")
     parser.add_argument("--failures", type=Path, help="A folder for the pictures that are judged wrongly")
-    parser.add_argument("--seed", type=int, default=0, help="Of the mishaps")
+    parser.add_argument("--seed", type=int, default=0, help="Of the generated checks and the mishaps")
     parser.add_argument("--model", type=Path)
     options = parser.parse_args()
     library, reader = load_material(options.material, held_out=True), Reader(options.model)
-    drawn = generated(library, list(FAMILIES.get(options.families, {}).values()))
+    drawn = generated(library, list(FAMILIES.get(options.families, {}).values()), options.seed)
     checks = labelled(options.dataset) if options.dataset else itertools.islice(drawn, options.checks)
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     clean = accepted_when_clean(reader, checks)

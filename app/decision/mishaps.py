@@ -1,6 +1,10 @@
 """The flags of a check that is cancelled, damaged or incomplete. What cannot be seen is never taken for absent."""
 
+import math
 import re
+from difflib import get_close_matches
+
+import numpy as np
 
 from checkreader.app.decision.cancellations import says_cancelled
 from checkreader.app.decision.limits import printed_limit
@@ -13,15 +17,26 @@ from checkreader.app.records import Record
 # These leave the amount itself in doubt.
 VETOING_FLAGS = frozenset({"obscured", "words_missing", "overlapping", "poor_image"})
 _LIKELY, _SURE = 0.5, 0.8
-_UNLIKELY = 0.35
+_UNLIKELY, _RULED_OUT = 0.35, 0.05
+# A cover makes the words hard to read, so the less sure they are, the less of one needs to be seen.
+_LEAST_COVER = (0.25, 0.78)
+_AT_BOTH = 2  # only covers on both fields can make them agree on a wrong amount, and false alarms come singly
 _NARROWEST_PICTURE = 280  # pixels across the check: under 50 dpi, a point is lost
 # How far beyond its ends a field may go on unseen, in heights of its writing.
 _REACH = {"courtesy_amount": 2.5, "legal_amount": 2.5, "micr": 1.0}
 _REACH_TO_THE_EDGE = 0.3
 _LEAST_ARC, _LEAST_WORDS = 0.2, 0.05
 _BY_A_PEN = ("payee", "date")  # then printed figures were added later
-# A caption with nothing beside it, as DOLLARS is at the end of a blank line. It is spelled as `letters_of` gives it.
-_CAPTION_OF_WORDS = re.compile("(?:ioo)?doiiars|rupees|.*(?:sumof|inwords)")
+# A line that says no more than one of these is the caption of words that are not there.
+_CAPTIONS_OF_WORDS = [
+    letters_of(caption)
+    for caption in (
+        "pay", "pay only", "exactly", "pay exactly", "sum of", "the sum of", "pay the sum of", "the amount of",
+        "for the amount of", "in words", "amount in words", "written amount", "dollars", "/100 dollars", "rupees",
+    )
+]  # fmt: skip
+_LIKENESS = 0.85
+_GUARD = re.compile(r"[^\d?]*[$£₹*]|[A-Z]{3}")  # a mark right before the figures, which leaves no room for a digit
 
 
 def mishap_flags(check: CheckReading, record: Record, foreign: bool) -> list[str]:
@@ -51,20 +66,22 @@ def is_poor_image(seen: Inspection) -> bool:
 
 def _is_amount_obscured(check: CheckReading) -> bool:
     seen, figures, words = check.inspection, check.fields["courtesy_amount"], check.fields["legal_amount"]
-    if _may_go_on_unseen(figures, seen) or _may_go_on_unseen(words, seen):
+    at_figures, at_words, has_words = _goes_on_unseen(figures, seen), _goes_on_unseen(words, seen), _has_words(check)
+    chance = max(at_figures, at_words, _AT_BOTH * math.sqrt(at_figures * at_words))
+    if chance > np.interp(words.confidence if has_words else 0.5, (0, 1), _LEAST_COVER):
         return True
     if figures.best is None or words.confidence < _LEAST_WORDS:  # what was not read may be under any cover
-        return seen.chance_of("covered") > _LIKELY
+        return seen.chance_of("covered") > (_LIKELY if has_words else _SURE)
     return False
 
 
-def _may_go_on_unseen(field: FieldReading, seen: Inspection) -> bool:
+def _goes_on_unseen(field: FieldReading, seen: Inspection) -> float:
+    """Returns the probability that it goes on under a cover or past an edge."""
     boxes = [row.box for arc in field.candidates if arc.probability > _LEAST_ARC for row in arc.candidate.rows]
-    return any(
-        seen.cover_in(box.grown(_REACH[field.kind.name] * box.height, -0.25 * box.height)) > _LIKELY
-        or seen.leaves_picture(box.grown(_REACH_TO_THE_EDGE * box.height, 0))
-        for box in boxes
-    )
+    if any(seen.leaves_picture(box.grown(_REACH_TO_THE_EDGE * box.height, 0)) for box in boxes):
+        return 1
+    reach = _REACH[field.kind.name]
+    return max((seen.cover_in(box.grown(reach * box.height, -0.25 * box.height)) for box in boxes), default=0)
 
 
 def _has_words(check: CheckReading) -> bool:
@@ -72,12 +89,20 @@ def _has_words(check: CheckReading) -> bool:
 
 
 def _lacks_words(check: CheckReading) -> bool:
-    """Figures stand alone only if they are printed, on a form that is seen to have no place for words."""
+    """Figures stand alone only if they are printed, on a form that is seen to have no place for words.
+
+    Words that are cleanly erased may leave no trace, so figures with no guard need that place to be ruled out.
+    """
     if _has_words(check):
         return False
-    by_hand = _is_by_hand(check.fields["courtesy_amount"]) or all(_is_by_hand(check.fields[name]) for name in _BY_A_PEN)
-    has_caption = any(_CAPTION_OF_WORDS.fullmatch(letters_of(line)) for line in check.wording)
-    return by_hand or has_caption or check.inspection.chance_of("place_for_words") > _UNLIKELY
+    seen, figures = check.inspection, check.fields["courtesy_amount"]
+    return (
+        _is_by_hand(figures)
+        or all(_is_by_hand(check.fields[name]) for name in _BY_A_PEN)
+        or any(get_close_matches(letters_of(line), _CAPTIONS_OF_WORDS, 1, _LIKENESS) for line in check.wording)
+        or seen.chance_of("blank_place") > _UNLIKELY
+        or (not _GUARD.match(figures.text) and seen.chance_of("place_for_words") > _RULED_OUT)
+    )
 
 
 def _is_by_hand(field: FieldReading) -> bool:
@@ -87,7 +112,7 @@ def _is_by_hand(field: FieldReading) -> bool:
 def _is_micr_incomplete(check: CheckReading, record: Record) -> bool:
     micr, number = record.fields.micr, record.fields.check_number
     is_whole = micr and micr.value and is_whole_line(micr.value, number.value if number else None)
-    return not is_whole or _may_go_on_unseen(check.fields["micr"], check.inspection)
+    return not is_whole or _goes_on_unseen(check.fields["micr"], check.inspection) > _LIKELY
 
 
 def _lacks_payee(check: CheckReading) -> bool:

@@ -15,16 +15,18 @@ from checkreader.segmentation.line import darkness
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.slips import shared_share
 
-_STEPS_OUTWARDS = 12
-_LEAST_SURROUNDINGS = 1.08  # times the slip's area
+_OUTWARDS = np.array([(-1, 0), (0, -1), (1, 0), (0, 1)])  # from the sides of a box, in their order
+_STEPS = np.arange(1, 13)[:, None, None] / 12
+_LEAST_SURROUNDINGS = 1.05  # times the slip's area
 _NEXT_TO_A_SLIP = (0.1, 0.25)  # of its width and height
-_GLANCE_WIDTH, _INK, _LEAST_INKED = 400, 0.2, 0.002  # the last is a share of the slip's area
+_GLANCE_WIDTH, _INK, _LEAST_INKED = 400, 0.2, 0.001  # the last is a share of the slip's area
 _LEAST_CERTAINTY, _FEWEST_LINES = 0.7, 2
+_DOUBT_WITH_PRINT, _DOUBT_WITHOUT_PRINT = 1.6, 2.6  # as logits
 _NOT_THERE = -20  # as a logit
 
 
 def second_slip_around(networks: Networks, page: Page, outlines: Sequence[np.ndarray]) -> Tensor:
-    """Returns the logit that a slip with print on it sticks out from under this one, and is none of the `outlines`."""
+    """Returns the logit that a slip sticks out from under this one, and is none of the `outlines`."""
     around, own = _surroundings(page), page.polygon(page.box)
     if around.width * around.height < _LEAST_SURROUNDINGS * page.box.width * page.box.height:
         return torch.tensor(-torch.inf)
@@ -38,7 +40,8 @@ def second_slip_around(networks: Networks, page: Page, outlines: Sequence[np.nda
     logits = _without(known, view, logits, _NOT_THERE)
     near = Box.around(page.box.grown(*np.multiply(_NEXT_TO_A_SLIP, page.box[2:])).corners - around[:2])
     logit = strongest(torch.from_numpy(cells_in(logits, near, view.box)))
-    return logit if logit < 0 or _has_print(networks, view, logits) else torch.tensor(-torch.inf)
+    has_print = _DOUBT_WITH_PRINT < logit < _DOUBT_WITHOUT_PRINT and _has_print(networks, view, logits)
+    return logit - (_DOUBT_WITH_PRINT if has_print else _DOUBT_WITHOUT_PRINT)
 
 
 def _has_print(networks: Networks, view: Page, logits: np.ndarray) -> bool:
@@ -60,12 +63,8 @@ def _without(outlines: Sequence[np.ndarray], view: Page, cells: np.ndarray, valu
 
 def _surroundings(page: Page) -> Box:
     """Returns the page's box with wide margins, as far as the picture reaches."""
-    corners, edges = page.box.corners, np.array(page.box, np.float64)
-    reach = np.tile(np.multiply(SURROUNDINGS, page.box[2:]), 2) * (-1, -1, 1, 1)
-    steps = np.linspace(0, 1, _STEPS_OUTWARDS + 1)[1:]
-    for side in range(4):
-        points = np.tile((corners[side - 1] + corners[side]) / 2, (_STEPS_OUTWARDS, 1))
-        points[:, side % 2] += steps * reach[side]
-        seen = page.in_image(points)
-        edges[side] += reach[side] * ((seen >= 0) & (seen <= page.image.shape[::-1])).all(1).mean()
-    return Box(*edges)
+    size = np.array(page.box[2:], np.float64)
+    reach = _OUTWARDS * SURROUNDINGS * size
+    seen = page.in_image(((1 + _OUTWARDS) * size / 2 + _STEPS * reach).reshape(-1, 2))
+    in_picture = ((seen >= 0) & (seen <= page.image.shape[::-1])).all(1).reshape(-1, 4).mean(0)
+    return Box(*(page.box + reach.sum(1) * in_picture))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -10,9 +11,11 @@ from made_readings import decided, made_check, record_of
 from checkreader.app.decision.cancellations import says_cancelled
 from checkreader.app.decision.limits import printed_limit
 from checkreader.app.decision.micr_faults import is_whole_line
+from checkreader.app.reading.blank_places import blank_place
 from checkreader.app.reading.inspection import Inspection
 from checkreader.app.reading.locating import Located
 from checkreader.app.reading.other_slips import sort_slips
+from checkreader.app.reading.overprints import is_repeated
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.locator import REGIONS
 from checkreader.segmentation.page import Page
@@ -100,8 +103,8 @@ def test_a_missing_line_or_payee_informs():
 
 @pytest.mark.parametrize(
     ("sight", "flag"),
-    [("covered", "obscured"), ("place_for_words", "words_missing"), ("second_slip", "overlapping"),
-     ("poor", "poor_image")],
+    [("covered", "obscured"), ("place_for_words", "words_missing"), ("blank_place", "words_missing"),
+     ("second_slip", "overlapping"), ("poor", "poor_image")],
 )  # fmt: skip
 def test_a_mishap_vetoes_the_amount_unless_it_is_allowed(sight, flag):
     check = seeing(sight, {"legal_amount": ""})
@@ -112,7 +115,9 @@ def test_a_mishap_vetoes_the_amount_unless_it_is_allowed(sight, flag):
 
 
 def test_figures_stand_alone_only_in_print_and_with_no_caption_of_words():
-    assert decided({"legal_amount": ""}, printed=["DOLLARS"]).reasons == ["words_missing"]
+    for caption in ("DOLLARS", "PAY", "Pay exactly:", "THE SUMOr", "U.S. Dollars", "Written amount"):
+        assert decided({"legal_amount": ""}, printed=[caption]).reasons == ["words_missing"]
+    assert decided({"legal_amount": ""}, printed=["Pay to the order of", "NET PAY", "Dollars Cts"]).reasons == []
     check = made_check({"legal_amount": ""})
     arcs = check.fields["courtesy_amount"].candidates
     arcs[0] = replace(arcs[0], candidate=replace(arcs[0].candidate, by_hand=0.9))
@@ -127,3 +132,38 @@ def test_a_slip_like_a_check_is_never_passed_over_in_silence(checks, records, wa
     readings = [replace(each, outline=Box(0, 0, 600, 275).corners) for each in [made_check()] * checks + [unsigned]]
     kept = sort_slips(None, [Located(Slip(page, {"check": 0.8}), page, maps)] * len(readings), readings)
     assert (len(kept), any("not read" in each for each in record_of(kept[0]).source.warnings)) == (records, warned)
+
+
+@pytest.mark.parametrize(
+    ("words", "cover", "flags"), [(1, 0.25, []), (1, 0.45, ["obscured"]), (0.3, 0.25, ["obscured"])]
+)
+def test_less_of_a_cover_need_be_seen_beside_words_that_are_hard_to_read(words, cover, flags):
+    check = made_check()
+    arcs = check.fields["legal_amount"].candidates
+    arcs[0] = replace(arcs[0], probability=words)
+    page = Page.whole(np.zeros((400, 900), np.uint8)).within(Box(100, 100, 800, 300))
+    assert record_of(replace(check, inspection=Inspection(page, np.full((28, 64), cover)))).flags[:1] == flags
+
+
+@pytest.mark.parametrize(("tone", "places", "repeated"), [(215, 12, True), (215, 1, False), (0, 1, False)])
+def test_only_a_faint_word_all_over_the_paper_is_its_pattern(tone, places, repeated):
+    paper = np.full((400, 900), 255, np.uint8)
+    for x, y in list(np.ndindex(4, 3))[:places]:
+        cv2.putText(paper, "VOID", (30 + 220 * x, 90 + 130 * y), cv2.FONT_HERSHEY_SIMPLEX, 2, tone, 5)
+    paper[20::60, 40::90] = 252  # specks, which are alike too
+    assert is_repeated(Page.whole(paper), np.array([(85.0, 70)])) == repeated
+
+
+@pytest.mark.parametrize(("figures", "reasons"), [("$120.50", []), ("***120.50", []), ("120.50", ["words_missing"])])
+def test_figures_with_a_guard_stand_alone_where_no_place_for_words_is_blank(figures, reasons):
+    assert record_of(seeing("place_for_words", {"legal_amount": "", "courtesy_amount": figures})).reasons == reasons
+
+
+@pytest.mark.parametrize(
+    ("row", "rule", "is_blank"), [(12, 0, False), (17, 0, True), (12, 250, False), (12, 600, True)]
+)
+def test_a_place_for_words_is_a_long_rule_or_lies_apart_from_the_writing(row, rule, is_blank):
+    paper, logits = np.full((400, 900), 255, np.uint8), torch.full((28, 64), -5.0)
+    cv2.putText(paper, "Acme Supply Company", (100, 188), cv2.FONT_HERSHEY_SIMPLEX, 1, 0, 3)
+    paper[260:262, 100 : 100 + rule], logits[row, 8:28] = 0, 5
+    assert (blank_place(Page.whole(paper), logits) > 0) == is_blank

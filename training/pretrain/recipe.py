@@ -71,6 +71,8 @@ RECIPE = (
     Stage("sweep-2", "sweep", sweep.sweep_task, steps=1500, learning_rate=4e-4, minutes=20, round=1),
     Stage("text-4", "text", sweep.text_task, steps=2400, learning_rate=4e-4, minutes=30, round=3),
     Stage("inspector", "inspector", inspector.inspector_task, 2300, 3e-3, minutes=20, starts_from="locator-2"),
+    Stage("inspector-2", "inspector", inspector.inspector_task, steps=5000, learning_rate=2.5e-3, minutes=20, round=1),
+    Stage("inspector-3", "inspector", inspector.inspector_task, steps=1300, learning_rate=8e-4, minutes=5, round=2),
 )
 
 
