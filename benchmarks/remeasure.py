@@ -21,7 +21,10 @@ def measured(block: str, variables: dict[str, str]) -> str:
         done = subprocess.run([*SHELL, command], cwd=PROJECT, env=variables, stdout=subprocess.PIPE, text=True)
         if done.returncode:
             sys.exit(f"It failed with status {done.returncode}. Its section keeps the old figures.")
-        parts += f"$ {command}", *map(str.rstrip, done.stdout.strip("\n").splitlines())
+        printed = done.stdout
+        for name in ("DATA", "WORK"):  # padded, so that columns stay in line
+            printed = printed.replace(variables[name], f"${name}".rjust(len(variables[name])))
+        parts += f"$ {command}", *map(str.rstrip, printed.strip("\n").splitlines())
     return "\n".join(parts) + "\n"
 
 
