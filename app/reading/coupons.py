@@ -34,13 +34,13 @@ def is_coupon(networks: Networks, image: np.ndarray, slip: CheckReading) -> bool
     if not slip.fields or slip.outline is None or _OF_OTHER_SLIPS.lines_among(slip.wording):
         return False
     words, micr = slip.fields["legal_amount"], slip.fields["micr"]
-    has_line = len(micr.best or "") >= _FEWEST_GLYPHS and "⑆" in (micr.best or "") and micr.confidence > _SURE_MICR
-    signs = has_line + (slip.signed > 0.5) + words.spelled_out
+    has_line = len(micr.best or "") >= _FEWEST_GLYPHS and "⑆" in (micr.best or "")
+    signs = (has_line and micr.confidence > _SURE_MICR) + (slip.signed > 0.5) + words.spelled_out
     if signs > 1 or (words.spelled_out and words.confidence >= _SURE_WORDS):
         return False
     if _OF_COUPONS.lines_among(slip.wording):
         return True
-    if signs:
+    if signs or has_line:  # without a coupon's wording, even a doubtful line keeps it a check
         return False
     # Only a check's own fields tell the finder which way up a slip is.
     turned = _wording_upside_down(networks, Page.of_slip(image, slip.outline))

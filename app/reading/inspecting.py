@@ -27,7 +27,7 @@ _OVERLAP = 0.17  # of the smaller slip: the margins of two that only touch overl
 _EVEN_FIT, _WEIGHT_OF_THE_INSPECTOR, _LEAST_LOGIT = -2.7, 0.6, -1
 _EVEN_FIT_OF_A_SIGNATURE, _HOPELESS_FIT = -2.8, -4  # a short name may look much like VOID
 _PLAIN_STAMP = 1  # as a logit, above that of security paper: this one cancels, whatever pattern lies under it
-_LEAST_CONTRAST, _POOR_BY_CONTRAST = 30, 0.9
+_ANY_CONTRAST, _LEAST_CONTRAST, _POOR_BY_CONTRAST = 2, 30, 0.9  # a flat picture is not even a poor one of a check
 _DOUBT_OF_A_SECOND_SLIP = 1.4  # as a logit, within the outline: a band or a border may look like an edge
 _LEAST_SIGNATURE = 0.03
 _DOUBT_OF_PRINT = 1.0  # as a logit: signatures in a script font, or beside a printed name, are common
@@ -52,7 +52,7 @@ def inspect_slips(networks: Networks, slips: Sequence[Located], checks: Sequence
 
 
 def _inspected(networks: Networks, page: Page, check: CheckReading, outlines: list[np.ndarray]) -> CheckReading:
-    if not (check.fields or has_shape_of_check(page)):
+    if not (check.fields or (has_shape_of_check(page) and _contrast(page) >= _ANY_CONTRAST)):
         return check
     logits = networks.inspector.maps([page.preview])[0, : len(SIGHTS)]
     maps = dict(zip(SIGHTS, logits.sigmoid().numpy(), strict=True))
