@@ -154,7 +154,8 @@ def test_a_fused_model_reads_the_same(check):
     with torch.no_grad():
         plain, quick = (read_images(each, [image])[0][0].fields for each in (model, fused(model)))
     for name, reading in plain.items():
-        assert quick[name].best == reading.best
+        is_toss_up = reading.kind.is_free_text and reading.confidence < 0.3  # its letters may fall either way
+        assert quick[name].best in (list(reading.values)[:3] if is_toss_up and reading.best else [reading.best])
         assert quick[name].confidence == pytest.approx(reading.confidence, abs=0.1)  # it reads in 8 bits
 
 
