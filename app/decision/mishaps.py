@@ -10,6 +10,7 @@ from checkreader.app.decision.cancellations import says_cancelled
 from checkreader.app.decision.limits import printed_limit
 from checkreader.app.decision.micr_faults import is_whole_line
 from checkreader.app.grammars.phrases import letters_of
+from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.inspection import Inspection
 from checkreader.app.reading.readings import EMPTY, CheckReading, FieldReading
 from checkreader.app.records import Record
@@ -77,11 +78,17 @@ def _is_amount_obscured(check: CheckReading) -> bool:
 
 def _goes_on_unseen(field: FieldReading, seen: Inspection) -> float:
     """Returns the probability that it goes on under a cover or past an edge."""
-    boxes = [row.box for arc in field.candidates if arc.probability > _LEAST_ARC for row in arc.candidate.rows]
-    if any(seen.leaves_picture(box.grown(_REACH_TO_THE_EDGE * box.height, 0)) for box in boxes):
+    arcs = [arc.candidate for arc in field.candidates if arc.probability > _LEAST_ARC]
+    if any(_meets_edge(arc, seen) for arc in arcs):
         return 1
-    reach = _REACH[field.kind.name]
+    reach, boxes = _REACH[field.kind.name], [row.box for arc in arcs for row in arc.rows]
     return max((seen.cover_in(box.grown(reach * box.height, -0.25 * box.height)) for box in boxes), default=0)
+
+
+def _meets_edge(arc: FieldArc, seen: Inspection) -> bool:
+    """A proposed row may overshoot its writing, so there must be detected ink near the edge too."""
+    at_edge = any(seen.leaves_picture(row.box.grown(_REACH_TO_THE_EDGE * row.box.height, 0)) for row in arc.rows)
+    return at_edge and any(seen.leaves_picture(box.grown(box.height, 0)) for box in arc.detected)
 
 
 def _has_words(check: CheckReading) -> bool:

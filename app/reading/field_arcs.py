@@ -32,6 +32,7 @@ class FieldArc:
     quick_scores: tuple[Tensor | None, ...]  # for each row, those of the line that it lies in, if it is one
     pieces: frozenset[int] = frozenset()
     by_hand: float = 0
+    detected: tuple[Box, ...] = ()  # its pieces' boxes: a row that the locator proposed may be far longer
 
     @classmethod
     def of_crop(cls, kind: FieldKind, image: np.ndarray) -> "FieldArc":
@@ -103,6 +104,7 @@ class ScoredZones:
             tuple(zones.quick_scores(zone) if reuses else None for zone in rows),
             frozenset(piece for zone in rows for piece in zones.members[zone]),
             max(map(zones.by_hand, rows)),
+            tuple(zones.pieces[piece].box for zone in rows for piece in zones.members[zone]),
         )
 
 

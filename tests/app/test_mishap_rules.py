@@ -17,6 +17,7 @@ from checkreader.app.reading.locating import Located
 from checkreader.app.reading.other_slips import sort_slips
 from checkreader.app.reading.overprints import is_repeated
 from checkreader.segmentation.box import Box
+from checkreader.segmentation.framing import Row
 from checkreader.segmentation.locator import REGIONS
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.slips import Slip
@@ -143,6 +144,17 @@ def test_less_of_a_cover_need_be_seen_beside_words_that_are_hard_to_read(words, 
     arcs[0] = replace(arcs[0], probability=words)
     page = Page.whole(np.zeros((400, 900), np.uint8)).within(Box(100, 100, 800, 300))
     assert record_of(replace(check, inspection=Inspection(page, np.full((28, 64), cover)))).flags[:1] == flags
+
+
+@pytest.mark.parametrize(("ink_begins", "flags"), [(2, ["obscured"]), (25, ["obscured"]), (150, [])])
+def test_a_row_that_leaves_the_picture_is_cut_off_only_if_its_ink_nears_the_edge(ink_begins, flags):
+    check, page = made_check(), Page.whole(np.zeros((400, 900), np.uint8))
+    for field in check.fields.values():
+        for place, arc in enumerate(field.candidates):
+            box = Box(-200 if field.kind.name == "legal_amount" else 200, 200, 600, 240)
+            row, ink = Row(page, box, field.kind.framing), box._replace(left=ink_begins)
+            field.candidates[place] = replace(arc, candidate=replace(arc.candidate, rows=(row,), detected=(ink,)))
+    assert record_of(replace(check, inspection=Inspection(page))).flags == flags
 
 
 @pytest.mark.parametrize(("tone", "places", "repeated"), [(215, 12, True), (215, 1, False), (0, 1, False)])
