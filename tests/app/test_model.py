@@ -156,7 +156,8 @@ def test_a_fused_model_reads_the_same(check):
     for name, reading in plain.items():
         is_toss_up = reading.kind.is_free_text and reading.confidence < 0.3  # its letters may fall either way
         assert quick[name].best in (list(reading.values)[:3] if is_toss_up and reading.best else [reading.best])
-        assert quick[name].confidence == pytest.approx(reading.confidence, abs=0.1)  # it reads in 8 bits
+        for value in reading.values.keys() | quick[name].values.keys():  # it reads in 8 bits
+            assert quick[name].values.get(value, 0) == pytest.approx(reading.values.get(value, 0), abs=0.1)
 
 
 def test_a_fused_detector_finds_the_same_lines(check):
