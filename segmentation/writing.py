@@ -44,7 +44,7 @@ def measure_writing(line: np.ndarray) -> Writing:
 
     strokes = np.average(profile, weights=weights) / 2
     written = cv2.dilate((edges.max(0) > 0.2).astype(np.uint8)[None], np.ones((1, round(2 * spread) + 1), np.uint8))
-    stretch = (_PITCH * strokes / (size * written.sum())) ** 0.7
+    stretch = (_PITCH * strokes / (size * max(written.sum(), 1))) ** 0.7
     return Writing(
         middle + 0.5,
         size,

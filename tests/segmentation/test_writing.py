@@ -41,3 +41,9 @@ def test_a_rule_is_no_writing():
 def test_bare_paper_stays_bare(shape):
     line = normalize_writing(np.full(shape, 200, np.uint8))
     assert len(line) == LINE_HEIGHT and line.max() == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_line_of_soft_smudges_has_measures():
+    smudges = np.tile(0.5 - 0.5 * np.cos(np.arange(400, dtype=np.float32) / 12), (LINE_HEIGHT, 1))
+    assert np.isfinite(measure_writing(smudges).stretch)
