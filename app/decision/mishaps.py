@@ -104,7 +104,7 @@ def _lacks_words(check: CheckReading) -> bool:
         return False
     seen, figures = check.inspection, check.fields["courtesy_amount"]
     return (
-        _is_by_hand(figures)
+        _is_by_hand(figures, _SURE)
         or all(_is_by_hand(check.fields[name]) for name in _BY_A_PEN)
         or any(get_close_matches(letters_of(line), _CAPTIONS_OF_WORDS, 1, _LIKENESS) for line in check.wording)
         or seen.chance_of("blank_place") > _UNLIKELY
@@ -112,8 +112,8 @@ def _lacks_words(check: CheckReading) -> bool:
     )
 
 
-def _is_by_hand(field: FieldReading) -> bool:
-    return field.best is not None and field.source(field.best)[0].candidate.by_hand > _LIKELY
+def _is_by_hand(field: FieldReading, at_least: float = _LIKELY) -> bool:
+    return field.best is not None and field.source(field.best)[0].candidate.by_hand > at_least
 
 
 def _is_micr_incomplete(check: CheckReading, record: Record) -> bool:

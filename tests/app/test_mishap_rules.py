@@ -123,6 +123,8 @@ def test_figures_stand_alone_only_in_print_and_with_no_caption_of_words():
     arcs = check.fields["courtesy_amount"].candidates
     arcs[0] = replace(arcs[0], candidate=replace(arcs[0].candidate, by_hand=0.9))
     assert record_of(check).reasons == ["words_missing"]
+    arcs[0] = replace(arcs[0], candidate=replace(arcs[0].candidate, by_hand=0.6))  # as an italic font is
+    assert record_of(check).reasons == []
 
 
 @pytest.mark.parametrize(("checks", "records", "warned"), [(1, 1, True), (2, 3, False)])
