@@ -57,7 +57,7 @@ export class Downloads {
       if (obstacles.length) return this.#list(obstacles);
       if (isDeposit && balance === "off" && !(await agrees("It does not balance with the slip.", "Download it so")))
         return;
-      const undecided = isSheet && hidesStatus(columns || this.usualColumns) && counts.waiting + counts.failed;
+      const undecided = isSheet && hidesStatus(columns || this.usualColumns) ? counts.waiting + counts.failed : 0;
       const unseen = `These columns do not show which rows are undecided: ${counted(undecided, "item")}.`;
       if (undecided && !(await agrees(unseen, "Download it so"))) return;
       const query = new URLSearchParams(Object.entries(options).filter(([, value]) => value));
