@@ -73,6 +73,8 @@ RECIPE = (
     Stage("inspector", "inspector", inspector.inspector_task, 2300, 3e-3, minutes=20, starts_from="locator-2"),
     Stage("inspector-2", "inspector", inspector.inspector_task, steps=5000, learning_rate=2.5e-3, minutes=20, round=1),
     Stage("inspector-3", "inspector", inspector.inspector_task, steps=1300, learning_rate=8e-4, minutes=5, round=2),
+    Stage("inspector-4", "inspector", inspector.inspector_task, steps=7000, learning_rate=1.5e-3, minutes=30, round=3),
+    Stage("inspector-5", "inspector", inspector.inspector_task, steps=7000, learning_rate=1.2e-3, minutes=30, round=4),
 )
 
 

@@ -56,6 +56,16 @@ def cover(picture: Canvas, regions: dict[str, Box], library: Library, rng: Rng) 
     picture.outlines["covered" if stands_out or shadow or edged or cuts_ink else "unseen"].append(outline)
 
 
+def tape(picture: Canvas, regions: dict[str, Box], rng: Rng) -> None:
+    """Lays correction tape over an end of the figures or the words. It is white, low and flat."""
+    x, y, side = weak_spot(regions, rng)
+    across, down = rng.log_uniform(0.1, 1), rng.uniform(0.06, 0.17)
+    outline = mapped(Box(-across, -down, across, down).corners, placing(rng.gauss(0, 1), x + side * across, y))
+    _, cuts_ink = _under(picture, outline)
+    stands_out = _fill(picture, outline, rng.uniform(0.92, 1), rng, mottling=0)
+    picture.outlines["covered" if stands_out or cuts_ink else "unseen"].append(outline)
+
+
 def _under(picture: Canvas, outline: np.ndarray) -> tuple[float, bool]:
     """Returns the tone of the paper along an outline, and whether the outline cuts through writing or rules."""
     window, covered = picture.coverage(rim(outline, 0.03))

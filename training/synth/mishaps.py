@@ -73,6 +73,8 @@ def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
         covers.tear(picture, ground, regions, rng, cut)
     for _ in range(rng.weighted({0: 4 if lower is None else 25, 1: 2, 2: 2, 3: 2})):
         covers.cover(picture, regions, stock.library, rng)
+    for _ in range(rng.weighted({0: 7 if lower is None else 60, 1: 1, 2: 1, 3: 1})):
+        covers.tape(picture, regions, rng)
 
     unknown: tuple[str, ...] = (*_OF_FIELDS, "poor") if from_afar or lower is not None else ()
     if poor := not unknown and rng.chance(0.1):

@@ -105,6 +105,8 @@ def _decorate(sheet: Canvas, plates: Plates, library: Library, rng: Rng) -> None
             [band, Box(x, y, x + rng.uniform(0.3, 3), band.bottom), field.grown(rng.uniform(0, 0.6), 0.06)]
         )
         sheet.pixels[_window(box, sheet.dpi)] *= rng.uniform(0.68, 0.95)
+    if "courtesy_amount" in plates.regions and rng.chance(0.2):
+        _roomy_frame(sheet, plates.regions["courtesy_amount"], rng)
     if rng.chance(0.12):
         _banner(sheet, paper, library, rng)
     if rng.chance(0.25):
@@ -117,6 +119,13 @@ def _decorate(sheet: Canvas, plates: Plates, library: Library, rng: Rng) -> None
         if rng.chance(0.15):  # dashes
             pattern = np.add.outer(np.arange(height), np.arange(width)) // rng.randint(4, 14) % 3 > 0
         sheet.pixels[window] *= 1 - rng.uniform(0.2, 1) * covered * pattern
+
+
+def _roomy_frame(sheet: Canvas, figures: Box, rng: Rng) -> None:
+    """Prints a box that the figures do not fill. Unlike a note's edge, it goes all round them."""
+    margins = rng.log_uniform(0.04, 0.8), rng.uniform(0.03, 0.14), rng.log_uniform(0.04, 0.9), rng.uniform(0.03, 0.14)
+    box = Box(*np.add(figures, np.multiply(margins, (-1, -1, 1, 1))))
+    sheet.darken(rim(box.corners, rng.uniform(0.006, 0.02)), rng.uniform(0.3, 1))
 
 
 def _banner(sheet: Canvas, paper: Box, library: Library, rng: Rng) -> None:
@@ -142,7 +151,7 @@ def scenery(rng: Rng, height: int, width: int) -> np.ndarray:
 
 def _emblem(sheet: Canvas, plates: Plates, rng: Rng) -> None:
     """Prints a bold logo, a portrait or a hologram where the form has room."""
-    size = rng.uniform(0.1, 0.45)
+    size = rng.uniform(0.1, rng.choice([0.45, 0.45, 0.8]))
     x, y = anywhere(plates.paper.grown(-size - 0.1, -size - 0.1), rng)
     room = Box(x - size, y - size, x + size, y + size)
     if any(room.overlap(box) for name, box in plates.regions.items() if name != "check"):
