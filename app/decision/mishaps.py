@@ -20,7 +20,7 @@ VETOING_FLAGS = frozenset({"obscured", "words_missing", "overlapping", "poor_ima
 _LIKELY, _SURE = 0.5, 0.8
 _UNLIKELY, _RULED_OUT = 0.35, 0.05
 # A cover makes the words hard to read, so the less sure they are, the less of one needs to be seen.
-_LEAST_COVER = (0.6, 0.95)
+_LEAST_COVER = (0.25, 0.78)
 _AT_BOTH = 2  # only covers on both fields can make them agree on a wrong amount, and false alarms come singly
 _NARROWEST_PICTURE = 280  # pixels across the check: under 50 dpi, a point is lost
 # How far beyond its ends a field may go on unseen, in heights of its writing.

@@ -21,7 +21,7 @@ _LEAST_SURROUNDINGS = 1.05  # times the slip's area
 _NEXT_TO_A_SLIP = (0.1, 0.25)  # of its width and height
 _GLANCE_WIDTH, _INK, _LEAST_INKED = 400, 0.2, 0.001  # the last is a share of the slip's area
 _LEAST_CERTAINTY, _FEWEST_LINES = 0.7, 2
-_DOUBT_WITH_PRINT, _DOUBT_WITHOUT_PRINT = 1.6, 2.6  # as logits
+_DOUBT_WITH_PRINT, _DOUBT_WITHOUT_PRINT = 2.6, 3.6  # as logits: a stub looks much like a second slip
 _NOT_THERE = -20  # as a logit
 
 

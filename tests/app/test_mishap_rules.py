@@ -137,7 +137,9 @@ def test_a_slip_like_a_check_is_never_passed_over_in_silence(checks, records, wa
     assert (len(kept), any("not read" in each for each in record_of(kept[0]).source.warnings)) == (records, warned)
 
 
-@pytest.mark.parametrize(("words", "cover", "flags"), [(1, 0.4, []), (1, 0.5, ["obscured"]), (0.3, 0.4, ["obscured"])])
+@pytest.mark.parametrize(
+    ("words", "cover", "flags"), [(1, 0.25, []), (1, 0.45, ["obscured"]), (0.3, 0.25, ["obscured"])]
+)
 def test_less_of_a_cover_need_be_seen_beside_words_that_are_hard_to_read(words, cover, flags):
     check = made_check()
     arcs = check.fields["legal_amount"].candidates

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from mail_room import MISHAPS, Desk, erased, inked, lettering
 from mishaps import FLAGS
-from PIL import Image
+from PIL import Image, ImageDraw, ImageOps
 from ways import voucher
 
 from checkreader.app.model import load_model
@@ -58,6 +58,24 @@ def test_a_sum_in_the_memo_of_a_blank_check_is_never_accepted(reader, desks, by_
 def test_typed_stubs_are_no_second_slip(reader, desks):
     pages = [voucher(desk.check, random.Random(number)) for number, desk in enumerate(desks)]
     assert not any("overlapping" in record.flags for page in pages for record in reader.read(page))
+
+
+AT_THE_RIGHT = pytest.param((0, 0, 330, 0), marks=pytest.mark.xfail(reason="It is still taken for one on some checks"))
+
+
+@pytest.mark.parametrize("margins", [(330, 0, 0, 0), AT_THE_RIGHT])
+def test_a_counterfoil_is_no_second_slip(reader, desks, margins):
+    for desk in desks:
+        check = ImageOps.crop(desk.check.convert("L"), 16)
+        sheet = ImageOps.expand(check, margins, int(np.quantile(check, 0.7)))
+        pen, left = ImageDraw.Draw(sheet), 0 if margins[0] else check.width
+        perforation = margins[0] or check.width
+        for y in range(0, sheet.height, 14):
+            pen.line((perforation, y, perforation, y + 8), 60, 2)
+        for row, caption in enumerate(["No. 1042", "Date", "To", "For", "Balance", "This check"]):
+            pen.text((left + 25, 30 + 90 * row), caption, 30, font_size=24)
+        (record,) = reader.read(sheet)
+        assert (record.amount.value, "overlapping" in record.flags) == (desk.record.amount.value, False)
 
 
 def five_to_a_row(checks):

@@ -75,6 +75,7 @@ RECIPE = (
     Stage("inspector-3", "inspector", inspector.inspector_task, steps=1300, learning_rate=8e-4, minutes=5, round=2),
     Stage("inspector-4", "inspector", inspector.inspector_task, steps=7000, learning_rate=1.5e-3, minutes=30, round=3),
     Stage("inspector-5", "inspector", inspector.inspector_task, steps=7000, learning_rate=1.2e-3, minutes=30, round=4),
+    Stage("inspector-6", "inspector", inspector.inspector_task, steps=3200, learning_rate=7e-4, minutes=15, round=5),
 )
 
 

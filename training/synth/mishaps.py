@@ -10,14 +10,12 @@ from checkreader.segmentation.box import Box
 from checkreader.segmentation.inspector import SIGHTS, SIZE, SURROUNDINGS
 from checkreader.training.material.library import Library
 from checkreader.training.synth import covers, imaging, stamps
+from checkreader.training.synth.attached_stubs import perforated_stub, typed_stubs
 from checkreader.training.synth.canvas import Canvas, placing, rim, solid
-from checkreader.training.synth.hands import any_printer
-from checkreader.training.synth.ink import Ink
 from checkreader.training.synth.paper import any_paper
 from checkreader.training.synth.plates import WORD_ROWS, Plates, print_check, scenery
 from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.scenes import Sheet, mapped
-from checkreader.training.synth.wording import made_up_name
 
 _PICTURE = Box(0, 0, *SIZE).scaled(1.5)
 _OF_FIELDS = ("place_for_words", "blank_payee", "printed_signature", "pantograph")
@@ -47,7 +45,7 @@ def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
     paper, regions = plates.paper, plates.regions
     sheet, erased = _marked_sheet(plates, stock.library, rng)
     lower = _lower_slip(paper, rng) if rng.chance(0.22) else None
-    from_afar = rng.chance(0.55 if lower is not None else 0.24)
+    from_afar = rng.chance(0.55 if lower is not None else 0.3)
     frame = _frame(paper, lower, from_afar, rng)
     cut = None
     if lower is None and not from_afar and rng.chance(0.13):
@@ -60,8 +58,8 @@ def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
     view = cv2.getPerspectiveTransform(corners.astype(np.float32), _PICTURE.corners.astype(np.float32))
     picture = Canvas(_ground(rng), view, sheet.outlines)
     edge = rng.choice([0, rng.uniform(0.1, 0.7)])
-    if rng.chance((0.7 if from_afar else 0.12) * (lower is None)):
-        _surround(picture, paper, stock, edge, rng)
+    if rng.chance((0.8 if from_afar else 0.2) * (lower is None)):
+        _surround(picture, paper, stock, edge, float(np.quantile(sheet.pixels[::8, ::8], 0.7)), rng)
     ground = picture.pixels.copy()
     if lower is not None:
         _lay(picture, print_check(stock.any_check(), stock.library, rng).pixels, lower, edge, rng)
@@ -173,12 +171,15 @@ def _ground(rng: Rng) -> np.ndarray:
     return any_paper(rng, *shape, rng.log_uniform(0.5, 6)) * rng.uniform(0.15, 1) * (1 + rng.uniform(0, 0.2) * grain)
 
 
-def _surround(picture: Canvas, paper: Box, stock: Stock, edge: float, rng: Rng) -> None:
+def _surround(picture: Canvas, paper: Box, stock: Stock, edge: float, tone: float, rng: Rng) -> None:
     """Lays checks or stubs beside the check, or a page under it. None of that is a double feed."""
-    kind = rng.weighted({"checks": 4, "stubs": 3, "page": 2, "typed": 6})
+    kind = rng.weighted({"checks": 4, "stubs": 3, "page": 2, "typed": 5, "attached": 9})
     gap = rng.choice([0.02, rng.log_uniform(0.03, 0.8)])
     if kind == "typed":
-        _typed_stubs(picture, paper, stock.library, rng)
+        typed_stubs(picture, paper, stock.library, rng)
+        return
+    if kind == "attached":
+        perforated_stub(picture, paper, stock.library, tone, rng)
         return
     if kind == "page":
         page = stock.any_page().image
@@ -196,21 +197,6 @@ def _surround(picture: Canvas, paper: Box, stock: Stock, edge: float, rng: Rng) 
         else:
             shift = shift + rng.choice([0, 0.2]) * rng.gauss(0, 1) * np.abs([down, across])
             _lay(picture, other, paper.corners + shift, edge, rng)
-
-
-def _typed_stubs(picture: Canvas, paper: Box, library: Library, rng: Rng) -> None:
-    """Makes the ground a bare page, with a few columns of type above or below the check and perhaps a perforation."""
-    picture.pixels[:] = rng.choice([1, 1, rng.uniform(0.85, 1)])
-    printer, size, pitch = any_printer(library, rng), rng.log_uniform(0.07, 0.17), rng.uniform(1.6, 4.5)
-    cells = [printer.write(rng.choice([made_up_name(rng)[:24].strip(), rng.digits(6)])) for _ in range(4)]
-    page = paper.grown(rng.choice([0, rng.uniform(0, 1.3)]), rng.choice([0, rng.uniform(0, 0.8)]))
-    columns = [page.left + 0.3, *(page.width * rng.uniform(0.2, 0.7) for _ in range(rng.randint(0, 2))), page.right - 1]
-    for edge, way in rng.sample([(page.top, -1), (page.bottom, 1)], rng.randint(1, 2)):
-        if rng.chance(0.6):
-            picture.darken(Ink.stroke([(-2, edge), (paper.right + 2, edge)], 0.008), rng.uniform(0.2, 0.8))
-        rows = edge + way * (rng.uniform(0.2, 0.9) + pitch * size * np.arange(rng.randint(2, 7)))
-        typed = [rng.choice(cells).moved(x, y, size) for y in rows for x in columns if rng.chance(0.85)]
-        picture.darken(Ink.together([cells[0].moved(columns[0], rows[-1] + way * 0.3, size), *typed]), 0.9)
 
 
 def _lay(picture: Canvas, sheet: np.ndarray, corners: np.ndarray, edge: float, rng: Rng) -> None:
