@@ -28,7 +28,7 @@ STAGES = {
     "compose": [(pipeline, "compose")],
     "decode": [(pipeline, "read_fields")],
     "inspect": [(pipeline, "inspect_slips"), (pipeline, "sort_slips")],
-    "decide": [(judging, "_judge_batch")],
+    "decide": [(judging, "_decided")],
 }
 NETWORKS = [(Runtime, "__call__"), (LeNet5, "forward"), (Recurrent, "read"), (Roles, "forward")]
 
