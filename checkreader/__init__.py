@@ -1,7 +1,11 @@
 """Reads bank checks, and accepts them or refers them to a person."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+# Both would report to their makers. Every process of ours imports this package before it imports either.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", RAY_USAGE_STATS_ENABLED="0")
 
 __all__ = ["CheckReaderError", "Reader", "Record", "TextPage", "TextReading", "export"]
 _HOMES = {

@@ -81,6 +81,8 @@ def create_app(parts: Parts) -> FastAPI:
         servers=[{"url": "."}],
         responses=PROBLEMS,
         generate_unique_id_function=lambda route: route.name,
+        # A host's OpenTelemetry agent would get queries and error messages, which may name an account.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.parts = parts
     for routes in (reading_routes, batch_routes, download_routes, review_routes, setup_routes, access):

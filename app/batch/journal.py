@@ -4,7 +4,7 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -157,6 +157,9 @@ class Journal:
 def opened_journal(results: Path) -> Iterator[Journal]:
     """Yields the journal locked, so that two runs cannot write one result file."""
     path = results.with_name(f".{results.name}.journal")
+    with suppress(OSError):  # SQLite names what keeps it from opening, and a network drive may have no modes
+        path.touch(0o600)
+        path.chmod(0o600)  # it holds account numbers, and SQLite gives its log the same mode
     try:
         with closing(sqlite3.connect(path, timeout=1)) as database:
             # Locked like this, the write-ahead log needs no shared memory, and so works on network drives.
