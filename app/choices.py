@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from checkreader.app.grammars.countries import COUNTRIES as KNOWN_COUNTRIES
+from checkreader.app.schema.countries import COUNTRIES as KNOWN_COUNTRIES
 
 Device = Literal["auto", "cpu", "cuda"]
 Format = Literal["table", "jsonl", "csv", "xlsx"]

@@ -8,17 +8,17 @@ import torch
 from torch import Tensor
 
 from checkreader import gtn
-from checkreader.app.errors import InputError, UsageError
 from checkreader.app.grammars.field_kinds import TEXT
 from checkreader.app.grammars.patterns import pattern_grammar
 from checkreader.app.grammars.text import lexicon_of
 from checkreader.app.inputs import Item, Readable, items
 from checkreader.app.judging import judge_item
-from checkreader.app.model import Model
+from checkreader.app.models.model import Model
 from checkreader.app.options import Options
 from checkreader.app.pipeline import read_images
 from checkreader.app.reading.recognition import BySweep
-from checkreader.app.records import Alternative, TextReading
+from checkreader.app.schema.errors import InputError, UsageError
+from checkreader.app.schema.records import Alternative, TextReading
 from checkreader.recognizer.alphabet import ALPHABET
 
 _CODE_POINTS = np.array([ord(each) for each in ALPHABET])  # "no character" is 0, which is epsilon

@@ -11,34 +11,34 @@ from checkreader.app.decision.fingerprints import fingerprints
 from checkreader.app.decision.limits import printed_limit
 from checkreader.app.decision.pairing import set_back
 from checkreader.app.decision.verdict import decide
-from checkreader.app.errors import InputError, internal_error
-from checkreader.app.grammars.countries import money_text
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, TEXT
 from checkreader.app.inputs import Item
-from checkreader.app.model import Model
+from checkreader.app.models.model import Model
 from checkreader.app.options import Options
-from checkreader.app.ordered_map import ordered_map
 from checkreader.app.pipeline import read_images
 from checkreader.app.reading.coupons import is_coupon
 from checkreader.app.reading.endorsement import is_endorsed
 from checkreader.app.reading.readings import CheckReading
-from checkreader.app.records import Back, Record, Source
+from checkreader.app.schema.countries import money_text
+from checkreader.app.schema.errors import InputError, internal_error
+from checkreader.app.schema.records import Back, Record, Source
+from checkreader.app.system.ordered_map import ordered_map
 
 Judged = list[tuple[Record, CheckReading | None]]  # a page's records, each with the reading that it was decided from
 
 
-def judge_items(model: Model, stream: Iterable[Item], options: Options, lanes: int = 1) -> Iterator[Judged]:
+def judge_items(model: Model, stream: Iterable[Item], options: Options, threads: int = 1) -> Iterator[Judged]:
     """In the order of the items, as they are ready."""
-    if lanes > 1:
+    if threads > 1:
         warm_up(model, options)
-    yield from ordered_map(lambda item: judge_item(model, item, options), stream, lanes)
+    yield from ordered_map(lambda item: judge_item(model, item, options), stream, threads)
 
 
 @torch.no_grad()
 def warm_up(model: Model, options: Options) -> None:
     """Builds the grammars and compiles the kernels, which must not count as a page's time or be done twice at once."""
     sample = cv2.putText(np.full((60, 200), 255, np.uint8), "12.50", (10, 45), cv2.FONT_HERSHEY_SIMPLEX, 1.4, 0, 3)
-    for kind in [options.kind] if options.kind else [kind for kind in (*ON_A_CHECK, TEXT) if kind.opinions]:
+    for kind in [options.kind] if options.kind else [kind for kind in (*ON_A_CHECK, TEXT) if kind.recognizers]:
         ((crop,),) = read_images(model, [sample], kind)
         crop.fields[kind.name].probability("")
     if not options.kind:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from checkreader.app.choices import REFERRING_FLAGS
 from checkreader.app.grammars.field_kinds import FieldKind, field_kind
 from checkreader.app.grammars.text import Lexicon, lexicon_of
-from checkreader.app.read_options import ReadOptions
+from checkreader.app.schema.options import ReadOptions
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,12 @@ from checkreader.app.reading.early_exit import ROUNDS, Round
 from checkreader.app.reading.inspecting import inspect_slips
 from checkreader.app.reading.locating import likeliest_check, locate_checks
 from checkreader.app.reading.networks import Networks
-from checkreader.app.reading.opinions import Recognizers, compose, recognize
 from checkreader.app.reading.other_slips import MOST_SLIPS, sort_slips
 from checkreader.app.reading.readings import CheckReading
+from checkreader.app.reading.recognizers import RecognizerCalls, compose, recognize
 from checkreader.app.reading.segmenting import segment_crop, segment_slip
 
-_AS_THEY_ARE = Recognizers()
+_AS_THEY_ARE = RecognizerCalls()
 
 
 def read_images(
@@ -41,11 +41,11 @@ def read_fields(
     networks: Networks,
     checks: list[CheckReading],
     rounds: Sequence[Round] = ROUNDS,
-    recognizers: Recognizers = _AS_THEY_ARE,
+    calls: RecognizerCalls = _AS_THEY_ARE,
 ) -> list[CheckReading]:
-    """Expands the arcs of the field graphs. Each round asks for more opinions where those before it leave doubt."""
+    """Expands the arcs of the field graphs. Each round asks more recognizers where those before it leave doubt."""
     for wanted in rounds:
-        scores = recognize(networks, [request for check in checks for request in wanted(check)], recognizers)
+        scores = recognize(networks, [request for check in checks for request in wanted(check)], calls)
         answers = compose(networks, scores)
         checks = [decode(networks.roles, check, answers) for check in checks]
     return checks

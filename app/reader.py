@@ -12,18 +12,18 @@ from checkreader import gtn
 from checkreader.app import crops
 from checkreader.app.batch.collator import Collator
 from checkreader.app.choices import MODEL_VARIABLE, SHIPPED_MODEL, Device
-from checkreader.app.fused import fuse
 from checkreader.app.grammars.text import lexicon_of
 from checkreader.app.inputs import Readable, items
 from checkreader.app.inputs.folders import stamp_of
+from checkreader.app.inputs.settings import SettingsGiven, load_settings
 from checkreader.app.judging import judge_items
 from checkreader.app.matching.tables import Tables
-from checkreader.app.model import Model, load_model
-from checkreader.app.ocr import read_pages
+from checkreader.app.models.inference_model import for_inference
+from checkreader.app.models.model import Model, load_model
 from checkreader.app.options import Options
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.records import Record, TextPage, TextReading
-from checkreader.app.settings import SettingsGiven, load_settings
+from checkreader.app.reading.page_text import read_pages
+from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.records import Record, TextPage, TextReading
 
 Place = str | os.PathLike[str]
 
@@ -37,7 +37,7 @@ class Reader:
     def __init__(self, model: Place | None = None, device: Device = "auto", *, settings: SettingsGiven = None) -> None:
         self._defaults = defaults = load_settings(settings).defaults("read")
         path = Path(model or os.environ.get(MODEL_VARIABLE) or defaults.get("model") or SHIPPED_MODEL)
-        self._model = fuse(load_model(path, defaults.get("device", device) if device == "auto" else device))
+        self._model = for_inference(load_model(path, defaults.get("device", device) if device == "auto" else device))
         if self._model.warning:
             warnings.warn(self._model.warning, stacklevel=2)
 

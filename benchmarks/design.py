@@ -12,12 +12,12 @@ import torch
 from torch import Tensor
 
 from checkreader.app.grammars.field_kinds import DIGITS
-from checkreader.app.grammars.interpretation import Interpretation, Opinion
+from checkreader.app.grammars.interpretation import Interpretation, Recognizer
 from checkreader.app.grammars.notation import SOMETHING_ELSE
-from checkreader.app.model import Model, load_model
+from checkreader.app.models.model import Model, load_model
 from checkreader.app.pipeline import read_fields
-from checkreader.app.reading.opinions import Request
 from checkreader.app.reading.readings import CheckReading
+from checkreader.app.reading.recognizers import Request
 from checkreader.app.reading.segmenting import segment_crop
 from checkreader.recognizer.lenet import LeNet5
 from checkreader.training.data.datasets import Dataset
@@ -27,7 +27,7 @@ from checkreader.training.loop import Schedule, train
 from checkreader.training.material.library import Library, load_material
 from checkreader.training.pretrain.recipe import RECIPE
 
-# Of DIGITS.opinions.
+# Of DIGITS.recognizers.
 RECOGNIZERS = {"Cuts": slice(2, 3), "Sweep": slice(0, 1), "Recurrent": slice(1, 2), "All": slice(0, 3)}
 
 
@@ -52,18 +52,18 @@ class NormalizedLeNet5(LeNet5):
 @torch.no_grad()
 def interpreted(model: Model, crops: Dataset) -> list[list[Interpretation]]:
     def every_opinion(check: CheckReading) -> list[Request]:
-        return [Request(arc.candidate, opinion) for arc in check.arcs() for opinion in DIGITS.opinions]
+        return [Request(arc.candidate, recognizer) for arc in check.arcs() for recognizer in DIGITS.recognizers]
 
     checks = (segment_crop(model, crop.item().content, DIGITS) for crop in crops)
     readings = (read_fields(model, [check], [every_opinion])[0].fields["digits"] for check in checks)
-    return [[reading.candidates[0].interpretations[each] for each in DIGITS.opinions] for reading in readings]
+    return [[reading.candidates[0].interpretations[each] for each in DIGITS.recognizers] for reading in readings]
 
 
-def best_value(readings: Sequence, opinions: Sequence[Opinion]) -> tuple[str | None, float]:
+def best_value(readings: Sequence, recognizers: Sequence[Recognizer]) -> tuple[str | None, float]:
     values = sorted({value for reading in readings for value in reading.best} - {"", SOMETHING_ELSE})
 
     def pooled(value: str) -> float:
-        views = zip(readings, opinions, strict=True)
+        views = zip(readings, recognizers, strict=True)
         return math.prod(max(view.probability(value), own.floor) ** own.weight for view, own in views)
 
     return max(((value, pooled(value)) for value in values), key=lambda pair: pair[1], default=(None, 0))
@@ -72,7 +72,7 @@ def best_value(readings: Sequence, opinions: Sequence[Opinion]) -> tuple[str | N
 def cells(crops: Dataset, readings: Sequence[Sequence], recognizer: str) -> str:
     which, outcomes = RECOGNIZERS[recognizer], []
     for crop, each in zip(crops, readings, strict=True):
-        (value, confidence), label = best_value(each[which], DIGITS.opinions[which]), crop.values["digits"]
+        (value, confidence), label = best_value(each[which], DIGITS.recognizers[which]), crop.values["digits"]
         outcomes.append(Outcome(crop, label, value, value == label, confidence, False, []))
     ranking, right = Ranking(outcomes), np.mean([each.right for each in outcomes])
     return f"{right:.1%} | {ranking.read_rate(0.01):.1%} | {ranking.read_rate(0.05):.1%}"

@@ -10,7 +10,7 @@ from development_layouts import DEVELOPMENT
 from held_out_layouts import HELD_OUT
 
 from checkreader import Reader
-from checkreader.app.records import Record
+from checkreader.app.schema.records import Record
 from checkreader.training.evaluation.summary import aligned
 from checkreader.training.material.library import Library, load_material
 from checkreader.training.synth.checks import CheckSample, capture, filled_in

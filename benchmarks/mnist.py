@@ -32,7 +32,7 @@ def distorted(images: Tensor) -> Tensor:
 
 
 def trained(network: nn.Module, images: Tensor, labels: Tensor, epochs: int, rate: float, distort: bool) -> Predict:
-    optimizer = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05, fused=True)
+    optimizer = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05, inference_copy=True)
     steps = epochs * math.ceil(len(images) / BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, steps, pct_start=0.1)
     for _ in range(epochs):

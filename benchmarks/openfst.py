@@ -11,7 +11,7 @@ import torch
 
 from checkreader import gtn
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DIGITS
-from checkreader.app.model import load_model
+from checkreader.app.models.model import load_model
 from checkreader.app.pipeline import read_images
 from checkreader.training.data.datasets import Dataset
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from faker import Faker
 
 from checkreader import Reader, Record
+from checkreader.app.inputs.typed import significant
 from checkreader.app.matching.issued import IssuedList
 from checkreader.app.matching.payers import PayerTable
 from checkreader.app.matching.tables import Tables
-from checkreader.app.typed import significant
 from checkreader.training.material.library import Library, load_library, load_material
 from checkreader.training.synth.checks import CheckSample, capture, filled_in
 from checkreader.training.synth.entries import Entries

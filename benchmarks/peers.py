@@ -13,11 +13,11 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from joblib import cpu_count
 from PIL import Image, ImageOps
 
 from checkreader import Reader
 from checkreader.app.grammars.field_kinds import DIGITS
+from checkreader.app.system.cores import core_count
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.data.examples import Example
 from checkreader.training.evaluation.outcomes import Outcome
@@ -101,9 +101,9 @@ def timed(name: str, method: str, examples: list[Example]) -> tuple[list, float]
     """The answers, and how many came in a second, start-up aside."""
     context, paths = multiprocessing.get_context("spawn"), [example.path for example in examples]
     with ProcessPoolExecutor(
-        cpu_count(), context, warm_up, (name, method, paths[0], context.Barrier(cpu_count()))
+        core_count(), context, warm_up, (name, method, paths[0], context.Barrier(core_count()))
     ) as pool:
-        list(pool.map(time.sleep, [0.5] * cpu_count()))
+        list(pool.map(time.sleep, [0.5] * core_count()))
         started = time.perf_counter()
         answers = list(pool.map(partial(ask, name, method), paths))
         return answers, len(paths) / (time.perf_counter() - started)
@@ -118,7 +118,7 @@ def main() -> None:
     checks = [example for example in Dataset([options.checks]) if "amount" in example.values]
     crops = list(Dataset([options.crops], DIGITS))
     print(
-        f"| On {cpu_count()} cores | Checks a second | Amount right, of {len(checks)} | Crops a second "
+        f"| On {core_count()} cores | Checks a second | Amount right, of {len(checks)} | Crops a second "
         f"| Crops right, of {len(crops)} | Read at 1% error |"
     )
     for name in READERS:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from checkreader.app.choices import SHIPPED_MODEL
-from checkreader.app.model import load_model
+from checkreader.app.models.model import load_model
 from checkreader.app.options import Options
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.evaluation.outcomes import observe

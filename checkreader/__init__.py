@@ -9,15 +9,15 @@ os.environ.update(ORT_DISABLE_TELEMETRY="1", RAY_USAGE_STATS_ENABLED="0")
 
 __all__ = ["CheckReaderError", "Reader", "Record", "TextPage", "TextReading", "export"]
 _HOMES = {
-    "CheckReaderError": "errors", "Reader": "reader", "Record": "records", "TextPage": "records",
-    "TextReading": "records", "export": "batch.export",
+    "CheckReaderError": "schema.errors", "Reader": "reader", "Record": "schema.records",
+    "TextPage": "schema.records", "TextReading": "schema.records", "export": "batch.export",
 }  # fmt: skip
 
 if TYPE_CHECKING:
     from checkreader.app.batch.export import export
-    from checkreader.app.errors import CheckReaderError
     from checkreader.app.reader import Reader
-    from checkreader.app.records import Record, TextPage, TextReading
+    from checkreader.app.schema.errors import CheckReaderError
+    from checkreader.app.schema.records import Record, TextPage, TextReading
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,4 +1,4 @@
-"""A user's own CTC line recognizer in ONNX, which a model may carry as one more opinion."""
+"""A user's own CTC line recognizer in ONNX, which a model may carry as one more recognizer."""
 
 import unicodedata
 from collections.abc import Sequence

@@ -26,14 +26,14 @@ class Finder(PageNetwork):
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Detection:
     corners: np.ndarray  # clockwise, in shares of the picture's width and height
     certainty: float  # that there is a slip
     kinds: dict[str, float]
     upside_down: float  # it means nothing for a slip that stands on end
 
 
-def sightings(maps: Tensor) -> list[Sighting]:
+def detections(maps: Tensor) -> list[Detection]:
     """Returns the slips in one picture's maps, the largest first."""
     inside = maps[INSIDE].sigmoid().numpy()
     offsets = np.sinh(maps[CORNERS].clamp(-5, 5).permute(1, 2, 0).unflatten(2, (4, 2)).numpy())
@@ -49,7 +49,7 @@ def sightings(maps: Tensor) -> list[Sighting]:
             logits = maps[:, blob] @ maps.new_tensor(weights)
             kinds = dict(zip(KINDS, logits[KIND].softmax(0).tolist(), strict=True))
             corners = _corners(offsets, blob, weights) / SIZE
-            found.append(Sighting(corners, float(inside[blob] @ weights), kinds, logits[UPSIDE_DOWN].sigmoid().item()))
+            found.append(Detection(corners, float(inside[blob] @ weights), kinds, logits[UPSIDE_DOWN].sigmoid().item()))
     return found
 
 

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from checkreader.segmentation.page_network import PageNetwork, block
 
 SIZE = (512, 224)
-SIGHTS = (
+DETECTIONS = (
     "covered",  # the check's paper is hidden, patched, torn off or outside the picture
     "second_slip",  # what shows of the lower of two
     "cancelled",
@@ -26,7 +26,7 @@ _TELLING_CELLS = 4
 class Inspector(PageNetwork):
     """The locator's layers, and a coarser level that takes in letters as high as the check."""
 
-    class_names = (*SIGHTS, *LETTERS)
+    class_names = (*DETECTIONS, *LETTERS)
 
     def __init__(self, width: int = 64) -> None:
         super().__init__(SIZE, len(self.class_names), width)
@@ -36,9 +36,9 @@ class Inspector(PageNetwork):
         self.context.extend([nn.Sequential(*coarser, nn.Upsample(scale_factor=2)), last[1]])
         for layer in last:  # so that they do not drown what the locator has learned
             layer.state_dict()["1.weight"].fill_(0.2)
-        self.classes.state_dict()["bias"][: len(SIGHTS)] = -3
+        self.classes.state_dict()["bias"][: len(DETECTIONS)] = -3
 
 
 def strongest(logits: Tensor) -> Tensor:
-    """Returns the logit that a sight is anywhere in its map, which is the last two dimensions."""
+    """Returns the logit that a detection is anywhere in its map, which is the last two dimensions."""
     return torch.topk(logits.flatten(-2), _TELLING_CELLS).values.mean(-1)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.finder import Finder, Sighting, sightings
+from checkreader.segmentation.finder import Detection, Finder, detections
 from checkreader.segmentation.page import Page
 
 # A slip whose corners are all this near the picture's, in shares of its width and height, is the picture.
@@ -48,18 +48,18 @@ def find_slips(finder: Finder, images: Sequence[np.ndarray]) -> list[Finding]:
     return [_finding(finder, whole, seen) for whole, seen in zip(wholes, _look(finder, wholes), strict=True)]
 
 
-def _look(finder: Finder, pages: Sequence[Page]) -> list[list[Sighting]]:
-    return list(map(sightings, finder.maps([page.preview for page in pages])))
+def _look(finder: Finder, pages: Sequence[Page]) -> list[list[Detection]]:
+    return list(map(detections, finder.maps([page.preview for page in pages])))
 
 
-def _finding(finder: Finder, whole: Page, seen: list[Sighting]) -> Finding:
+def _finding(finder: Finder, whole: Page, seen: list[Detection]) -> Finding:
     if not seen:
         return Finding(Slip(whole, {}), [])
     if (np.abs(seen[0].corners[:, None] - _UNIT) < _FILLS_THE_PICTURE).all(2).any(0).all():
         return Finding(_upright(whole, seen[0]), [])
-    found: list[tuple[np.ndarray, Sighting]] = []
-    for sighting in seen:
-        for corners, close in _from_close_up(finder, whole.image, _in_image(whole, sighting), sighting):
+    found: list[tuple[np.ndarray, Detection]] = []
+    for detection in seen:
+        for corners, close in _from_close_up(finder, whole.image, _in_image(whole, detection), detection):
             if not any(_are_one(corners, other) for other, _ in found):
                 found.append((corners, close))
     for tile in _tiles(whole) if len(found) >= _CROWD else ():
@@ -75,15 +75,15 @@ def _tiles(whole: Page) -> list[Page]:
     return [whole.within(Box.around(quarter.corners + shift)) for shift in shifts]
 
 
-def _missed_checks(finder: Finder, tile: Page, known: list[np.ndarray]) -> list[tuple[np.ndarray, Sighting]]:
+def _missed_checks(finder: Finder, tile: Page, known: list[np.ndarray]) -> list[tuple[np.ndarray, Detection]]:
     """Returns the tile's checks that lie clear of the known slips. The gap between two may pass for a third."""
     usual = float(np.median([cv2.contourArea(each.astype(np.float32)) for each in known]))
-    missed: list[tuple[np.ndarray, Sighting]] = []
-    for sighting in _look(finder, [tile])[0]:
-        rough = _in_image(tile, sighting)
+    missed: list[tuple[np.ndarray, Detection]] = []
+    for detection in _look(finder, [tile])[0]:
+        rough = _in_image(tile, detection)
         if rough is None or any(_are_one(rough, other) for other in known):
             continue
-        for corners, close in _from_close_up(finder, tile.image, rough, sighting):
+        for corners, close in _from_close_up(finder, tile.image, rough, detection):
             area = cv2.contourArea(corners.astype(np.float32))
             shared = sum(shared_share(corners, other) for other in (*known, *(each for each, _ in missed)))
             if close.kinds["check"] > 0.5 and area > _SMALLEST_MISSED * usual and shared < _MOST_SHARED:
@@ -92,25 +92,25 @@ def _missed_checks(finder: Finder, tile: Page, known: list[np.ndarray]) -> list[
 
 
 def _from_close_up(
-    finder: Finder, image: np.ndarray, corners: np.ndarray | None, before: Sighting, tries: int = _MOST_CLOSE_UPS
-) -> list[tuple[np.ndarray, Sighting]]:
+    finder: Finder, image: np.ndarray, corners: np.ndarray | None, before: Detection, tries: int = _MOST_CLOSE_UPS
+) -> list[tuple[np.ndarray, Detection]]:
     """What seemed one slip may prove to be none, or two."""
     if corners is None:
         return []
     page, found = _view(image, corners, _CLOSE_UP_MARGINS), []
-    for sighting in _look(finder, [page])[0]:
-        new = _in_image(page, sighting)
+    for detection in _look(finder, [page])[0]:
+        new = _in_image(page, detection)
         if new is not None and _are_one(new, corners):
             settled = tries == 1 or np.abs(new - corners).max() < _SETTLED * page.box.width
-            found += [(new, sighting)] if settled else _from_close_up(finder, image, new, sighting, tries - 1)
+            found += [(new, detection)] if settled else _from_close_up(finder, image, new, detection, tries - 1)
     if not found and before.certainty * before.kinds["check"] > _SURE_FROM_AFAR:  # better referred than lost
-        return [(corners, Sighting(before.corners, before.certainty, before.kinds, upside_down=0.5))]
+        return [(corners, Detection(before.corners, before.certainty, before.kinds, upside_down=0.5))]
     return found
 
 
-def _in_image(page: Page, sighting: Sighting) -> np.ndarray | None:
+def _in_image(page: Page, detection: Detection) -> np.ndarray | None:
     """The corners, beginning with the long side that is nearer the view's top. None if they make no slip."""
-    seen = sighting.corners * (page.box.width, page.box.height)
+    seen = detection.corners * (page.box.width, page.box.height)
     outline = seen.astype(np.float32)
     if not cv2.isContourConvex(outline) or cv2.contourArea(outline, True) < _FEWEST_PIXELS:
         return None
@@ -125,9 +125,9 @@ def _view(image: np.ndarray, corners: np.ndarray, margins: tuple[float, float]) 
     return page.within(page.box.grown(margins[0] * page.box.width, margins[1] * page.box.height))
 
 
-def _upright(page: Page, sighting: Sighting) -> Slip:
-    turn = sighting.upside_down > 0.5
-    return Slip(page.turned(2 * turn), sighting.kinds, abs(turn - sighting.upside_down))
+def _upright(page: Page, detection: Detection) -> Slip:
+    turn = detection.upside_down > 0.5
+    return Slip(page.turned(2 * turn), detection.kinds, abs(turn - detection.upside_down))
 
 
 def _are_one(first: np.ndarray, second: np.ndarray) -> bool:
@@ -140,7 +140,7 @@ def shared_share(first: np.ndarray, second: np.ndarray) -> float:
     return cv2.intersectConvexConvex(first, second)[0] / max(min(map(cv2.contourArea, (first, second))), 1)
 
 
-def _in_rows(found: list[tuple[np.ndarray, Sighting]]) -> list[tuple[np.ndarray, Sighting]]:
+def _in_rows(found: list[tuple[np.ndarray, Detection]]) -> list[tuple[np.ndarray, Detection]]:
     left, ordered = sorted(found, key=lambda slip: slip[0][:, 1].mean()), []
     while left:
         first = Box.around(left[0][0])

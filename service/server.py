@@ -9,22 +9,22 @@ from functools import partial
 
 import uvicorn
 
-from checkreader.app.errors import CheckReaderError, UsageError
+from checkreader.app.batch.workers.readers import ReaderPool
 from checkreader.app.matching.tables import NO_TABLES, Tables
-from checkreader.app.workers.readers import ReaderPool
-from checkreader.service.access import is_loopback
-from checkreader.service.admission import Admission
-from checkreader.service.api import create_app
-from checkreader.service.backlog import work_off
-from checkreader.service.context import Parts
-from checkreader.service.engine import Engine, start_decoders, start_readers
-from checkreader.service.logs import log, log_as_json, tell
-from checkreader.service.metrics import Metrics
+from checkreader.app.schema.errors import CheckReaderError, UsageError
+from checkreader.service.http.limits import Admission
+from checkreader.service.http.logs import log, log_as_json, tell
+from checkreader.service.routes.access import is_loopback
+from checkreader.service.routes.app import create_app
+from checkreader.service.runtime.context import Parts
+from checkreader.service.runtime.engine import Engine, start_decoders, start_readers
+from checkreader.service.runtime.metrics import Metrics
 from checkreader.service.settings import Credentials, ServerSettings
-from checkreader.service.spool import new_spool, tidy
 from checkreader.service.store.batches import delete_old_batches
 from checkreader.service.store.database import Database
 from checkreader.service.store.user_tables import set_standing
+from checkreader.service.uploads.backlog import work_off
+from checkreader.service.uploads.spool import new_spool, tidy
 
 _SECONDS_BETWEEN_SWEEPS = 3600
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from checkreader.app.batch.workers.job import JobSettings
+from checkreader.app.batch.workers.readers import WorkerSettings
 from checkreader.app.choices import REQUEST_SECONDS
-from checkreader.app.settings import Settings
-from checkreader.app.workers.job import JobSettings
-from checkreader.app.workers.readers import WorkerSettings
+from checkreader.app.inputs.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 import pickle
 
-from checkreader.app.workers.pool import Worker
+from checkreader.app.batch.workers.pool import Worker
 
 
 class InThisProcess(Worker):

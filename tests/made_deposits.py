@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from stocking import check
 
-from checkreader.app.records import Back, Record, Source
+from checkreader.app.schema.records import Back, Record, Source
 
 ROUTING = "011000015"
 BANK = {"destination_routing": "123456780", "origin_routing": "011000015", "origin_name": "Sample Holdings"}

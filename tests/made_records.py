@@ -1,6 +1,15 @@
 """Records that no model had to read."""
 
-from checkreader.app.records import Alternative, Amount, FieldResult, Fields, MicrResult, NameResult, Record, Source
+from checkreader.app.schema.records import (
+    Alternative,
+    Amount,
+    FieldResult,
+    Fields,
+    MicrResult,
+    NameResult,
+    Record,
+    Source,
+)
 
 
 def made(name, amount, others=(), micr=None, date="2026-03-04", payee=None, **more):

@@ -6,7 +6,7 @@ import tarfile
 import pytest
 from numba.core import caching
 
-from checkreader.app.files import unpack
+from checkreader.app.system.files import unpack
 from checkreader.gtn.kernels import kernel
 
 

@@ -4,11 +4,11 @@ import subprocess
 import sys
 
 from checkreader.app.choices import CHECK_FIELDS, CROP_FIELDS
-from checkreader.app.compiling import NOTICE
-from checkreader.app.records import FIELDS
+from checkreader.app.schema.records import FIELDS
+from checkreader.app.system.first_run import NOTICE
 
 TWO_KERNELS = """
-from checkreader.app.compiling import tell_of_compiling
+from checkreader.app.system.first_run import tell_of_compiling
 from checkreader.gtn.kernels import kernel
 
 @kernel

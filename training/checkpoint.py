@@ -10,10 +10,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from checkreader.app.errors import UsageError
-from checkreader.app.files import atomically
-from checkreader.app.model import Model, class_names
-from checkreader.app.model_file import VERSION_1, has_class_rows, with_rows
+from checkreader.app.models.model import Model, class_names
+from checkreader.app.models.model_file import VERSION_1, has_class_rows, with_rows
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.system.files import atomically
 
 log = logging.getLogger(__name__)
 

@@ -15,11 +15,11 @@ from torch import Tensor
 
 from checkreader import gtn
 from checkreader.app.grammars.field_kinds import BY_CUTS, COURTESY_AMOUNT, LEGAL_AMOUNT, FiguresKind, LineKind
-from checkreader.app.grammars.interpretation import Opinion
+from checkreader.app.grammars.interpretation import Recognizer
 from checkreader.app.pipeline import read_fields
 from checkreader.app.reading.networks import Networks
-from checkreader.app.reading.opinions import Recognizers, Request
 from checkreader.app.reading.readings import EMPTY, ArcReading, CheckReading
+from checkreader.app.reading.recognizers import RecognizerCalls, Request
 from checkreader.training.losses import NO_PATH, FieldLoss, figures_loss, line_loss, tempered
 from checkreader.training.synth.rng import Rng
 from checkreader.training.targets import target
@@ -83,13 +83,13 @@ class GradedCheck:
         absent = torch.tensor(0.0) if self.labels[name] == EMPTY else 2 * hopeless
         return torch.stack([*map(weight, self.reading.fields[name].candidates), hopeless, absent])
 
-    def _loss_of(self, arc: ArcReading, opinion: Opinion) -> FieldLoss:
-        if (request := Request(arc.candidate, opinion)) not in self._losses:
-            self._losses[request] = self._graded(arc, opinion)
+    def _loss_of(self, arc: ArcReading, recognizer: Recognizer) -> FieldLoss:
+        if (request := Request(arc.candidate, recognizer)) not in self._losses:
+            self._losses[request] = self._graded(arc, recognizer)
         return self._losses[request]
 
-    def _graded(self, arc: ArcReading, opinion: Opinion) -> FieldLoss:
-        kind, answer = arc.candidate.kind, arc.answers[opinion]
+    def _graded(self, arc: ArcReading, recognizer: Recognizer) -> FieldLoss:
+        kind, answer = arc.candidate.kind, arc.answers[recognizer]
         if not answer or self.labels[kind.name] == EMPTY:
             return NO_PATH
         wanted = target(kind.name, self.labels[kind.name])
@@ -107,10 +107,10 @@ def graded(
     checks: Sequence[CheckReading],
     labels: Sequence[Mapping[str, str]],
     rng: Rng,
-    recognizers: Recognizers,
+    calls: RecognizerCalls,
     most_cut: int = 0,
 ) -> list[GradedCheck]:
-    """Reads the labelled fields of segmented checks, in one view each. `most_cut` also get LeNet-5's opinion."""
+    """Reads the labelled fields of segmented checks, in one view each. `most_cut` also get LeNet-5's reading."""
     by_graph = {check.field_graph: GradedCheck(check, own, networks) for check, own in zip(checks, labels, strict=True)}
     to_cut = list(by_graph)[:most_cut]
 
@@ -119,7 +119,7 @@ def graded(
         return by_graph[check.field_graph]
 
     def one_view(arc: ArcReading) -> Request:
-        return Request(arc.candidate, rng.choice([each for each in arc.candidate.kind.opinions if each != BY_CUTS]))
+        return Request(arc.candidate, rng.choice([each for each in arc.candidate.kind.recognizers if each != BY_CUTS]))
 
     def likely_arcs(check: CheckReading) -> list[Request]:
         arcs = (arc for name in grades(check).labels for arc in check.fields[name].candidates)
@@ -135,7 +135,7 @@ def graded(
         arcs = filter(None, map(grades(check).best, figures)) if check.field_graph in to_cut else ()
         return [Request(arc.candidate, BY_CUTS) for arc in arcs]
 
-    return list(map(grades, read_fields(networks, list(checks), (likely_arcs, search_by_value, cuts), recognizers)))
+    return list(map(grades, read_fields(networks, list(checks), (likely_arcs, search_by_value, cuts), calls)))
 
 
 def _has_letters(arc: ArcReading) -> bool:

@@ -9,8 +9,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from checkreader.app.errors import UsageError
-from checkreader.app.ordered_map import ordered_map
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.system.ordered_map import ordered_map
 from checkreader.training import ranks
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.optimizer import Optimizer
@@ -25,7 +25,7 @@ class Task:
     network: nn.Module
     loss: Callable[[int], Tensor]  # of a numbered batch, which depends on nothing but that number and the seed
     frozen_statistics: bool = False  # for batches too small or too alike to renew batch normalization
-    batches_per_step: int = 1  # they are shared out among the processes, and among each one's lanes
+    batches_per_step: int = 1  # they are shared out among the processes, and among each one's threads
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Schedule:
         return self.learning_rate * min((state.step + 1) / self.warm_up_steps, decay, 1)
 
 
-def train(task: Task, schedule: Schedule, path: Path, seed: int, lanes: int = 1) -> Checkpoint:
+def train(task: Task, schedule: Schedule, path: Path, seed: int, threads: int = 1) -> Checkpoint:
     """Trains to the end of the schedule, going on from the checkpoint at `path` if there is one."""
     in_bfloat16 = _has_fast_bfloat16(next(task.network.parameters()).device)
     if torch.backends.cpu.get_cpu_capability() == "AVX2":  # there channels last triples the cost of a weight's gradient
@@ -60,7 +60,7 @@ def train(task: Task, schedule: Schedule, path: Path, seed: int, lanes: int = 1)
     with training_progress(path.stem, schedule.progress(state)) as show:
         while not state.finished:
             started = time.monotonic()
-            loss = _set_gradients(task, state.step, lanes, in_bfloat16)
+            loss = _set_gradients(task, state.step, threads, in_bfloat16)
             optimizer.step(schedule.rate(state), schedule.share_for_adam)
             state.step += 1
             state.seconds += ranks.gathered(time.monotonic() - started)[0]  # one clock, so that all end together
@@ -74,7 +74,7 @@ def train(task: Task, schedule: Schedule, path: Path, seed: int, lanes: int = 1)
     return state
 
 
-def _set_gradients(task: Task, step: int, lanes: int, in_bfloat16: bool) -> float:
+def _set_gradients(task: Task, step: int, threads: int, in_bfloat16: bool) -> float:
     """Sets the gradients to those of the mean loss of a step's batches, and returns that loss."""
     weights = [weight for weight in task.network.parameters() if weight.requires_grad]
 
@@ -84,7 +84,7 @@ def _set_gradients(task: Task, step: int, lanes: int, in_bfloat16: bool) -> floa
         return loss.detach(), *torch.autograd.grad(loss, weights, materialize_grads=True)
 
     numbers = range(step * task.batches_per_step, (step + 1) * task.batches_per_step)
-    own = zip(*ordered_map(of_batch, numbers[ranks.rank() :: ranks.count()], lanes), strict=True)
+    own = zip(*ordered_map(of_batch, numbers[ranks.rank() :: ranks.count()], threads), strict=True)
     loss, *gradients = ranks.summed([sum(others, first) for first, *others in own])
     for weight, gradient in zip(weights, gradients, strict=True):
         weight.grad = gradient

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from checkreader.app.records import Record
+from checkreader.app.schema.records import Record
 
 _MOST_SHOWN = 8
 _MOST_PARTNERS = 3

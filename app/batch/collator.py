@@ -8,7 +8,7 @@ from checkreader.app.decision.duplicates import Duplicates
 from checkreader.app.decision.pairing import Feed, Scanned, attach
 from checkreader.app.matching.payers import Choice
 from checkreader.app.matching.tables import NO_TABLES, Tables
-from checkreader.app.records import Record, is_whole_check
+from checkreader.app.schema.records import Record, is_whole_check
 
 
 class Collator:

@@ -12,16 +12,16 @@ from checkreader.app.batch.export import record_writer, write_records_as_deposit
 from checkreader.app.batch.journal import Earlier, Journal, ReadPage, opened_journal
 from checkreader.app.batch.origin import Origin
 from checkreader.app.batch.totals import Totals
+from checkreader.app.batch.workers.job import ModelInfo
 from checkreader.app.choices import Format
-from checkreader.app.errors import UsageError
+from checkreader.app.inputs.settings import Settings
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.output.columns import Columns
 from checkreader.app.output.deposit_files import DepositFormat, bank_of
 from checkreader.app.output.pictures import ImageFolder
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.records import Record
-from checkreader.app.settings import Settings
-from checkreader.app.workers.job import ModelInfo
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.records import Record
 
 Write = Callable[[Record], object]
 

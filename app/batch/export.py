@@ -11,18 +11,18 @@ from pathlib import Path
 
 from checkreader.app.batch.totals import COUNTED, Totals, row_of
 from checkreader.app.choices import Format
-from checkreader.app.errors import UsageError
-from checkreader.app.files import atomically
 from checkreader.app.inputs import Pages
+from checkreader.app.inputs.settings import Settings, SettingsGiven, load_settings
 from checkreader.app.output.columns import Columns, cells_of
 from checkreader.app.output.deposit import Deposit, Entry
 from checkreader.app.output.deposit_files import DepositFormat, deposit_format_of, write_deposit
 from checkreader.app.output.pictures import ImageFolder, ScanPictures
 from checkreader.app.output.tables import csv_line, format_of, heading, line_of
 from checkreader.app.output.workbook import workbook_writer
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.records import Record
-from checkreader.app.settings import Settings, SettingsGiven, load_settings
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.records import Record
+from checkreader.app.system.files import atomically
 
 
 def export(

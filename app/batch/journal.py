@@ -12,13 +12,13 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from checkreader.app.batch.origin import Origin
-from checkreader.app.batch.renumbering import todays_numbers
 from checkreader.app.choices import FIRST_SHIPPED_MODEL
-from checkreader.app.errors import UsageError
 from checkreader.app.inputs.folders import stamp_of
 from checkreader.app.inputs.scans import Scan
 from checkreader.app.output.snapshot import Snapshot
-from checkreader.app.records import Record
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.records import Record
+from checkreader.app.upgrade.journal import todays_numbers
 
 FORMAT_VERSION = 2  # 1 had a hash in `options`, and counted thumbnails as pages
 _NEW = f"""

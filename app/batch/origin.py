@@ -5,8 +5,8 @@ import hashlib
 from pydantic import BaseModel
 
 from checkreader.app.choices import FIRST_SHIPPED_MODEL
-from checkreader.app.errors import UsageError
-from checkreader.app.read_options import ReadOptions
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.options import ReadOptions
 
 # The defaults that went into the hash in a journal of format 1.
 _MAX_ERROR_1 = 0.01

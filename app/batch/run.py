@@ -9,17 +9,17 @@ from itertools import chain, islice
 from pathlib import Path
 
 from checkreader.app.batch.journal import Earlier, ReadPage
+from checkreader.app.batch.workers.job import Job, JobSettings
+from checkreader.app.batch.workers.local import LocalReaders
+from checkreader.app.batch.workers.pool import WorkerPool
+from checkreader.app.batch.workers.process import HeadStart, Process
+from checkreader.app.batch.workers.readers import ReaderPool, WorkerSettings, decoders_for, list_scans
 from checkreader.app.choices import MOST_WORKERS
-from checkreader.app.errors import UsageError
 from checkreader.app.inputs.decoder import Decoder
 from checkreader.app.inputs.scans import File, Scan
-from checkreader.app.ordered_map import ordered_map
 from checkreader.app.output.snapshot import snapshot_of
-from checkreader.app.workers.job import Job, JobSettings
-from checkreader.app.workers.local import LocalReaders
-from checkreader.app.workers.pool import WorkerPool
-from checkreader.app.workers.process import HeadStart, Process
-from checkreader.app.workers.readers import ReaderPool, WorkerSettings, decoders_for, list_scans
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.system.ordered_map import ordered_map
 
 
 class Run:
@@ -61,7 +61,7 @@ def started_run(
 def _join_cluster(stack: ExitStack, address: str, settings: JobSettings, workers: int | None, most: int) -> WorkerPool:
     if not find_spec("ray"):
         raise UsageError("--ray needs an extra: pip install 'checkreader[ray]'.")
-    from checkreader.app.workers.cluster import cluster_pool
+    from checkreader.app.batch.workers.cluster import cluster_pool
 
     model = settings.model.read_bytes() if isinstance(settings.model, Path) else settings.model
     job = partial(Job, replace(settings, model=model), threads=1)

@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from checkreader.app.batch.balance import Entry, explanations
-from checkreader.app.grammars.countries import ALL_MONEY
-from checkreader.app.records import Record, warnings_of
+from checkreader.app.schema.countries import ALL_MONEY
+from checkreader.app.schema.records import Record, warnings_of
 
 UNKNOWN = "unknown"
 FOREIGN = "foreign"  # and of no known currency. Two such checks may differ in it, so they are counted and never added

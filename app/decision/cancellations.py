@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from checkreader.app.grammars.phrases import Wording, letters_of
+from checkreader.app.schema.wording import Wording, letters_of
 
 # VOID cancels only with no other words on its line than these: VOID AFTER 90 DAYS does not.
 _BESIDE = "sample specimen copy test item check cheque this is memo for pay to the order of signature by mp void voided"

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from checkreader.app.decision.identity import Identity
 from checkreader.app.decision.reasons import raise_flag
-from checkreader.app.records import Record, Source
+from checkreader.app.schema.records import Record, Source
 
 # Thousands of checks may be for one amount. Only those that lack both line and number are sought among them.
 _MOST_UNDER_A_KEY = 50

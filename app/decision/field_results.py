@@ -7,7 +7,6 @@ import numpy as np
 
 from checkreader.app.choices import CHECK_FIELDS
 from checkreader.app.decision.provenance import Provenance, provenance_of
-from checkreader.app.grammars.countries import COUNTRIES
 from checkreader.app.grammars.dates import dates_meant
 from checkreader.app.grammars.line_grammar import LineInterpretation
 from checkreader.app.grammars.micr import with_gaps
@@ -15,7 +14,8 @@ from checkreader.app.grammars.micr_parts import MicrParts, split_micr
 from checkreader.app.grammars.text import Lexicon
 from checkreader.app.options import Options
 from checkreader.app.reading.readings import CheckReading, FieldReading
-from checkreader.app.records import Alternative, FieldResult, Fields, MicrResult, NameResult, SignatureResult
+from checkreader.app.schema.countries import COUNTRIES
+from checkreader.app.schema.records import Alternative, FieldResult, Fields, MicrResult, NameResult, SignatureResult
 from checkreader.recognizer.sweep import FRAME_WIDTH
 
 _MOST_ALTERNATIVES = 3

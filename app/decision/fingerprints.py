@@ -5,7 +5,7 @@ import hashlib
 import cv2
 import numpy as np
 
-from checkreader.app.records import Fingerprint
+from checkreader.app.schema.records import Fingerprint
 
 _WIDTH, _HEIGHT = 320, 144
 _WIDER_THAN_A_STROKE = np.ones((9, 9), np.uint8)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from checkreader.app.decision.fingerprints import look_alike
-from checkreader.app.grammars.phrases import letters_of
-from checkreader.app.records import FieldResult, Fingerprint, Record
+from checkreader.app.schema.records import FieldResult, Fingerprint, Record
+from checkreader.app.schema.wording import letters_of
 
 # Two scans of one check may differ in a doubtful glyph, so every plausible reading counts.
 _PLAUSIBLE, _LIKELY, _SURE = 0.1, 0.5, 0.9

@@ -2,7 +2,7 @@
 
 import re
 
-from checkreader.app.records import CashLetterItem, MicrResult, Record
+from checkreader.app.schema.records import CashLetterItem, MicrResult, Record
 
 # A reading that is this likely stands for the check, and one that is likelier than not can contradict the letter.
 _PLAUSIBLE, _LIKELY = 0.02, 0.5

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from checkreader.app.grammars.captions import OTHER_WORDS
-from checkreader.app.grammars.phrases import letters_of
+from checkreader.app.schema.wording import letters_of
 
 _BEGINNINGS = ("not valid", "not good", "not payable", "void", "void if", "not")
 _ENDINGS = ("over", "above", "for more than", "for amounts over", "in excess of", "to exceed", "exceeding")

@@ -2,9 +2,9 @@
 
 import re
 
-from checkreader.app.grammars.countries import COUNTRIES
 from checkreader.app.grammars.micr_parts import bare_line, is_foreign_line, split_micr
 from checkreader.app.grammars.on_us import OnUs
+from checkreader.app.schema.countries import COUNTRIES
 
 _FEWEST_IN_AN_ACCOUNT = 3
 

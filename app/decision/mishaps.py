@@ -9,11 +9,11 @@ import numpy as np
 from checkreader.app.decision.cancellations import says_cancelled
 from checkreader.app.decision.limits import printed_limit
 from checkreader.app.decision.micr_faults import is_whole_line
-from checkreader.app.grammars.phrases import letters_of
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.inspection import Inspection
 from checkreader.app.reading.readings import EMPTY, CheckReading, FieldReading
-from checkreader.app.records import Record
+from checkreader.app.schema.records import Record
+from checkreader.app.schema.wording import letters_of
 
 # These leave the amount itself in doubt.
 VETOING_FLAGS = frozenset({"obscured", "words_missing", "overlapping", "poor_image"})

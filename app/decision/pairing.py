@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from checkreader.app.decision.reasons import raise_flag
 from checkreader.app.inputs.folders import side_in
-from checkreader.app.records import Back, Enclosure, Record, Source, is_whole_check
+from checkreader.app.schema.records import Back, Enclosure, Record, Source, is_whole_check
 
 Role = Literal["item", "back", "enclosure", "spare"]  # a spare is the back of no check
 _MOST_WAITING = 20  # coupons in a row

@@ -8,7 +8,9 @@ from difflib import SequenceMatcher
 from functools import reduce
 from operator import or_
 
-from checkreader.app.grammars.countries import (
+from checkreader.app.grammars.micr_parts import MicrParts, bare_line, is_foreign_line, split_micr
+from checkreader.app.reading.readings import CheckReading
+from checkreader.app.schema.countries import (
     ALL_MONEY,
     COUNTRIES,
     OTHER_MONEY,
@@ -16,10 +18,8 @@ from checkreader.app.grammars.countries import (
     Money,
     currency_of,
 )
-from checkreader.app.grammars.micr_parts import MicrParts, bare_line, is_foreign_line, split_micr
-from checkreader.app.grammars.phrases import Wording, letters_of
-from checkreader.app.reading.readings import CheckReading
-from checkreader.app.records import MicrResult
+from checkreader.app.schema.records import MicrResult
+from checkreader.app.schema.wording import Wording, letters_of
 
 _FOREIGN = "foreign"
 _AMOUNTS = ("courtesy_amount", "legal_amount")

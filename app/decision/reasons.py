@@ -1,7 +1,7 @@
 """Why a check is referred, in words for a clerk."""
 
 from checkreader.app.decision.keyed import keyed_differences
-from checkreader.app.records import FIELDS, Record
+from checkreader.app.schema.records import FIELDS, Record
 
 _MESSAGES = {
     "too_complex": "There are too many lines of text to read, or the figures are too speckled.",

@@ -12,7 +12,7 @@ from checkreader.app.decision.reasons import explained
 from checkreader.app.grammars.dates import date_flags
 from checkreader.app.options import Options
 from checkreader.app.reading.readings import CheckReading
-from checkreader.app.records import Amount, Fields, MicrResult, Record, Source, fields_read
+from checkreader.app.schema.records import Amount, Fields, MicrResult, Record, Source, fields_read
 
 # A doubtful date or MICR line raises no flag.
 _SURE_ENOUGH_TO_FLAG = 0.5

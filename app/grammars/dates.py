@@ -5,9 +5,9 @@ import datetime
 from contextlib import suppress
 from functools import cache
 
-from checkreader.app.grammars.countries import COUNTRIES
 from checkreader.app.grammars.line_grammar import LOWER_CASE, LineGrammar
 from checkreader.app.grammars.notation import Rule, any_of, drop, keep, word, write
+from checkreader.app.schema.countries import COUNTRIES
 from checkreader.recognizer.alphabet import DIGITS, FILLER, encode
 
 MONTHS = (

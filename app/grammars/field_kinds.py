@@ -5,32 +5,34 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 
 from checkreader.app.choices import CROP_FIELDS
-from checkreader.app.errors import UsageError
 from checkreader.app.grammars.dates import date_grammar, guide_grammar
 from checkreader.app.grammars.figures import amount_grammar, digits_grammar
-from checkreader.app.grammars.interpretation import Opinion
+from checkreader.app.grammars.interpretation import Recognizer
 from checkreader.app.grammars.line_grammar import LineGrammar
 from checkreader.app.grammars.micr import micr_grammar
 from checkreader.app.grammars.text import number_grammar, text_grammar
 from checkreader.app.grammars.words import words_grammar
+from checkreader.app.schema.errors import UsageError
 from checkreader.gtn import Graph
 from checkreader.segmentation.framing import Framing
 from checkreader.segmentation.line import MICR_STRETCH
 from checkreader.segmentation.writing import SIZE_OF_FIGURES
 
 _PLAIN_FRAMING = Framing()
-BY_CUTS = Opinion("the cuts", weight=0.2, floor=1e-3)
-BY_PLUGGED = Opinion("the plugged-in recognizer", weight=0.5, floor=1e-4)  # if the model has one
-_OF_FIGURES = (Opinion("the sweep", 0.4, 1e-5), Opinion("the recurrent network", 0.4, 1e-5, 1, True), BY_CUTS)
+BY_CUTS = Recognizer("the cuts", weight=0.2, floor=1e-3)
+BY_PLUGGED = Recognizer("the plugged-in recognizer", weight=0.5, floor=1e-4)  # if the model has one
+_OF_FIGURES = (Recognizer("the sweep", 0.4, 1e-5), Recognizer("the recurrent network", 0.4, 1e-5, 1, True), BY_CUTS)
 _OF_A_LINE = (
-    Opinion("the sweep", 0.2, 1e-6),
-    Opinion("the recurrent network", 0.3, 1e-6, 1, True),
-    Opinion("the sweep's second view", 0.2, 1e-6, 1),
-    Opinion("the recurrent network's second view", 0.3, 1e-6, 2, True),
+    Recognizer("the sweep", 0.2, 1e-6),
+    Recognizer("the recurrent network", 0.3, 1e-6, 1, True),
+    Recognizer("the sweep's second view", 0.2, 1e-6, 1),
+    Recognizer("the recurrent network's second view", 0.3, 1e-6, 2, True),
 )
 # The boxes around a date's digits mislead the measure of its writing, which only the recurrent network has learned.
-_OF_A_DATE = (replace(_OF_A_LINE[0], weight=0.4), *(opinion for opinion in _OF_A_LINE if opinion.by_recurrent))
-_OF_FREE_TEXT = tuple(replace(opinion, floor=1e-40) for opinion in _OF_A_LINE)  # a long name has many letters to miss
+_OF_A_DATE = (replace(_OF_A_LINE[0], weight=0.4), *(recognizer for recognizer in _OF_A_LINE if recognizer.by_recurrent))
+_OF_FREE_TEXT = tuple(
+    replace(recognizer, floor=1e-40) for recognizer in _OF_A_LINE
+)  # a long name has many letters to miss
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class FieldKind:
     most_arcs: int = 3  # in the field graph
 
     @property
-    def opinions(self) -> tuple[Opinion, ...]:
+    def recognizers(self) -> tuple[Recognizer, ...]:
         return ()
 
     @property
@@ -65,7 +67,7 @@ class FiguresKind(FieldKind):
     grammar: Callable[[], Graph]
 
     @property
-    def opinions(self) -> tuple[Opinion, ...]:
+    def recognizers(self) -> tuple[Recognizer, ...]:
         return _OF_FIGURES
 
 
@@ -75,10 +77,10 @@ class LineKind(FieldKind):
 
     grammar: Callable[[], LineGrammar]
     reuses_lines: bool = True  # in print, the quick reading of the page's lines serves as its first view
-    doubts_print: bool = True  # print in doubt is worth further opinions, as handwriting always is
+    doubts_print: bool = True  # print in doubt is worth further readings, as handwriting always is
 
     @property
-    def opinions(self) -> tuple[Opinion, ...]:
+    def recognizers(self) -> tuple[Recognizer, ...]:
         return _OF_FREE_TEXT if self.is_free_text else _OF_A_DATE if self.grammar is date_grammar else _OF_A_LINE
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import cache
 
-from checkreader.app.grammars.countries import COUNTRIES, OTHER_MONEY
 from checkreader.app.grammars.notation import Rule, any_of, drop, keep, or_something_else, write
+from checkreader.app.schema.countries import COUNTRIES, OTHER_MONEY
 from checkreader.gtn import Graph
 from checkreader.recognizer.alphabet import CENT_DIGITS, CURRENCY_SIGNS, DENOMINATOR, DIGITS, EURO, FILLER
 

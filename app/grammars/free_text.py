@@ -1,4 +1,4 @@
-"""Reading free text. Opinions of a long name seldom err alike, so each must be able to score any other's reading."""
+"""Reading free text. Readings of a long name seldom err alike, so each must be able to score any other's reading."""
 
 import math
 from collections.abc import Iterable, Iterator

@@ -71,7 +71,7 @@ class FiguresInterpretation(Interpretation):
 
 
 @dataclass(frozen=True)
-class Opinion:
+class Recognizer:
     """How much a recognizer's word counts, and the least probability it may give, so that it has no veto."""
 
     name: str

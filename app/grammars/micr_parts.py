@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from checkreader.app.grammars.countries import COUNTRIES, money_text
 from checkreader.app.grammars.on_us import OnUs, Split, splits_of
+from checkreader.app.schema.countries import COUNTRIES, money_text
 
 _ROUTING_PREFIXES = {*range(13), *range(21, 33), *range(61, 73), 80}
 # Outside North America the serial comes first, and the routing number has no symbol before it.

@@ -5,9 +5,9 @@ from collections import defaultdict
 from functools import lru_cache
 
 from checkreader import gtn
-from checkreader.app.errors import UsageError
 from checkreader.app.grammars.line_grammar import LineGrammar
 from checkreader.app.grammars.notation import Rule, keep, write
+from checkreader.app.schema.errors import UsageError
 from checkreader.recognizer.alphabet import ALPHABET, CENT_DIGITS, DIGITS
 
 _TOKEN = re.compile(r"\[\^?\]?(?:\\.|[^]\\])*\]|\\.|\(\?:|\{\d*,?\d*\}|.", re.DOTALL)

@@ -9,15 +9,15 @@ import numpy as np
 from torch import Tensor
 
 from checkreader.app.choices import LIST_HEADINGS, LONGEST_ENTRY, MOST_ENTRIES
-from checkreader.app.errors import UsageError
 from checkreader.app.grammars.free_text import TextGrammar
 from checkreader.app.grammars.line_grammar import LOWER_CASE, LineGrammar
 from checkreader.app.grammars.notation import SOMETHING_ELSE, any_of, drop, keep, word
-from checkreader.app.table_files import read_list
+from checkreader.app.inputs.table_files import read_list
+from checkreader.app.schema.errors import UsageError
 from checkreader.recognizer.alphabet import ALPHABET, CURRENCY_SIGNS, DIGITS, FILLER, PRINTABLE, encode
 
 _SPELLED_WITH = "abcdefghijklmnopqrstuvwxyz&" + DIGITS
-_FLOOR = 1e-4  # of one opinion's probability for an entry, or for none
+_FLOOR = 1e-4  # of one recognizer's probability for an entry, or for none
 
 
 @cache
@@ -61,7 +61,7 @@ class Lexicon:
     def match(self, *lines: Tensor) -> tuple[str, str, float] | None:
         """Returns the entry that a line says, its characters as written and its probability, or None if it is unlisted.
 
-        Several opinions of the line are pooled by their geometric mean.
+        Several readings of the line are pooled by their geometric mean.
         """
         readings = list(map(self._grammar.interpret, lines))
         outputs = [SOMETHING_ELSE, *sorted({output for reading in readings for output in reading.best})]

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cache
 
 from checkreader import gtn
-from checkreader.app.grammars.countries import COUNTRIES, OTHER_MONEY
 from checkreader.app.grammars.line_grammar import LOWER_CASE, LineGrammar
 from checkreader.app.grammars.notation import Rule, any_of, drop, keep, word, write
+from checkreader.app.schema.countries import COUNTRIES, OTHER_MONEY
 from checkreader.recognizer.alphabet import ALPHABET, CURRENCY_SIGNS, DENOMINATOR, DIGITS, FILLER, encode
 
 

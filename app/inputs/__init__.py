@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from checkreader.app.errors import InputError
 from checkreader.app.inputs.decoder import Decoder, Item
 from checkreader.app.inputs.folders import in_feed_order, scan_files
 from checkreader.app.inputs.pixels import as_input_error, grey
 from checkreader.app.inputs.scans import File, Scan, scans_in
-from checkreader.app.records import Source
+from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.records import Source
 
 Readable = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
 import numpy as np
 
-from checkreader.app.errors import InputError
 from checkreader.app.inputs.pictures import Picture
 from checkreader.app.inputs.pixels import Decoded, as_input_error
 from checkreader.app.inputs.scans import File, Scan, format_of
 from checkreader.app.inputs.tiff import Tiff
 from checkreader.app.inputs.x9_records import Span
-from checkreader.app.records import Source
+from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.records import Source
 
 if TYPE_CHECKING:
     from checkreader.app.inputs.pdf import Pdf

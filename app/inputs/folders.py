@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from checkreader.app.errors import InputError
 from checkreader.app.inputs.pixels import as_input_error
 from checkreader.app.inputs.scans import File, format_of
+from checkreader.app.schema.errors import InputError
 
 # What else lies in scan folders. Any other file is tried, so that no scan is passed over unnoticed.
 _NOT_SCANS = {

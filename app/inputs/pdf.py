@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 import pypdfium2 as pdfium
 
-from checkreader.app.errors import InputError
 from checkreader.app.inputs.jpeg import loaded_jpeg
 from checkreader.app.inputs.pixels import Decoded, require_within_limit, with_dark_ink
+from checkreader.app.schema.errors import InputError
 
 _POINTS_PER_INCH = 72
 _DRAWN_DPI = 300

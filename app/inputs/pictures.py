@@ -7,9 +7,9 @@ from typing import BinaryIO
 from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 
-from checkreader.app.errors import InputError
 from checkreader.app.inputs.jpeg import loaded_jpeg
 from checkreader.app.inputs.pixels import Decoded, grey, with_square_pixels
+from checkreader.app.schema.errors import InputError
 
 SIGNATURES = {
     "JPEG": rb"\xff\xd8\xff",

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 from PIL.TiffImagePlugin import PHOTOMETRIC_INTERPRETATION
 
-from checkreader.app.errors import InputError
+from checkreader.app.schema.errors import InputError
 
 MAX_PIXELS = 120_000_000
 _WHITE_IS_ZERO = 0

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from checkreader.app.errors import InputError
 from checkreader.app.inputs.pictures import picture_format
 from checkreader.app.inputs.pixels import as_input_error
 from checkreader.app.inputs.x9 import CashItem, cash_items
 from checkreader.app.inputs.x9_records import Span, encoding_of
-from checkreader.app.records import CashLetterItem, Source
+from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.records import CashLetterItem, Source
 
 _HEAD = 1024  # a PDF may have this much before its signature
 

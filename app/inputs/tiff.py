@@ -13,7 +13,6 @@ import numpy as np
 from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
-from checkreader.app.errors import InputError
 from checkreader.app.inputs.pixels import (
     Decoded,
     from_deep_grey,
@@ -22,6 +21,7 @@ from checkreader.app.inputs.pixels import (
     with_dark_ink,
     with_square_pixels,
 )
+from checkreader.app.schema.errors import InputError
 
 _REDUCED_OR_MASK, _REDUCED = 0b101, 2  # in NewSubfileType, and in the older SubfileType
 _OLD_JPEG, _JPEG = 6, 7

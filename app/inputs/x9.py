@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
-from checkreader.app.errors import InputError
-from checkreader.app.grammars.countries import money_text
 from checkreader.app.grammars.micr_parts import is_routing_number
 from checkreader.app.inputs.x9_controls import Controls
 from checkreader.app.inputs.x9_records import ENDS_AN_ITEM, Span, records_in
+from checkreader.app.schema.countries import money_text
+from checkreader.app.schema.errors import InputError
 
 Layout = dict[str, tuple[int, int]]  # each field's first and last position, counted from 1
 _MICR = {"auxiliary": (3, 17), "code": (18, 18), "routing": (19, 27), "on_us": (28, 47)}

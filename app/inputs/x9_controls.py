@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from checkreader.app.grammars.countries import money_text
+from checkreader.app.schema.countries import money_text
 
 _ITEMS, _TOTAL, _IMAGES, _BUNDLES, _LETTERS, _RECORDS = (
     "count of items", "total", "count of images", "count of bundles", "count of cash letters", "count of records",

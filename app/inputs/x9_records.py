@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 
-from checkreader.app.errors import InputError
+from checkreader.app.schema.errors import InputError
 
 ENDS_AN_ITEM = ("01", "10", "20", "25", "31", "61", "62", "70", "90", "99")
 _USUAL, _LONGEST_OF_AN_ITEM = 80, 100

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from checkreader.app.grammars.micr_parts import split_micr
-from checkreader.app.records import Record
-from checkreader.app.typed import significant
+from checkreader.app.inputs.typed import significant
+from checkreader.app.schema.records import Record
 
 _PLAUSIBLE = 0.05
 

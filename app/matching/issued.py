@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import ClassVar
 
+from checkreader.app.inputs.typed import parse_money, parse_number, significant
 from checkreader.app.matching.accounts import accounts_of
 from checkreader.app.matching.names import Grade, fit_of, parse_name, slips_allowed
 from checkreader.app.matching.user_table import Cells, UserTable, numbered
-from checkreader.app.records import FieldResult, IssuedCheck, Record
-from checkreader.app.typed import parse_money, parse_number, significant
+from checkreader.app.schema.records import FieldResult, IssuedCheck, Record
 
 FLAGS = ("not_issued", "issue_mismatch")
 _VOID = ("yes", "y", "true", "1", "x", "v", "void", "voided", "cancelled", "canceled", "stop", "stopped")

@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from checkreader.app.matching.names import Fit, Grade, Name, fit_of, parse_name, slips_allowed
-from checkreader.app.records import FieldResult
+from checkreader.app.schema.records import FieldResult
 
 _MOST_NEAR = 30
 _MOST_SLIPS_OFFERED = 4

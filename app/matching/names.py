@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from checkreader.app.records import FieldResult
-from checkreader.app.typed import unaccented
+from checkreader.app.inputs.typed import unaccented
+from checkreader.app.schema.records import FieldResult
 
 # fmt: off
 _TITLES = frozenset({

@@ -9,12 +9,12 @@ from typing import ClassVar, Literal, NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
+from checkreader.app.inputs.typed import folded, parse_number
 from checkreader.app.matching.accounts import Account, accounts_of
 from checkreader.app.matching.name_index import ByName, NameIndex
 from checkreader.app.matching.names import Grade, Name, parse_name, resemble
 from checkreader.app.matching.user_table import Cells, UserTable, numbered
-from checkreader.app.records import FieldResult, Payer, Record
-from checkreader.app.typed import folded, parse_number
+from checkreader.app.schema.records import FieldResult, Payer, Record
 
 _ROLES = ("payer", "donor", "customer", "member", "client", "constituent")
 _MOST_OFFERS = 3
@@ -87,7 +87,7 @@ class PayerTable(UserTable):
             return Match(self.payer(holders[0]), "account")
         if not holders and not (first or is_sure_line) and len(named := self._resembling(read, near)) == 1:
             return Match(self.payer(named[0]), "account")  # a digit is misread
-        if first and not holders and not self._is_gainsaid(by_name, bool(accounts) and is_sure_line):
+        if first and not holders and not self._is_contradicted(by_name, bool(accounts) and is_sure_line):
             return Match(self.payer(first), "name")
         return Match(offers=self._payers([*named, *holders, *(each.id for each in by_name.near)])[:_MOST_OFFERS])
 
@@ -95,7 +95,7 @@ class PayerTable(UserTable):
         """One account may pay for many, as that of a bill-paying service or of cashier's checks does."""
         return by_name.is_sure or any(not each.fit.slips and each.fit.grade <= Grade.PERSON for each in by_name.near)
 
-    def _is_gainsaid(self, by_name: ByName, has_account: bool) -> bool:
+    def _is_contradicted(self, by_name: ByName, has_account: bool) -> bool:
         """Initials or a misread name do not outweigh that the payer is known to have another account."""
         best = by_name.near[0]
         return has_account and best.id in self._with_account and (best.fit.slips > 0 or best.fit.grade > Grade.PERSON)

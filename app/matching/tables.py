@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from checkreader.app.decision.reasons import raise_flag
+from checkreader.app.inputs.table_files import TableFile
 from checkreader.app.matching.issued import IssuedList
 from checkreader.app.matching.payers import Choice, PayerTable, match_payer
-from checkreader.app.records import Record, is_whole_check
-from checkreader.app.table_files import TableFile
+from checkreader.app.schema.records import Record, is_whole_check
 
 
 class Tables(NamedTuple):

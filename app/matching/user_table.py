@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 from checkreader.app.choices import LONGEST_ENTRY, MOST_ROWS
-from checkreader.app.errors import UsageError
-from checkreader.app.table_files import TableFile, read_table
+from checkreader.app.inputs.table_files import TableFile, read_table
+from checkreader.app.schema.errors import UsageError
 
 Cells = Sequence[str]
 

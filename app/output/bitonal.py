@@ -10,7 +10,7 @@ from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import TiffImageFile
 
 from checkreader.app.output.pictures import Slip
-from checkreader.app.records import Record
+from checkreader.app.schema.records import Record
 from checkreader.segmentation.line import darkness
 
 DPI = 200

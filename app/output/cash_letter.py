@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO
 
-from checkreader.app.errors import InputError, UnfitError
+from checkreader.app.inputs.settings import Bank
 from checkreader.app.output.bitonal import back_of, front_of, group_4
 from checkreader.app.output.deposit import Deposit, Entry, Obstacle, undecided
 from checkreader.app.output.x9_line import line_of
-from checkreader.app.settings import Bank
+from checkreader.app.schema.errors import InputError, UnfitError
 
 _ITEMS_IN_A_BUNDLE = 300
 _MOST_CENTS = 10**10 - 1

@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from checkreader.app.choices import CHECK_FIELDS
-from checkreader.app.errors import UsageError
-from checkreader.app.records import Amount, Record, fields_read, warnings_of
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.records import Amount, Record, fields_read, warnings_of
 
 _MICR_PARTS = ("routing", "account", "serial")
 # Users' scripts count on these positions, so every field that came later has its column after all the others.

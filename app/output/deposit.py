@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
-from checkreader.app.errors import UnfitError
 from checkreader.app.output.pictures import Loader
 from checkreader.app.output.tables import printable
-from checkreader.app.records import Record
+from checkreader.app.schema.errors import UnfitError
+from checkreader.app.schema.records import Record
 
 
 class Part(BaseModel):

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from checkreader.app.errors import UsageError
-from checkreader.app.files import atomically
+from checkreader.app.inputs.settings import Bank, Settings
 from checkreader.app.output.cash_letter import cash_letter_obstacles, write_cash_letter
 from checkreader.app.output.deposit import Deposit, Obstacle, require_fit
 from checkreader.app.output.iif import iif_obstacles, write_iif
-from checkreader.app.settings import Bank, Settings
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.system.files import atomically
 
 DepositFormat = Literal["x937", "iif", "pdf"]
 _FORMATS: dict[str, DepositFormat] = {

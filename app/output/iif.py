@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import BinaryIO
 
+from checkreader.app.inputs.settings import Books
 from checkreader.app.output.deposit import Deposit, Entry, Obstacle, undecided
 from checkreader.app.output.tables import as_text
-from checkreader.app.settings import Books
 
 _COLUMNS = ("TRNSTYPE", "DATE", "ACCNT", "NAME", "CLASS", "AMOUNT", "DOCNUM", "MEMO", "PAYMETH", "CLEAR")
 _ENCODING = "cp1252"

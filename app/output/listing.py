@@ -14,10 +14,10 @@ from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from checkreader.app.errors import InputError
 from checkreader.app.output.deposit import Deposit, Entry
 from checkreader.app.output.snapshot import as_jpeg
 from checkreader.app.output.tables import printable
+from checkreader.app.schema.errors import InputError
 
 _PLAIN, _BOLD = "DejaVuSans", "DejaVuSans-Bold"
 # In points. The columns are a number, the picture, the payer, the check's number, its date and its amount.

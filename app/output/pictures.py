@@ -16,12 +16,12 @@ import numpy as np
 
 from checkreader.app.decision.fingerprints import is_of_page
 from checkreader.app.decision.pairing import is_same_shape, shape_of
-from checkreader.app.errors import InputError
-from checkreader.app.files import atomically
 from checkreader.app.inputs import Pages
 from checkreader.app.output.columns import Link
 from checkreader.app.output.snapshot import as_jpeg
-from checkreader.app.records import Record
+from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.records import Record
+from checkreader.app.system.files import atomically
 from checkreader.segmentation.box import Box
 
 _LONGEST_STEM = 60

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TextIO
 
 from checkreader.app.choices import Format, TextFormat
-from checkreader.app.errors import UsageError
 from checkreader.app.output.columns import Columns, Link, cells_of, main_reading
-from checkreader.app.records import Record, TextPage, warnings_of
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.records import Record, TextPage, warnings_of
 
 _TABLE_ROW = "{:<9} {:>14} {:>10}  {}\n"
 _FORMATS: dict[str, Format] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".xlsx": "xlsx"}

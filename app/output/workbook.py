@@ -14,9 +14,9 @@ from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
 from checkreader.app.batch.totals import Totals
-from checkreader.app.files import atomically
 from checkreader.app.output.columns import Columns, Link
-from checkreader.app.records import FIELDS
+from checkreader.app.schema.records import FIELDS
+from checkreader.app.system.files import atomically
 
 _ROWS_PER_SHEET, _LINKS_PER_SHEET = 1_048_575, 65_530
 _WIDTHS = {"file": 36, "message": 40, "micr": 38, "error": 40, "page": 6, "item": 6, "image": 36, "payer_name": 26}

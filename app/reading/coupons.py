@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from checkreader.app.grammars.phrases import Wording
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.page_lines import lines_on_slip
 from checkreader.app.reading.readings import CheckReading
+from checkreader.app.schema.wording import Wording
 from checkreader.segmentation.cuts import TooComplexError
 from checkreader.segmentation.page import Page
 

@@ -8,8 +8,8 @@ from torch import Tensor
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, LEGAL_AMOUNT, SIGNATURE
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.grammars.words import stops_short
-from checkreader.app.reading.opinions import Answers
 from checkreader.app.reading.readings import EMPTY, ArcReading, CheckReading, FieldReading
+from checkreader.app.reading.recognizers import Answers
 from checkreader.app.reading.roles import FIT_FEATURES, Roles
 
 
@@ -22,8 +22,8 @@ def decode(roles: Roles, check: CheckReading, answers: Answers) -> CheckReading:
     own = {request: answer for request, answer in answers.items() if request.arc in arcs}
     if check.composed and not own:
         return check
-    for (arc, opinion), answer in own.items():
-        arcs[arc][opinion] = answer
+    for (arc, recognizer), answer in own.items():
+        arcs[arc][recognizer] = answer
     read = [ArcReading(arc, arcs[arc]) if arc else None for arc in graph.arcs]
     composed = graph.composed(torch.zeros(len(read)) if check.crop_of else _gains(roles, read))
     fields = {

@@ -1,4 +1,4 @@
-"""Which opinions are worth their time. A plain check gets one of each field's best arc, and a strange one many."""
+"""Which recognizers are worth their time. A plain check gets one of each field's best arc, and a strange one many."""
 
 from collections.abc import Callable
 
@@ -12,12 +12,12 @@ from checkreader.app.grammars.field_kinds import (
     LineKind,
 )
 from checkreader.app.grammars.notation import SOMETHING_ELSE
-from checkreader.app.reading.opinions import Request
 from checkreader.app.reading.readings import EMPTY, ArcReading, CheckReading, FieldReading
+from checkreader.app.reading.recognizers import Request
 
 Round = Callable[[CheckReading], list[Request]]
 
-# The least probability of an arc that is read at once, and of one that gets a further opinion.
+# The least probability of an arc that is read at once, and of one that gets a further reading.
 _LIKELY, _WORTH_MORE = 0.12, 0.03
 _SURE_LINE, _SURE_AFTER_TWO, _SURE_DATE = 0.98, 0.9, 0.8
 # The least probabilities of one amount, in figures and in words.
@@ -40,10 +40,10 @@ def second_opinions(check: CheckReading) -> list[Request]:
     settled = _AMOUNTS if _amounts_agree(check, *_AGREED_IN_ONE_VIEW) else ()
     doubtful = (arc for arc in _worth_more(check) if arc.candidate.kind not in settled and _is_in_doubt(arc))
     return [
-        Request(arc.candidate, opinion)
+        Request(arc.candidate, recognizer)
         for arc in doubtful
-        for opinion in (arc.candidate.kind.opinions[1], BY_PLUGGED)
-        if opinion != BY_PLUGGED or arc.candidate.kind is not MICR  # no general recognizer knows its symbols
+        for recognizer in (arc.candidate.kind.recognizers[1], BY_PLUGGED)
+        if recognizer != BY_PLUGGED or arc.candidate.kind is not MICR  # no general recognizer knows its symbols
     ]
 
 
@@ -51,15 +51,15 @@ def last_opinions(check: CheckReading) -> list[Request]:
     """Asks for the cuts of figures and for more views of other lines, where two recognizers have left doubt."""
     settled = _AMOUNTS if _amounts_agree(check, *_AGREED_IN_TWO_VIEWS) else ()
     return [
-        Request(arc.candidate, opinion)
+        Request(arc.candidate, recognizer)
         for arc in _worth_more(check)
         if len(arc.answers) > 1 and arc.candidate.kind not in settled and _sureness(arc) < _SURE_AFTER_TWO
-        for opinion in arc.candidate.kind.opinions[2:]
+        for recognizer in arc.candidate.kind.recognizers[2:]
     ]
 
 
 def cuts(check: CheckReading) -> list[Request]:
-    figures = (arc for arc in _worth_more(check) if BY_CUTS in arc.candidate.kind.opinions)
+    figures = (arc for arc in _worth_more(check) if BY_CUTS in arc.candidate.kind.recognizers)
     return [Request(arc.candidate, BY_CUTS) for arc in figures if BY_CUTS not in arc.answers]
 
 
@@ -67,7 +67,7 @@ ROUNDS: tuple[Round, ...] = (likely_arcs, other_arcs, second_opinions, last_opin
 
 
 def first_opinion(arc: ArcReading) -> Request:
-    return Request(arc.candidate, arc.candidate.kind.opinions[0])
+    return Request(arc.candidate, arc.candidate.kind.recognizers[0])
 
 
 def _worth_more(check: CheckReading) -> list[ArcReading]:

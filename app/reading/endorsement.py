@@ -5,9 +5,9 @@ from contextlib import suppress
 import cv2
 import numpy as np
 
-from checkreader.app.grammars.phrases import Wording
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.page_lines import Line, detect_lines, read_lines
+from checkreader.app.schema.wording import Wording
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.cuts import TooComplexError
 from checkreader.segmentation.line import darkness

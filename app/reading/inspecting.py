@@ -1,4 +1,4 @@
-"""Looks each slip over for mishaps. Where reading or geometry is a second witness, it joins the inspector's word."""
+"""Looks each slip over for mishaps. Where reading or geometry is more evidence, it joins the inspector's word."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.overprints import cancelling_fit, is_repeated, level_views, overprints, signature_views
 from checkreader.app.reading.readings import EMPTY, CheckReading
 from checkreader.app.reading.second_slips import second_slip_around
-from checkreader.segmentation.inspector import SIGHTS, strongest
+from checkreader.segmentation.inspector import DETECTIONS, strongest
 from checkreader.segmentation.line import quantiles
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.slips import shared_share
@@ -54,18 +54,18 @@ def inspect_slips(networks: Networks, slips: Sequence[Located], checks: Sequence
 def _inspected(networks: Networks, page: Page, check: CheckReading, outlines: list[np.ndarray]) -> CheckReading:
     if not (check.fields or (has_shape_of_check(page) and _contrast(page) >= _ANY_CONTRAST)):
         return check
-    logits = networks.inspector.maps([page.preview])[0, : len(SIGHTS)]
-    maps = dict(zip(SIGHTS, logits.sigmoid().numpy(), strict=True))
-    seen, signatures = dict(zip(SIGHTS, strongest(logits), strict=True)), _signatures(check)
+    logits = networks.inspector.maps([page.preview])[0, : len(DETECTIONS)]
+    maps = dict(zip(DETECTIONS, logits.sigmoid().numpy(), strict=True))
+    seen, signatures = dict(zip(DETECTIONS, strongest(logits), strict=True)), _signatures(check)
     seen["second_slip"] = seen["second_slip"] - _DOUBT_OF_A_SECOND_SLIP
     if check.fields:
         seen["second_slip"] = max(seen["second_slip"], second_slip_around(networks, page, outlines))
     seen["cancelled"], is_patterned = _cancellation(networks, page, maps, seen, signatures)
     if check.fields and check.fields["legal_amount"].probability(EMPTY) >= 0.5:
-        seen["blank_place"] = blank_place(page, logits[SIGHTS.index("place_for_words")])
+        seen["blank_place"] = blank_place(page, logits[DETECTIONS.index("place_for_words")])
     by_hand = torch.tensor(signatures[0].by_hand if signatures else 0.5).logit(0.02)
     seen["printed_signature"] = seen["printed_signature"] - by_hand - _DOUBT_OF_PRINT
-    anywhere = {sight: logit.sigmoid().item() for sight, logit in seen.items()}
+    anywhere = {detection: logit.sigmoid().item() for detection, logit in seen.items()}
     anywhere["pantograph"] = max(anywhere["pantograph"], is_patterned)
     if check.fields and _contrast(page) < _LEAST_CONTRAST:  # the network sees the ink with its contrast restored
         anywhere["poor"] = max(anywhere["poor"], _POOR_BY_CONTRAST)

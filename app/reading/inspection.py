@@ -16,10 +16,10 @@ class Inspection:
 
     page: Page | None = None
     covered: np.ndarray | None = None  # the probability of that, for each cell of the page
-    anywhere: dict[str, float] = field(default_factory=dict)  # that of each of the inspector's sights
+    anywhere: dict[str, float] = field(default_factory=dict)  # that of each of the inspector's detections
 
-    def chance_of(self, sight: str) -> float:
-        return self.anywhere.get(sight, 0)
+    def chance_of(self, detection: str) -> float:
+        return self.anywhere.get(detection, 0)
 
     def cover_in(self, box: Box) -> float:
         """Returns the probability that a part of a box on the page is covered or missing."""

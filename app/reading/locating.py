@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from checkreader.app.reading.networks import Networks
-from checkreader.app.threads import in_threads
+from checkreader.app.system.threads import in_threads
 from checkreader.segmentation.line import darkness
 from checkreader.segmentation.locator import evidence_of_fields, shows_check
 from checkreader.segmentation.page import Page, straighten
@@ -93,7 +93,7 @@ def _parts_or_whole_picture(networks: Networks, finding: Finding, parts: list[Lo
 
 
 def _right_way_up(networks: Networks, located: Located) -> Located:
-    """The locator has learned to see no fields upside down, so it is a second witness."""
+    """The locator has learned to see no fields upside down, so it is more evidence."""
     slip = located.slip
     if slip.upside_down < _DOUBTFUL_WAY_UP and evidence_of_fields(located.maps) > _PLAIN_FIELDS:
         return located

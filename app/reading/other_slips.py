@@ -13,7 +13,7 @@ from checkreader.app.reading.page_lines import lines_on_slip
 from checkreader.app.reading.pieces import pieces_of
 from checkreader.app.reading.readings import CheckReading
 from checkreader.app.reading.segmenting import words_by_line
-from checkreader.app.records import OtherSlip
+from checkreader.app.schema.records import OtherSlip
 from checkreader.segmentation.cuts import TooComplexError
 from checkreader.segmentation.page import Page
 
@@ -73,7 +73,7 @@ def _size(check: CheckReading) -> float:
 
 
 def _is_enclosure(located: Located, check: CheckReading, size_of_a_check: float) -> bool:
-    """A check that cannot be read must not be lost, so any two witnesses keep it."""
+    """A check that cannot be read must not be lost, so any two pieces of evidence keep it."""
     is_scrap = _size(check) < _SMALLEST_SLIP * size_of_a_check  # such as a column of a stub's table
     if is_scrap and not (located.may_be_check or (check.fields and _has_micr(check))):
         return True

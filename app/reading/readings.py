@@ -10,14 +10,14 @@ import numpy as np
 from checkreader import gtn
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DATE, LEGAL_AMOUNT, FieldKind
 from checkreader.app.grammars.free_text import TextInterpretation, splices
-from checkreader.app.grammars.interpretation import Interpretation, Opinion
+from checkreader.app.grammars.interpretation import Interpretation, Recognizer
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.grammars.words import stops_short
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.field_graph import FieldGraph
 from checkreader.app.reading.inspection import Inspection
-from checkreader.app.reading.opinions import Answer
-from checkreader.app.records import OtherSlip
+from checkreader.app.reading.recognizers import Answer
+from checkreader.app.schema.records import OtherSlip
 
 EMPTY = ""
 # A doubtful value, with its low confidence, helps a clerk more than none.
@@ -30,10 +30,10 @@ _MOST_TEXTS = 4
 
 @dataclass(frozen=True)
 class ArcReading:
-    """An arc of the field graph, and the opinions of it that have been asked for."""
+    """An arc of the field graph, and the readings of it that have been asked for."""
 
     candidate: FieldArc
-    answers: Mapping[Opinion, Answer | None] = field(default_factory=dict)
+    answers: Mapping[Recognizer, Answer | None] = field(default_factory=dict)
     probability: float = 1  # that this arc is the field
 
     @cached_property
@@ -41,12 +41,12 @@ class ArcReading:
         return None in self.answers.values()
 
     @cached_property
-    def interpretations(self) -> dict[Opinion, Interpretation]:
+    def interpretations(self) -> dict[Recognizer, Interpretation]:
         return {key: answer.interpretation for key, answer in self.answers.items() if answer and not self.too_complex}
 
     @cached_property
     def outputs(self) -> set[str]:
-        """The best values of every opinion and, for free text, their splices."""
+        """The best values of every recognizer and, for free text, their splices."""
         found = {output for each in self.interpretations.values() for output in each.best} - {EMPTY, SOMETHING_ELSE}
         if found and len(self.interpretations) > 2 and self.candidate.kind.is_free_text:
             best = max(sorted(found), key=self.pooled)
@@ -55,14 +55,15 @@ class ArcReading:
         return found
 
     def pooled(self, output: str, by_ink: bool = False) -> float:
-        """Returns a weighted geometric mean of the opinions that were asked for, `by_ink` without a language model.
+        """Returns a weighted geometric mean of the readings that were asked for, `by_ink` without a language model.
 
         It is not renormalized: what they disagree on is lost to every value.
         """
-        total = sum(opinion.weight for opinion in self.interpretations)
+        total = sum(recognizer.weight for recognizer in self.interpretations)
         return bool(total) * math.prod(
-            max(each.by_ink(output) if by_ink else each.probability(output), opinion.floor) ** (opinion.weight / total)
-            for opinion, each in self.interpretations.items()
+            max(each.by_ink(output) if by_ink else each.probability(output), recognizer.floor)
+            ** (recognizer.weight / total)
+            for recognizer, each in self.interpretations.items()
         )
 
 
@@ -89,7 +90,7 @@ class FieldReading:
 
     @cached_property
     def values(self) -> dict[str, float]:
-        """The probabilities of every opinion's best outputs, likeliest first, without "empty" and "something else"."""
+        """The probability of each recognizer's best outputs, likeliest first, without "empty" and "something else"."""
         outputs = sorted({output for arc in self.candidates for output in arc.outputs})
         if self.kind.is_free_text:
             likeliest = sorted(outputs, key=self._share_of_readings, reverse=True)[:_MOST_TEXTS]

@@ -10,7 +10,7 @@ from torch import Tensor
 from checkreader.app.reading.inspection import cells_in
 from checkreader.app.reading.networks import Networks
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.inspector import SIGHTS, SURROUNDINGS, strongest
+from checkreader.segmentation.inspector import DETECTIONS, SURROUNDINGS, strongest
 from checkreader.segmentation.line import darkness
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.slips import shared_share
@@ -36,7 +36,7 @@ def second_slip_around(networks: Networks, page: Page, outlines: Sequence[np.nda
     inked = _without(known, view, darkness(glance), 0) > _INK
     if inked.mean() * around.width * around.height < _LEAST_INKED * page.box.width * page.box.height:
         return torch.tensor(-torch.inf)
-    logits = networks.inspector.maps([view.preview])[0, SIGHTS.index("second_slip")].numpy()
+    logits = networks.inspector.maps([view.preview])[0, DETECTIONS.index("second_slip")].numpy()
     logits = _without(known, view, logits, _NOT_THERE)
     near = Box.around(page.box.grown(*np.multiply(_NEXT_TO_A_SLIP, page.box[2:])).corners - around[:2])
     logit = strongest(torch.from_numpy(cells_in(logits, near, view.box)))

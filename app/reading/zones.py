@@ -24,7 +24,7 @@ _SAME_HEIGHT, _SAME_END = 0.6, 0.6  # as an overlap, and in heights
 
 @dataclass(frozen=True)
 class LocatorView:
-    """What the locator says of a page. It is one witness, and no gate."""
+    """What the locator says of a page. It is evidence, and no gate."""
 
     presence: np.ndarray  # as (region, row, column)
     proposals: list[tuple[int, Proposal]]  # each with the number of its region

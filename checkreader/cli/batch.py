@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from checkreader.app.choices import REVIEW_SHARE, SHIPPED_MODEL, Format
-from checkreader.app.compiling import get_ready_to_read
+from checkreader.app.system.first_run import get_ready_to_read
 from checkreader.cli.shared import (
     Allow,
     BusinessDate,
@@ -72,21 +72,21 @@ def read(
     settings: SettingsFile = None,
 ) -> None:
     """Read each check, and accept it or refer it."""
-    from checkreader.app.workers.process import HeadStart
+    from checkreader.app.batch.workers.process import HeadStart
 
     with clear_errors(), ExitStack() as stack:
         # The first reader imports torch while this process imports the rest, and reads the tables.
         head_start = stack.enter_context(closing(HeadStart(None if ray else get_ready_to_read)))
         from checkreader.app.batch.destination import Destination
         from checkreader.app.batch.totals import Totals
+        from checkreader.app.batch.workers.job import JobSettings
+        from checkreader.app.batch.workers.readers import WorkerSettings
+        from checkreader.app.inputs.settings import load_settings
         from checkreader.app.matching.tables import Tables
         from checkreader.app.output.columns import Columns
         from checkreader.app.output.deposit_files import deposit_format_of
         from checkreader.app.output.tables import format_of
-        from checkreader.app.read_options import ReadOptions
-        from checkreader.app.settings import load_settings
-        from checkreader.app.workers.job import JobSettings
-        from checkreader.app.workers.readers import WorkerSettings
+        from checkreader.app.schema.options import ReadOptions
         from checkreader.cli.batch_run import list_files, opened_store, parse_total, run_batch
 
         to = Destination(

@@ -15,15 +15,15 @@ from checkreader.app.batch.destination import Destination, opened_results
 from checkreader.app.batch.journal import ReadPage
 from checkreader.app.batch.run import started_run
 from checkreader.app.batch.totals import Totals
-from checkreader.app.errors import CheckReaderError, UnfitError, UsageError
+from checkreader.app.batch.workers.job import JobSettings
+from checkreader.app.batch.workers.process import HeadStart
+from checkreader.app.batch.workers.readers import WorkerSettings
 from checkreader.app.inputs.folders import fronts_first, in_feed_order, scan_files
 from checkreader.app.inputs.scans import File
+from checkreader.app.inputs.typed import parse_money
 from checkreader.app.output.tables import printable
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.typed import parse_money
-from checkreader.app.workers.job import JobSettings
-from checkreader.app.workers.process import HeadStart
-from checkreader.app.workers.readers import WorkerSettings
+from checkreader.app.schema.errors import CheckReaderError, UnfitError, UsageError
+from checkreader.app.schema.options import ReadOptions
 from checkreader.cli.shared import INTERRUPTED, SOME_FAILED, warn
 
 Store = Callable[[str, ReadPage], ReadPage]  # takes the run's id, and gives the page with its duplicates flagged

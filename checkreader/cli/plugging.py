@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from checkreader.app.choices import SHIPPED_MODEL
-from checkreader.app.errors import UsageError
+from checkreader.app.schema.errors import UsageError
 from checkreader.cli.shared import ModelOutput, ModelPath, clear_errors, warn
 
 
@@ -16,7 +16,7 @@ def plug(
     model: ModelPath = SHIPPED_MODEL,
 ) -> None:
     """Write a model that also asks your own recognizer about fields in doubt."""
-    from checkreader.app import plugging
+    from checkreader.app.models import plugging
 
     with clear_errors():
         if output.exists():

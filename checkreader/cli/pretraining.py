@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from checkreader.app.errors import UsageError
+from checkreader.app.schema.errors import UsageError
 from checkreader.cli.shared import DeviceName, Minutes, ModelOutput, Resume, Seed, clear_errors, log_to_stderr
 
 

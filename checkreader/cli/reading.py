@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from checkreader.app.choices import SHIPPED_MODEL, TextFormat
-from checkreader.app.errors import InputError, UsageError
+from checkreader.app.schema.errors import InputError, UsageError
 from checkreader.cli.shared import (
     SOME_FAILED,
     Allow,
@@ -53,11 +53,11 @@ def explain(
     settings: SettingsFile = None,
 ) -> None:
     """Show why: field candidates, cuts, the graph and the best paths."""
-    from checkreader.app.explain import explain as explanation
-    from checkreader.app.fused import fuse
     from checkreader.app.inputs import Pages
+    from checkreader.app.models.inference_model import for_inference
     from checkreader.app.options import Options
-    from checkreader.app.read_options import ReadOptions
+    from checkreader.app.output.explain import explain as explanation
+    from checkreader.app.schema.options import ReadOptions
 
     with clear_errors():
         given = ReadOptions.of(field, country, max_error, require, refer_on, allow, business_date, payees, payers)
@@ -68,7 +68,8 @@ def explain(
         if isinstance(found.content, InputError):
             raise found.content
         output.write_text(
-            explanation(fuse(load_and_warn(model, device)), found.content, found.source, options, slip), "utf-8"
+            explanation(for_inference(load_and_warn(model, device)), found.content, found.source, options, slip),
+            "utf-8",
         )
 
 
@@ -83,12 +84,12 @@ def ocr(
     settings: SettingsFile = None,
 ) -> None:
     """Read the lines of text on any page of print or hand printing."""
-    from checkreader.app.fused import fuse
     from checkreader.app.grammars.text import lexicon_of
     from checkreader.app.inputs import items
-    from checkreader.app.ocr import read_pages
+    from checkreader.app.models.inference_model import for_inference
     from checkreader.app.output.tables import printable, text_format_of, write_pages
-    from checkreader.app.records import TextPage
+    from checkreader.app.reading.page_text import read_pages
+    from checkreader.app.schema.records import TextPage
 
     failures = []
 
@@ -102,7 +103,7 @@ def ocr(
         scans = chain.from_iterable(map(items, paths))
         if (first := next(scans, None)) is None:
             raise UsageError("There are no scans in " + ", ".join(map(str, paths)) + ".")
-        pages = read_pages(fuse(load_and_warn(model, device)), chain([first], scans), lexicon_of(lexicon))
+        pages = read_pages(for_inference(load_and_warn(model, device)), chain([first], scans), lexicon_of(lexicon))
         with results(output, overwrite) as stream:
             write_pages(stream, style or text_format_of(output), map(reported, pages))
     raise typer.Exit(SOME_FAILED if failures else 0)

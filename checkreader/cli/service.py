@@ -11,7 +11,7 @@ import typer
 from typer import Option
 
 from checkreader.app.choices import CROP_FIELDS, REQUEST_SECONDS, REVIEW_SHARE, SHIPPED_MODEL
-from checkreader.app.errors import UsageError
+from checkreader.app.schema.errors import UsageError
 from checkreader.cli.shared import (
     ColumnList,
     DatabasePlace,
@@ -30,7 +30,7 @@ from checkreader.cli.shared import (
 )
 
 if TYPE_CHECKING:
-    from checkreader.app.settings import Settings
+    from checkreader.app.inputs.settings import Settings
     from checkreader.service.settings import Credentials
 
 
@@ -63,10 +63,10 @@ def serve(
     settings: SettingsFile = None,
 ) -> None:
     """Run the REST API and the review pages."""
+    from checkreader.app.batch.workers.job import JobSettings
+    from checkreader.app.batch.workers.readers import WorkerSettings
+    from checkreader.app.inputs.settings import load_settings
     from checkreader.app.matching.tables import Tables
-    from checkreader.app.settings import load_settings
-    from checkreader.app.workers.job import JobSettings
-    from checkreader.app.workers.readers import WorkerSettings
     from checkreader.service.server import run_server
     from checkreader.service.settings import Limits, ServerSettings
 
@@ -103,11 +103,11 @@ def export(
     settings: SettingsFile = None,
 ) -> None:
     """Write the reviewed results as a spreadsheet or a deposit, or the confirmed values as a dataset."""
+    from checkreader.app.inputs.settings import load_settings
     from checkreader.app.output.columns import Columns
     from checkreader.app.output.deposit_files import deposit_format_of, write_deposit
     from checkreader.app.output.tables import format_of, printable
-    from checkreader.app.read_options import ReadOptions
-    from checkreader.app.settings import load_settings
+    from checkreader.app.schema.options import ReadOptions
     from checkreader.service.store.database import Database
     from checkreader.service.store.deposits import deposit_of, one_batch
     from checkreader.service.store.export import write_dataset, write_results
@@ -143,7 +143,7 @@ def export(
 
 def hash_password() -> None:
     """Ask for a reviewer's password, or read it from stdin, and print its hash for CHECKREADER_REVIEWERS."""
-    from checkreader.service import passwords
+    from checkreader.service.runtime import credentials as passwords
 
     with clear_errors():
         if sys.stdin.isatty():
@@ -156,7 +156,7 @@ def hash_password() -> None:
 def _request_defaults(settings: "Settings") -> dict[str, Any]:
     """Returns what the file says of reading, checked as a request's parameters would be."""
     from checkreader.app.output.columns import Columns
-    from checkreader.app.read_options import ReadOptions
+    from checkreader.app.schema.options import ReadOptions
 
     Columns.of(settings.defaults("export").get("columns"))
     given = settings.defaults("read")
@@ -168,7 +168,7 @@ def _credentials(allow_anonymous: bool) -> "Credentials":
     """Reads the credentials from the environment alone, as other users of a machine can see a command's arguments."""
     from pydantic import StringConstraints, TypeAdapter, ValidationError
 
-    from checkreader.service import passwords
+    from checkreader.service.runtime import credentials as passwords
     from checkreader.service.settings import Credentials
 
     secrets_by_name = TypeAdapter(dict[str, Annotated[str, StringConstraints(min_length=1)]])

@@ -20,10 +20,10 @@ from checkreader.app.choices import (
     REFERRING_FLAGS,
     Device,
 )
-from checkreader.app.errors import CheckReaderError, InputError, UnfitError, UsageError
+from checkreader.app.schema.errors import CheckReaderError, InputError, UnfitError, UsageError
 
 if TYPE_CHECKING:
-    from checkreader.app.model import Model
+    from checkreader.app.models.model import Model
 
 SOME_FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
@@ -84,7 +84,7 @@ def _take_defaults(context: typer.Context, path: Path | None) -> Path | None:
     """Gives the command's other parameters their defaults from the file. They are parsed after this one."""
     if path is None:
         return None
-    from checkreader.app.settings import load_settings
+    from checkreader.app.inputs.settings import load_settings
 
     with clear_errors():
         given = load_settings(path).defaults(context.command.name or "")
@@ -119,8 +119,8 @@ def warn(warning: str | None) -> None:
 
 
 def load_and_warn(path: Path, device: Device) -> "Model":
-    from checkreader.app.compiling import tell_of_compiling
-    from checkreader.app.model import load_model
+    from checkreader.app.models.model import load_model
+    from checkreader.app.system.first_run import tell_of_compiling
 
     tell_of_compiling()
     model = load_model(path, device)

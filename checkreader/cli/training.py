@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from checkreader.app.choices import SHIPPED_MODEL
-from checkreader.app.errors import UsageError
+from checkreader.app.schema.errors import UsageError
 from checkreader.cli.shared import (
     SOME_FAILED,
     Allow,
@@ -37,7 +37,7 @@ from checkreader.cli.shared import (
 
 if TYPE_CHECKING:
     from checkreader.app.grammars.field_kinds import FieldKind
-    from checkreader.app.records import Record
+    from checkreader.app.schema.records import Record
     from checkreader.training.data.datasets import Dataset
 
 Datasets = Annotated[list[Path], Argument(help="Folders with images and a labels.csv, and X9 cash letters.")]
@@ -69,8 +69,8 @@ def evaluate(
     """Measure accuracy per field, and the read rate at each error rate."""
     from checkreader.app.options import Options
     from checkreader.app.output.tables import format_of
-    from checkreader.app.read_options import ReadOptions
     from checkreader.app.reader import rate_warning
+    from checkreader.app.schema.options import ReadOptions
     from checkreader.training.evaluation.item_rows import write_item_rows
     from checkreader.training.evaluation.lineage import training_on
     from checkreader.training.evaluation.outcomes import observe
@@ -122,9 +122,9 @@ def train(
 ) -> None:
     """Retrain a model on labelled checks, calibrate it, and keep it if it is no worse."""
     started = time.monotonic()
-    from checkreader.app.model import choose_device
+    from checkreader.app.models.model import choose_device
     from checkreader.app.options import Options
-    from checkreader.app.read_options import ReadOptions
+    from checkreader.app.schema.options import ReadOptions
     from checkreader.training import ranks
     from checkreader.training.retrain.run import Retraining
 
@@ -151,7 +151,7 @@ def calibrate(
 ) -> None:
     """Fit the confidences and thresholds to a fair sample of labelled checks."""
     from checkreader.app.options import Options
-    from checkreader.app.read_options import ReadOptions
+    from checkreader.app.schema.options import ReadOptions
     from checkreader.training.evaluation.recalibrate import recalibrate
 
     log_to_stderr()

@@ -8,8 +8,8 @@ from uuid import uuid4
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from sqlalchemy import Connection, Row, delete, exists, insert, or_, select, update
 
-from checkreader.app.errors import CheckReaderError, UsageError
 from checkreader.app.output.tables import printable
+from checkreader.app.schema.errors import CheckReaderError, UsageError
 from checkreader.service.store.corrections import parse_amount
 from checkreader.service.store.database import Database
 from checkreader.service.store.items import not_found

@@ -6,12 +6,12 @@ from contextlib import suppress
 from decimal import Decimal
 
 from checkreader.app.choices import CHECK_FIELDS, LONGEST_ENTRY
-from checkreader.app.errors import UsageError
-from checkreader.app.grammars.countries import COUNTRIES
+from checkreader.app.inputs.typed import parse_answer, parse_digits, parse_micr, parse_money
 from checkreader.app.output.columns import main_reading
 from checkreader.app.output.deposit import Part
-from checkreader.app.records import FIELDS, Holds, Record
-from checkreader.app.typed import parse_answer, parse_digits, parse_micr, parse_money
+from checkreader.app.schema.countries import COUNTRIES
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.records import FIELDS, Holds, Record
 
 Values = dict[str, str | None]  # None says that the field is blank
 FOR_THE_BOOKS = ("payer_id", "payer_name", "fund", "note")  # the name follows from the id

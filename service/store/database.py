@@ -11,7 +11,7 @@ from alembic.util import CommandError
 from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
-from checkreader.app.errors import CheckReaderError, UsageError
+from checkreader.app.schema.errors import CheckReaderError, UsageError
 from checkreader.service.store.ledger import catch_up
 
 _WRITERS_LOCK = 0x636865636B  # any number that all replicas agree on
@@ -69,7 +69,7 @@ class Database:
 
     def _migrate(self) -> None:
         config = Config()
-        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        config.set_main_option("script_location", "checkreader.app.upgrade:store")
         with self.writing() as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")

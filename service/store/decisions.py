@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, insert, select
 
-from checkreader.app.errors import CheckReaderError, UsageError
 from checkreader.app.output.columns import main_reading
 from checkreader.app.output.deposit import Part
+from checkreader.app.schema.errors import CheckReaderError, UsageError
 from checkreader.service.store import payers
 from checkreader.service.store.batches import touch_open_batch
 from checkreader.service.store.corrections import Values, parsed, parsed_splits, parsed_where_sound

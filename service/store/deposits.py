@@ -6,11 +6,11 @@ from functools import partial
 
 from sqlalchemy import Connection, select
 
-from checkreader.app.errors import CheckReaderError, UsageError
 from checkreader.app.output.deposit import Deposit, Entry
 from checkreader.app.output.tables import printable
+from checkreader.app.schema.errors import CheckReaderError, UsageError
+from checkreader.service.store.attachments import back_of, front_of
 from checkreader.service.store.items import items_where
-from checkreader.service.store.pictures import back_of, front_of
 from checkreader.service.store.summaries import batch_of
 from checkreader.service.store.tables import batches, standings
 

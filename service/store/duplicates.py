@@ -8,10 +8,10 @@ from sqlalchemy import Connection, Row, bindparam, func, select
 
 from checkreader.app.decision.duplicates import duplicate_keys
 from checkreader.app.decision.identity import Identity
-from checkreader.app.records import Record
+from checkreader.app.schema.records import Record
 from checkreader.service.store.corrections import Values
+from checkreader.service.store.item_state import EarlierCopies
 from checkreader.service.store.revision import corrected
-from checkreader.service.store.standing import Forerunners
 from checkreader.service.store.tables import batches, marks, readings, standings
 
 _MOST_COMPARED = 50  # under one lead, such as an account whose checks have no serial
@@ -84,12 +84,12 @@ def relatives_of(connection: Connection, traces: Traces, subject: Subject) -> li
     return found
 
 
-def forerunners_of(connection: Connection, traces: Traces, subject: Subject) -> Forerunners:
+def earlier_copies_of(connection: Connection, traces: Traces, subject: Subject) -> EarlierCopies:
     earlier = [each for each in relatives_of(connection, traces, subject) if each.precedes]
     if not (first := next((each for each in earlier if each.is_twin), earlier[0] if earlier else None)):
-        return Forerunners()
+        return EarlierCopies()
     source = final_record(connection, first.id).source
-    return Forerunners(first.id, original=source) if first.is_twin else Forerunners(same_serial=source)
+    return EarlierCopies(first.id, original=source) if first.is_twin else EarlierCopies(same_serial=source)
 
 
 def final_record(connection: Connection, item_id: str) -> Record:

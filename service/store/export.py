@@ -11,8 +11,6 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection
 
 from checkreader.app.batch.totals import Totals
-from checkreader.app.errors import UsageError
-from checkreader.app.files import atomically
 from checkreader.app.output.columns import (
     FIRST_FIELDS,
     LATER_FIELDS,
@@ -26,9 +24,11 @@ from checkreader.app.output.pictures import ImageFolder
 from checkreader.app.output.snapshot import as_jpeg, jpeg_of, pixels_of
 from checkreader.app.output.tables import csv_line
 from checkreader.app.output.workbook import workbook_writer
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.system.files import atomically
+from checkreader.service.store.attachments import front_of
 from checkreader.service.store.batches import stored_batch
 from checkreader.service.store.items import Item, image_of, items_where
-from checkreader.service.store.pictures import front_of
 from checkreader.service.store.summaries import tally_of
 from checkreader.service.store.tables import standings
 from checkreader.service.store.tally import tally_of_all

@@ -14,24 +14,24 @@ from uuid import uuid4
 from sqlalchemy import Connection, insert, select
 
 from checkreader.app.decision.pairing import Feed, Placement, Scanned
-from checkreader.app.errors import CheckReaderError
+from checkreader.app.inputs.typed import folded
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.output.snapshot import Snapshot
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.records import Record
-from checkreader.app.typed import folded
+from checkreader.app.schema.errors import CheckReaderError
+from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.records import Record
 from checkreader.service.store import ledger
 from checkreader.service.store.attachments import add_page, add_picture, attach_to
 from checkreader.service.store.batches import Slip, add_batch, stored_batch, touch_open_batch
-from checkreader.service.store.duplicates import Subject, Traces, forerunners_of
+from checkreader.service.store.duplicates import Subject, Traces, earlier_copies_of
+from checkreader.service.store.item_state import Reading, flag_repeats
 from checkreader.service.store.items import items_where, read_with
 from checkreader.service.store.payers import choices_for
-from checkreader.service.store.standing import Reading, flag_repeats
 from checkreader.service.store.tables import batches, name_lists, readings, uploads
 from checkreader.service.store.user_tables import ids_for, tables_of
 
 Pages = Iterable[tuple[list[Record], Snapshot | None]]
-_DICE = random.SystemRandom()
+_RNG = random.SystemRandom()
 
 
 class Queued(NamedTuple):
@@ -142,14 +142,14 @@ def _add_item(connection: Connection, record: Record, place: dict[str, str | Non
     day = rules.options.business_date or of_letter or datetime.date.today().isoformat()
     terms = {
         # Referred checks are drawn too, so that the sample stands for all checks.
-        "sampled": record.status != "failed" and _DICE.random() < rules.review_share,
+        "sampled": record.status != "failed" and _RNG.random() < rules.review_share,
         "refers_duplicates": "duplicate" in referring,
         "refers_reused_serials": "serial_reused" in referring,
     }
     reading = Reading(
         record, business_date=datetime.date.fromisoformat(day), lists=rules.lists, tables=NO_TABLES, **terms
     )
-    before = forerunners_of(connection, traces := Traces.of(record), Subject())
+    before = earlier_copies_of(connection, traces := Traces.of(record), Subject())
     flag_repeats(record, reading, before)
     facts = {"business_date": day, "external_id": rules.external_id, **place, **terms}
     number = connection.execute(insert(readings), facts | {"record": record.model_dump_json()}).inserted_primary_key

@@ -9,14 +9,14 @@ from sqlalchemy import ColumnElement, Connection, RowMapping, select
 
 from checkreader.app.batch.totals import COUNTED
 from checkreader.app.decision.reasons import explained
-from checkreader.app.errors import CheckReaderError
-from checkreader.app.grammars.countries import COUNTRIES
 from checkreader.app.output.deposit import Part
-from checkreader.app.records import Record
+from checkreader.app.schema.countries import COUNTRIES
+from checkreader.app.schema.errors import CheckReaderError
+from checkreader.app.schema.records import Record
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import Values, editable_fields
 from checkreader.service.store.events import Change, histories, standing_decision
-from checkreader.service.store.standing import State
+from checkreader.service.store.item_state import State
 from checkreader.service.store.tables import pages, readings, standings
 
 ID_PATTERN = "^[0-9a-f]{32}$"

@@ -7,10 +7,10 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, sel
 
 from checkreader.app.decision.identity import Identity
 from checkreader.app.matching.tables import NO_TABLES
-from checkreader.app.records import Record
-from checkreader.service.store.duplicates import Subject, Traces, final_record, forerunners_of
+from checkreader.app.schema.records import Record
+from checkreader.service.store.duplicates import Subject, Traces, earlier_copies_of, final_record
 from checkreader.service.store.events import histories, standing_decision
-from checkreader.service.store.standing import Forerunners, Reading, standing_of
+from checkreader.service.store.item_state import EarlierCopies, Reading, standing_of
 from checkreader.service.store.tables import batches, ledger, marks, name_lists, readings, standings
 from checkreader.service.store.user_tables import tables_of
 
@@ -24,7 +24,7 @@ _NEXT_SEQUENCE, _SEQUENCE = update(ledger).values(sequence=ledger.c.sequence + 1
 
 
 def enter(
-    connection: Connection, keys: dict[str, object], reading: Reading, traces: Traces, before: Forerunners
+    connection: Connection, keys: dict[str, object], reading: Reading, traces: Traces, before: EarlierCopies
 ) -> None:
     """Gives a new item its standing. As the newest, it changes no other's."""
     _mark(connection, keys["id"], traces)
@@ -84,7 +84,7 @@ def _derive(connection: Connection, item_id: str, is_changed: bool) -> None:
     tables = tables_of(connection, row.upload_id) if values else NO_TABLES
     reading = Reading(record, row.sampled, *refers, datetime.date.fromisoformat(day), lists, tables)
     subject = Subject(item_id, row.number, decision.distinct_from if decision else ())
-    standing = standing_of(reading, history, forerunners_of(connection, traces, subject))
+    standing = standing_of(reading, history, earlier_copies_of(connection, traces, subject))
     if before and not is_changed and all(before[name] == value for name, value in standing.items()):
         return
     standing["sequence"] = _next_sequence(connection)

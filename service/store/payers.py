@@ -4,11 +4,11 @@ from itertools import takewhile
 
 from sqlalchemy import Connection, delete, insert, select
 
-from checkreader.app.errors import UsageError
 from checkreader.app.matching.accounts import accounts_of
 from checkreader.app.matching.payers import Choice, PayerTable
 from checkreader.app.matching.tables import NO_TABLES
-from checkreader.app.records import Payer, Record
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.records import Payer, Record
 from checkreader.service.store.events import standing_decision
 from checkreader.service.store.items import Item, not_found
 from checkreader.service.store.tables import payer_choices, readings

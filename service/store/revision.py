@@ -8,16 +8,16 @@ from checkreader.app.choices import CHECK_FIELDS
 from checkreader.app.decision.keyed import keyed_differences
 from checkreader.app.decision.micr_faults import is_whole_line
 from checkreader.app.decision.reasons import explained
-from checkreader.app.grammars.countries import currency_of
 from checkreader.app.grammars.dates import date_flags
 from checkreader.app.grammars.micr_parts import split_micr
+from checkreader.app.inputs.typed import folded
 from checkreader.app.matching import issued
 from checkreader.app.matching.accounts import accounts_of
 from checkreader.app.matching.payers import Match, match_payer
 from checkreader.app.matching.tables import Tables, is_matched
 from checkreader.app.output.columns import main_reading
-from checkreader.app.records import Fields, Payer, Record, fields_read
-from checkreader.app.typed import folded
+from checkreader.app.schema.countries import currency_of
+from checkreader.app.schema.records import Fields, Payer, Record, fields_read
 from checkreader.service.store.corrections import Values
 
 Lists = Mapping[str, Collection[str]]  # the expected names of `payee` and `payer`, folded

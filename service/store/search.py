@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, and_, false, or_, select
 
-from checkreader.app.errors import UsageError
+from checkreader.app.inputs.typed import folded
 from checkreader.app.output.tables import printable
-from checkreader.app.typed import folded
+from checkreader.app.schema.errors import UsageError
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import parse_amount
+from checkreader.service.store.item_state import State
 from checkreader.service.store.items import ID_PATTERN, Item, items_where, read_with
-from checkreader.service.store.standing import State
 from checkreader.service.store.tables import ledger, readings, standings
 
 Line = Annotated[str, Field(max_length=200), AfterValidator(printable)]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select
 
-from checkreader.app.errors import CheckReaderError
+from checkreader.app.schema.errors import CheckReaderError
 from checkreader.service.store.tables import attempts, sign_ins
 
 SECONDS_SIGNED_IN = 12 * 3600

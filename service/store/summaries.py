@@ -8,10 +8,11 @@ from typing import get_args
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row, func, select
 
+from checkreader.app.decision.calibration import error_bound
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.batches import Slip, stored_batch
+from checkreader.service.store.item_state import State
 from checkreader.service.store.items import Item, items_where
-from checkreader.service.store.standing import State
 from checkreader.service.store.tables import batches, inbox, standings, uploads
 from checkreader.service.store.tally import Balance, Hint, Tally, hints_for, tallies
 
@@ -106,4 +107,23 @@ def _summaries(connection: Connection, tallied: list[tuple[Row, Tally]]) -> list
             balance=tally.balance(being_read[row.id]),
         )
         for row, tally in tallied
+    ]
+
+
+class Accuracy(BaseModel):
+    """A model's errors among the accepted checks that were drawn at random and have been reviewed."""
+
+    model: str
+    reviewed: int
+    wrong: int
+    error_rate: float
+    error_bound: float = Field(description="The true rate is under this, at 95% confidence")
+
+
+def accuracy(connection: Connection) -> list[Accuracy]:
+    query = select(standings.c.model, func.count(), func.count().filter(standings.c.misread))
+    query = query.where(standings.c.misread.is_not(None)).group_by(standings.c.model)
+    return [
+        Accuracy(model=model, reviewed=n, wrong=wrong, error_rate=wrong / n, error_bound=error_bound(wrong, n))
+        for model, n, wrong in connection.execute(query.order_by(func.max(standings.c.number)))
     ]

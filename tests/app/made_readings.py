@@ -8,12 +8,12 @@ from checkreader.app.decision.verdict import decide
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, FiguresKind
 from checkreader.app.grammars.interpretation import FiguresInterpretation
 from checkreader.app.options import Options
-from checkreader.app.read_options import ReadOptions
 from checkreader.app.reading.field_arcs import FieldArc
-from checkreader.app.reading.opinions import Answer
 from checkreader.app.reading.readings import ArcReading, CheckReading, FieldReading
 from checkreader.app.reading.recognition import BySweep
-from checkreader.app.records import Source
+from checkreader.app.reading.recognizers import Answer
+from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.records import Source
 
 WRITTEN = {
     "courtesy_amount": "120.50",
@@ -35,7 +35,7 @@ def field(kind, places, absent=0):
     else:
         interpretation = kind.grammar().interpret(scores.scores)
     arc = FieldArc.of_crop(kind, np.full((40, 4 * len(scores.scores)), 255, np.uint8))
-    answers = dict.fromkeys(kind.opinions, Answer(scores, interpretation))
+    answers = dict.fromkeys(kind.recognizers, Answer(scores, interpretation))
     return FieldReading(kind, [ArcReading(arc, answers, 1 - absent)], absent)
 
 

@@ -12,7 +12,7 @@ from checkreader.app.choices import REFERRING_FLAGS
 from checkreader.app.decision.calibration import Calibration, Curve, Step, error_bound
 from checkreader.app.grammars.field_kinds import TEXT
 from checkreader.app.options import Options
-from checkreader.app.read_options import ReadOptions
+from checkreader.app.schema.options import ReadOptions
 
 
 def test_a_clear_check_is_accepted_with_all_its_fields():

@@ -9,7 +9,7 @@ from ways import at_width, black_and_white
 
 from checkreader.app.decision.duplicates import Duplicates, duplicate_keys
 from checkreader.app.decision.fingerprints import fingerprints, look_alike
-from checkreader.app.records import Fingerprint, Source
+from checkreader.app.schema.records import Fingerprint, Source
 
 NO_SERIAL, NO_LINE = {"micr": "⑆123456780⑆  0012345⑈"}, {"micr": ""}
 BARE = NO_LINE | {"check_number": ""}

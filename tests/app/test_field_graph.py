@@ -1,4 +1,4 @@
-"""The field graph and the two witnesses, on arcs whose scores are made up so that each case is exact."""
+"""The field graph and the two amounts, on arcs whose scores are made up so that each case is exact."""
 
 import itertools
 import math
@@ -13,9 +13,9 @@ from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DATE, LEGAL_AM
 from checkreader.app.grammars.interpretation import FiguresInterpretation
 from checkreader.app.reading.field_arcs import Choices, FieldArc
 from checkreader.app.reading.field_graph import FieldGraph
-from checkreader.app.reading.opinions import Answer
 from checkreader.app.reading.readings import ArcReading, FieldReading
 from checkreader.app.reading.recognition import BySweep
+from checkreader.app.reading.recognizers import Answer
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.framing import Row
 from checkreader.segmentation.page import Page
@@ -41,7 +41,7 @@ def field(kind, *arcs):
         readings.append(
             ArcReading(
                 arc(kind, *np.atleast_1d(piece).tolist()),
-                {kind.opinions[0]: Answer(scores, interpretation)},
+                {kind.recognizers[0]: Answer(scores, interpretation)},
                 probability,
             )
         )

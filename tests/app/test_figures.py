@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from checkreader import gtn
-from checkreader.app.grammars.countries import money_text
 from checkreader.app.grammars.figures import amount_grammar, digits_grammar
 from checkreader.app.grammars.notation import SOMETHING_ELSE
+from checkreader.app.schema.countries import money_text
 from checkreader.recognizer.alphabet import decode, encode
 from checkreader.training.synth.figures import CENTS_FORMS, any_cents, write_digits, write_figures
 from checkreader.training.synth.hands import any_writer

@@ -80,7 +80,7 @@ def test_backs_are_referred_unless_they_are_expected(reader, library, checks):
 @pytest.mark.parametrize("turns", range(4))
 @pytest.mark.parametrize(("wording", "kind"), [("FOR DEPOSIT ONLY", "back"), ("WITH OUR THANKS", "other")])
 def test_wording_tells_a_back_that_the_finder_misses(reader, monkeypatch, wording, kind, turns):
-    monkeypatch.setattr("checkreader.segmentation.slips.sightings", lambda maps: [])
+    monkeypatch.setattr("checkreader.segmentation.slips.detections", lambda maps: [])
     stamp, slip = Image.new("L", (500, 500), 255), Image.new("L", (1200, 550), 255)
     ImageDraw.Draw(stamp).text((30, 150), f"{wording}\nSpringfield Hardware", 0, font_size=40)
     slip.paste(stamp.rotate(90 * turns), (650, 25))

@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw
 from pypdf.generic import DecodedStreamObject
 from ways import saved, with_exif_turn
 
-from checkreader.app.errors import InputError
 from checkreader.app.inputs import items, pictures
+from checkreader.app.schema.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore:Corrupt EXIF", "ignore:Image size")  # pytest resets our filters
 

@@ -23,8 +23,8 @@ from checkreader.segmentation.page import Page
 from checkreader.segmentation.slips import Slip
 
 
-def seeing(sight, written=()):
-    return replace(made_check(written), inspection=Inspection(anywhere={sight: 0.99}))
+def seeing(detection, written=()):
+    return replace(made_check(written), inspection=Inspection(anywhere={detection: 0.99}))
 
 
 @pytest.mark.parametrize(
@@ -103,12 +103,12 @@ def test_a_missing_line_or_payee_informs():
 
 
 @pytest.mark.parametrize(
-    ("sight", "flag"),
+    ("detection", "flag"),
     [("covered", "obscured"), ("place_for_words", "words_missing"), ("blank_place", "words_missing"),
      ("second_slip", "overlapping"), ("poor", "poor_image")],
 )  # fmt: skip
-def test_a_mishap_vetoes_the_amount_unless_it_is_allowed(sight, flag):
-    check = seeing(sight, {"legal_amount": ""})
+def test_a_mishap_vetoes_the_amount_unless_it_is_allowed(detection, flag):
+    check = seeing(detection, {"legal_amount": ""})
     record = record_of(check, max_error=0.49)
     assert (record.reasons, record.amount.accepted, record.amount.confidence) == ([flag], False, 0.5)
     record = record_of(check, allow=[flag])

@@ -10,7 +10,7 @@ from mishaps import FLAGS
 from PIL import Image, ImageDraw, ImageOps
 from ways import voucher
 
-from checkreader.app.model import load_model
+from checkreader.app.models.model import load_model
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.slips import find_slips
 

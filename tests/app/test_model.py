@@ -6,12 +6,13 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from checkreader import CheckReaderError, Reader
-from checkreader.app import model_file
-from checkreader.app.fused import fused
+from checkreader.app.choices import SHIPPED_MODEL
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.inputs import items
-from checkreader.app.model import SHIPPED_MODEL, load_model
-from checkreader.app.model_file import Architecture, ModelFile
+from checkreader.app.models import model_file
+from checkreader.app.models.inference_model import inference_copy
+from checkreader.app.models.model import load_model
+from checkreader.app.models.model_file import Architecture, ModelFile
 from checkreader.app.pipeline import read_images
 from checkreader.app.reading.recognition import recognize_by_sweep
 from checkreader.recognizer.alphabet import ALPHABET, encode
@@ -68,7 +69,7 @@ def test_a_character_that_no_file_has_learned_is_never_read(tmp_path, monkeypatc
     for key in ("text.classes.weight", "text.classes.bias"):
         file.tensors[key] = file.tensors[key][encode("".join(classes))]
     file.write(tmp_path / "model")
-    monkeypatch.setattr("checkreader.app.model.SHIPPED_MODEL", tmp_path / "model")
+    monkeypatch.setattr("checkreader.app.models.model.SHIPPED_MODEL", tmp_path / "model")
     line = np.random.default_rng(0).random((LINE_HEIGHT, 200), np.float32)
     with torch.no_grad():
         (scores,) = load_model(tmp_path / "model", "cpu").text.score([line])
@@ -152,7 +153,7 @@ def test_grammar_weights_change_the_reading(check):
 def test_a_fused_model_reads_the_same(check):
     model, image = load_model(device="cpu"), next(items(check[0])).content
     with torch.no_grad():
-        plain, quick = (read_images(each, [image])[0][0].fields for each in (model, fused(model)))
+        plain, quick = (read_images(each, [image])[0][0].fields for each in (model, inference_copy(model)))
     for name, reading in plain.items():
         is_toss_up = reading.kind.is_free_text and reading.confidence < 0.3  # its letters may fall either way
         assert quick[name].best in (list(reading.values)[:3] if is_toss_up and reading.best else [reading.best])
@@ -162,7 +163,7 @@ def test_a_fused_model_reads_the_same(check):
 
 def test_a_fused_detector_finds_the_same_lines(check):
     model, page = load_model(device="cpu"), Page.whole(next(items(check[0])).content).preview
-    plain, quick = (each.detector.lines(page) for each in (model, fused(model)))
+    plain, quick = (each.detector.lines(page) for each in (model, inference_copy(model)))
     overlaps = [max(line.box.overlap(other.box) for other in quick) for line in plain if line.certainty > 0.8]
     assert len(overlaps) > 5 and min(overlaps) > 0.9
 
@@ -170,12 +171,12 @@ def test_a_fused_detector_finds_the_same_lines(check):
 def test_a_model_is_fused_without_a_change_to_torch_that_other_threads_would_see():
     model, seen, call = load_model(device="cpu"), [], torch.nn.Module.__call__
     model.text.features.register_forward_pre_hook(lambda *_: seen.append(torch.nn.Module.__call__))
-    fused(model)
+    inference_copy(model)
     assert seen == [call]
 
 
 @pytest.mark.parametrize("network", ["text", "recurrent"])
-@pytest.mark.parametrize("prepared", [lambda model: model, fused], ids=["plain", "fused"])
+@pytest.mark.parametrize("prepared", [lambda model: model, inference_copy], ids=["plain", "fused"])
 def test_lines_end_to_end_score_as_they_do_alone(network, prepared):
     sweep, noise = getattr(prepared(load_model(device="cpu")), network), np.random.default_rng(0)
     lines = [noise.random((LINE_HEIGHT, width), np.float32) for width in (37, 200, 9)]

@@ -4,7 +4,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from checkreader import CheckReaderError, Reader
 from checkreader.app.choices import SHIPPED_MODEL
-from checkreader.app.plugging import plug
+from checkreader.app.models.plugging import plug
 from checkreader.training.synth.figure_crops import digits_field
 from checkreader.training.synth.rng import Rng
 

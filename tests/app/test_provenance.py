@@ -3,9 +3,9 @@
 import pytest
 from made_readings import decided
 
-from checkreader.app.grammars.countries import COUNTRIES
 from checkreader.app.grammars.micr_parts import split_micr
-from checkreader.app.grammars.phrases import Wording
+from checkreader.app.schema.countries import COUNTRIES
+from checkreader.app.schema.wording import Wording
 from checkreader.training.synth import countries as drawn
 from checkreader.training.synth.rng import Rng
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from checkreader import CheckReaderError
 from checkreader.app.choices import MOST_ENTRIES
-from checkreader.app.table_files import SentFile, read_list, read_table
+from checkreader.app.inputs.table_files import SentFile, read_list, read_table
 
 COLUMNS = ("check_number", "amount", "memo")
 NAMES = ["Acme Supply, Inc.", "Joan Smith"]

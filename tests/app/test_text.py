@@ -12,9 +12,9 @@ from checkreader.app.grammars.free_text import TextGrammar
 from checkreader.app.grammars.language import language_model, language_score
 from checkreader.app.grammars.text import Lexicon, lexicon_of, text_grammar
 from checkreader.app.reading.field_arcs import FieldArc
-from checkreader.app.reading.opinions import Answer
 from checkreader.app.reading.readings import ArcReading, FieldReading
 from checkreader.app.reading.recognition import BySweep
+from checkreader.app.reading.recognizers import Answer
 from checkreader.gtn.beam import compose_frames
 from checkreader.recognizer.alphabet import ALPHABET, encode
 
@@ -62,9 +62,9 @@ def test_a_reading_that_the_beam_has_lost_gets_its_exact_probability():
 
 def test_opinions_that_each_miss_another_letter_give_the_whole_name():
     name, answers = "Vennela Sudha Kopuganti", {}
-    for opinion, place in zip(TEXT.opinions, (3, 10, 15, 22), strict=True):
+    for recognizer, place in zip(TEXT.recognizers, (3, 10, 15, 22), strict=True):
         scores = BySweep(swept(name[:place], {"z": 1}, name[place + 1 :]))
-        answers[opinion] = Answer(scores, text_grammar().interpret(scores.scores))
+        answers[recognizer] = Answer(scores, text_grammar().interpret(scores.scores))
     field = FieldReading(TEXT, [ArcReading(FieldArc.of_crop(TEXT, np.full((40, 99), 255, np.uint8)), answers)], 0)
     assert field.shown(field.best) == name and field.confidence < 0.01
 
@@ -78,7 +78,7 @@ def test_a_scribble_gets_a_low_confidence(reader):
 
 
 def test_only_free_text_has_a_language():
-    weighed = {kind.name for kind in ON_A_CHECK if kind.opinions and isinstance(kind.grammar(), TextGrammar)}
+    weighed = {kind.name for kind in ON_A_CHECK if kind.recognizers and isinstance(kind.grammar(), TextGrammar)}
     assert weighed == {"payee", "payer", "bank", "payer_address", "memo"}
 
 

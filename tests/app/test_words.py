@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from num2words import num2words
 from spelling import meanings, swept
 
-from checkreader.app.grammars.countries import money_text
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.grammars.words import words_grammar
+from checkreader.app.schema.countries import money_text
 from checkreader.training.synth.figures import any_cents
 from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.wording import imprint_text, legal_text

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from checkreader.app.errors import InputError
 from checkreader.app.inputs.x9 import CashItem, cash_items
+from checkreader.app.schema.errors import InputError
 from checkreader.training.synth.cash_letter import write_cash_letter
 
 

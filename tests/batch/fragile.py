@@ -4,9 +4,9 @@ import os
 import signal
 import threading
 
+from checkreader.app.batch.workers.job import ModelInfo
 from checkreader.app.inputs import Item
-from checkreader.app.records import Record
-from checkreader.app.workers.job import ModelInfo
+from checkreader.app.schema.records import Record
 
 
 class Fragile:

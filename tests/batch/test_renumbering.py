@@ -12,7 +12,7 @@ from checkreader.app.batch.origin import Origin
 from checkreader.app.batch.totals import Totals
 from checkreader.app.inputs.folders import scan_files
 from checkreader.app.inputs.scans import Scan
-from checkreader.app.records import Source
+from checkreader.app.schema.records import Source
 
 
 def test_a_run_that_the_first_release_stopped_among_thumbnails_gives_each_page_once(tmp_path):

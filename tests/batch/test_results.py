@@ -11,13 +11,13 @@ from made_records import made
 from checkreader.app.batch.destination import Destination, opened_results
 from checkreader.app.batch.journal import ReadPage
 from checkreader.app.batch.totals import Totals
+from checkreader.app.batch.workers.job import ModelInfo
 from checkreader.app.choices import REFERRING_FLAGS
-from checkreader.app.errors import UsageError
 from checkreader.app.inputs.scans import File, Scan
 from checkreader.app.output.tables import format_of
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.records import FieldResult, Record
-from checkreader.app.workers.job import ModelInfo
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.records import FieldResult, Record
 
 MODEL, OPTIONS = ModelInfo("made"), ReadOptions.of()
 

@@ -17,7 +17,7 @@ import psutil
 import pytest
 from PIL import Image
 
-from checkreader.app.compiling import NOTICE
+from checkreader.app.system.first_run import NOTICE
 
 COMMAND = [sys.executable, "-m", "checkreader", "read", "--device", "cpu", "--business-date", "2020-01-01"]
 PAGES = 24

@@ -6,7 +6,7 @@ from made_records import made
 from checkreader.app.batch.totals import Totals
 from checkreader.app.decision.duplicates import Duplicates
 from checkreader.app.output.tables import line_of
-from checkreader.app.records import CashLetterItem, Source
+from checkreader.app.schema.records import CashLetterItem, Source
 
 LINE = "⑆012345672⑆ 0012345⑈ 0101"
 

@@ -7,12 +7,12 @@ from fragile import Fragile
 
 from checkreader.app.batch.journal import Earlier
 from checkreader.app.batch.run import Run
-from checkreader.app.errors import CheckReaderError
+from checkreader.app.batch.workers.pool import WorkerPool
+from checkreader.app.batch.workers.process import Process
+from checkreader.app.batch.workers.readers import ReaderPool
 from checkreader.app.inputs.scans import File, Scan
-from checkreader.app.records import Source
-from checkreader.app.workers.pool import WorkerPool
-from checkreader.app.workers.process import Process
-from checkreader.app.workers.readers import ReaderPool
+from checkreader.app.schema.errors import CheckReaderError
+from checkreader.app.schema.records import Source
 
 
 @pytest.mark.parametrize("role", ["decoder", "reader"])

@@ -2,8 +2,8 @@ import pytest
 from made_deposits import read_as
 
 from checkreader.app.choices import REFERRING_FLAGS
-from checkreader.app.errors import UsageError
 from checkreader.app.matching.tables import Tables
+from checkreader.app.schema.errors import UsageError
 
 HEADER = "Check No.;Amount;Account;Payee;Void"
 

@@ -3,10 +3,10 @@ from made_deposits import read_as, slip
 
 from checkreader.app.batch.collator import Collator
 from checkreader.app.batch.totals import Totals
-from checkreader.app.errors import InputError
 from checkreader.app.inputs.folders import in_feed_order
 from checkreader.app.inputs.scans import File
-from checkreader.app.records import Record, Source
+from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.records import Record, Source
 
 SQUARE = [(0, 0), (300, 0), (300, 300), (0, 300)]
 SLIPS = {

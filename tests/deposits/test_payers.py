@@ -2,10 +2,10 @@ import openpyxl
 import pytest
 from made_deposits import ROUTING, read_as
 
-from checkreader.app.errors import UsageError
 from checkreader.app.matching.payers import Choice, PayerTable, match_payer
 from checkreader.app.matching.tables import Tables
-from checkreader.app.records import Alternative, Payer
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.records import Alternative, Payer
 
 HEADER = "id,name,routing,account"
 ROWS = [("D1", "John Smith", "11000015", "12345"), ("D2", "Acme Supply, Inc.", "", "")]

@@ -1,8 +1,8 @@
 import pytest
 import typer
 
-from checkreader.app.errors import UsageError
-from checkreader.app.settings import COMMANDS, OPTIONS, load_settings
+from checkreader.app.inputs.settings import COMMANDS, OPTIONS, load_settings
+from checkreader.app.schema.errors import UsageError
 from checkreader.cli import cli
 
 BANK = '[bank]\ndestination_routing = "123456780"\n'

@@ -8,12 +8,12 @@ import pytest
 import torch
 from serving import wait_until
 
-from checkreader.app.fused import batcher_for, fuse
-from checkreader.app.gpu import batcher
-from checkreader.app.gpu.proxy import heavy_parts
 from checkreader.app.inputs import items
 from checkreader.app.judging import judge_item
-from checkreader.app.model import load_model
+from checkreader.app.models.gpu import batcher
+from checkreader.app.models.gpu.proxy import heavy_parts
+from checkreader.app.models.inference_model import batcher_for, for_inference
+from checkreader.app.models.model import load_model
 from checkreader.app.options import Options
 
 CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU"))
@@ -39,7 +39,7 @@ def watched(device="cpu", before=lambda rows: None):
 @pytest.mark.parametrize("device", ["cpu", CUDA])
 def test_a_check_is_read_as_by_the_plain_networks(device, check, small_batches):
     run, item, asked = batcher_for(load_model(device="cpu"), torch.device(device)), next(items(check[0])), set()
-    model = fuse(load_model(device="cpu"), lambda network, inputs: asked.add(network) or run(network, inputs))
+    model = for_inference(load_model(device="cpu"), lambda network, inputs: asked.add(network) or run(network, inputs))
     ours, plain = (judge_item(each, item, Options())[0][0] for each in (model, load_model(device="cpu")))
     assert asked >= {"finder", "locator", "detector", "inspector", "sweep", "text"} and ours.amount.value == check[1]
     for (name, field), (_, expected) in zip(ours.fields, plain.fields, strict=True):
@@ -113,7 +113,7 @@ def test_the_processor_does_what_never_fits_and_another_fault_is_raised(small_ba
         raise error
 
     run, error = watched(before=before), torch.OutOfMemoryError()
-    shown, model = windows(16)[0].astype(np.float32), fuse(load_model(device="cpu"), run)
+    shown, model = windows(16)[0].astype(np.float32), for_inference(load_model(device="cpu"), run)
     torch.testing.assert_close(model.lenet.score(shown), load_model(device="cpu").lenet.score(shown), atol=1e-3, rtol=0)
     assert "too little free memory" in caplog.text
     error = RuntimeError("an illegal memory access")

@@ -9,15 +9,15 @@ import pytest
 from in_process import InThisProcess
 from serving import wait_until
 
+from checkreader.app.batch.workers.cluster import shares_of
+from checkreader.app.batch.workers.job import GpuJob, JobSettings
+from checkreader.app.batch.workers.local import LocalReaders
+from checkreader.app.batch.workers.process import Process
+from checkreader.app.batch.workers.readers import ReaderPool
 from checkreader.app.choices import SHIPPED_MODEL
-from checkreader.app.gpu.link import RemoteGpus, address_of, answer_at
 from checkreader.app.inputs import items
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.workers.cluster import shares_of
-from checkreader.app.workers.job import GpuJob, JobSettings
-from checkreader.app.workers.local import LocalReaders
-from checkreader.app.workers.process import Process
-from checkreader.app.workers.readers import ReaderPool
+from checkreader.app.models.gpu.link import RemoteGpus, address_of, answer_at
+from checkreader.app.schema.options import ReadOptions
 
 
 def test_the_loss_of_a_gpus_process_costs_no_item(workers_here, monkeypatch, caplog):

@@ -17,8 +17,8 @@ import checkreader
 from checkreader import gtn
 from checkreader.app import choices
 from checkreader.cli import cli
-from checkreader.service import access
-from checkreader.service.api import create_app
+from checkreader.service.routes import access
+from checkreader.service.routes.app import create_app
 from checkreader.service.settings import Limits
 
 REQUIRES = " requires "

@@ -18,11 +18,11 @@ from surface import REQUIRES, surface
 from torch import nn
 
 from checkreader import Reader
-from checkreader.app import files
-from checkreader.app import model as model_module
 from checkreader.app.choices import FIRST_SHIPPED_MODEL, REFERRING_FLAGS
-from checkreader.app.model import Model, load_model
-from checkreader.app.read_options import ReadOptions
+from checkreader.app.models import model as model_module
+from checkreader.app.models.model import Model, load_model
+from checkreader.app.schema.options import ReadOptions
+from checkreader.app.system import files
 from checkreader.service.store.database import Database
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.retrain import gate

@@ -18,19 +18,19 @@ from in_process import InThisProcess
 from made_records import made
 from PIL import Image
 
-from checkreader.app.errors import InputError
+from checkreader.app.batch.workers.job import JobSettings, ModelInfo
+from checkreader.app.batch.workers.pool import WorkerPool
+from checkreader.app.batch.workers.readers import ReaderPool
 from checkreader.app.inputs.decoder import Decoder
-from checkreader.app.records import Record
-from checkreader.app.workers.job import JobSettings, ModelInfo
-from checkreader.app.workers.pool import WorkerPool
-from checkreader.app.workers.readers import ReaderPool
-from checkreader.service.admission import Admission
-from checkreader.service.api import create_app
-from checkreader.service.backlog import work_off
-from checkreader.service.context import Parts
-from checkreader.service.engine import Engine
-from checkreader.service.metrics import Metrics
+from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.records import Record
+from checkreader.service.http.limits import Admission
+from checkreader.service.routes.app import create_app
+from checkreader.service.runtime.context import Parts
+from checkreader.service.runtime.engine import Engine
+from checkreader.service.runtime.metrics import Metrics
 from checkreader.service.settings import ServerSettings
+from checkreader.service.uploads.backlog import work_off
 
 SERVE = [sys.executable, "-m", "checkreader", "serve", "--port", "0"]
 PAYEE = '=<img src=x onerror="document.title=1">'

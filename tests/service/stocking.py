@@ -11,7 +11,7 @@ from checkreader.app.choices import CHECK_FIELDS
 from checkreader.app.decision.reasons import explained
 from checkreader.app.grammars.micr_parts import split_micr
 from checkreader.app.output.snapshot import Snapshot
-from checkreader.app.records import Record
+from checkreader.app.schema.records import Record
 from checkreader.service.store import tables
 from checkreader.service.store.batches import Slip
 from checkreader.service.store.intake import Rules, Upload, queue

@@ -7,8 +7,8 @@ from serving import files, scan
 from stocking import stock
 from x9_checker import faults_in
 
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.settings import load_settings
+from checkreader.app.inputs.settings import load_settings
+from checkreader.app.schema.options import ReadOptions
 from checkreader.service.store.intake import Rules
 
 NAME = "Ann <img src=x onerror=document.title=1> Lee"

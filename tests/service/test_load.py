@@ -9,7 +9,7 @@ import pytest
 from serving import assert_problem, files, scan, wait_until
 
 from checkreader.service.settings import Limits
-from checkreader.service.spool import new_spool
+from checkreader.service.uploads.spool import new_spool
 
 
 def depth(client, unit):

@@ -11,7 +11,7 @@ from serving import PAYEE, scan
 from sqlalchemy import update
 from stocking import check, stock, unsure
 
-from checkreader.app.read_options import ReadOptions
+from checkreader.app.schema.options import ReadOptions
 from checkreader.service.settings import Credentials, Limits
 from checkreader.service.store import tables
 from checkreader.service.store.intake import Rules

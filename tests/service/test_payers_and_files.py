@@ -10,9 +10,9 @@ from serving import StandIn, assert_problem, files, scan
 from stocking import stock
 from x9_checker import faults_in, parse
 
-from checkreader.app.errors import UsageError
-from checkreader.app.read_options import ReadOptions
-from checkreader.app.settings import load_settings
+from checkreader.app.inputs.settings import load_settings
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.options import ReadOptions
 from checkreader.service.store.intake import Rules
 
 PAYERS = "id,name,account\nD1,Ann Lee,\nD2,Bob Ray,777777"

@@ -9,7 +9,7 @@ import pytest
 from serving import PAYEE, assert_problem, files, scan
 from stocking import check, stock, unsure
 
-from checkreader.app.records import Fingerprint, fields_read
+from checkreader.app.schema.records import Fingerprint, fields_read
 
 pytestmark = pytest.mark.parametrize("office", ["sqlite", "postgresql"], indirect=True)
 

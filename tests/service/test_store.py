@@ -19,8 +19,8 @@ from sqlalchemy import MetaData, create_engine, func, select, text
 from stocking import check
 
 from checkreader.app.decision.duplicates import flag_duplicate
-from checkreader.app.errors import UsageError
 from checkreader.app.output.snapshot import Snapshot, pixels_of
+from checkreader.app.schema.errors import UsageError
 from checkreader.service.settings import Limits
 from checkreader.service.store import tables
 from checkreader.service.store.batches import Slip, delete_old_batches
@@ -194,7 +194,7 @@ def test_a_queued_run_is_one_batch_however_often_it_is_resumed(run, workers_here
 @on_both
 def test_an_upload_that_is_answered_at_once_outlasts_its_server(place, spool, serve, monkeypatch):
     monkeypatch.setattr("checkreader.service.store.inbox.SECONDS_TAKEN", 0.3)
-    monkeypatch.setattr("checkreader.service.backlog._SECONDS_BETWEEN_LOOKS", 0.1)
+    monkeypatch.setattr("checkreader.service.uploads.backlog._SECONDS_BETWEEN_LOOKS", 0.1)
 
     def post(client, key, *contents, **params):
         headers = {"Prefer": "respond-async", "Idempotency-Key": key}

@@ -5,7 +5,7 @@ import pytest
 
 from checkreader import Reader
 from checkreader.app.decision.calibration import Curve, error_bound
-from checkreader.app.model import load_model
+from checkreader.app.models.model import load_model
 from checkreader.training.data.examples import Example
 from checkreader.training.evaluation.curve_fitting import fit_out_of_fold, support, unfair_sample_warning
 from checkreader.training.evaluation.outcomes import Outcome, Outcomes

@@ -4,7 +4,7 @@ from collections import OrderedDict
 import torch
 from torch import nn
 
-from checkreader.app.model import Model
+from checkreader.app.models.model import Model
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.optimizer import Optimizer
 

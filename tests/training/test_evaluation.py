@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from checkreader.app.model import load_model
+from checkreader.app.models.model import load_model
 from checkreader.training.data.examples import Example
 from checkreader.training.evaluation.outcomes import Outcome
 from checkreader.training.evaluation.read_rates import score, wilson_interval

@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 
 from checkreader import CheckReaderError
-from checkreader.app.typed import parse_money
+from checkreader.app.inputs.typed import parse_money
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.data.label_values import parse_date
 

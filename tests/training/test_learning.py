@@ -7,10 +7,10 @@ import torch
 
 from checkreader import gtn
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, FIELD_KINDS
-from checkreader.app.model import load_model
+from checkreader.app.models.model import load_model
 from checkreader.app.reading.locating import locate_checks
-from checkreader.app.reading.opinions import Recognizers
 from checkreader.app.reading.recognition import BySweep, recognize_by_sweep
+from checkreader.app.reading.recognizers import RecognizerCalls
 from checkreader.app.reading.segmenting import segment_zones, zones_on
 from checkreader.recognizer.alphabet import ALPHABET, encode
 from checkreader.training import loop
@@ -21,7 +21,7 @@ from checkreader.training.retrain import task
 from checkreader.training.retrain.rehearsal import Rehearsal
 from checkreader.training.retrain.split import Split
 from checkreader.training.retrain.task import Learner, Verdict
-from checkreader.training.sparing import sweep_sparingly
+from checkreader.training.selective_backward import sweep_sparingly
 from checkreader.training.synth.dataset import write_dataset
 from checkreader.training.synth.rng import Rng
 from checkreader.training.targets import target
@@ -129,7 +129,7 @@ def test_the_value_finds_figures_in_a_strange_place_and_never_takes_them_for_wor
     model, labels = copy.deepcopy(parent), {"courtesy_amount": "1234.56", "legal_amount": "1234.56"}
     optimizer, shares = torch.optim.Adam(model.roles.parameters(), 3e-4), []
     for _ in range(2):
-        (check,) = graded(model, [segment_zones(model, located.page, zones, 1e-9)], [labels], Rng(), Recognizers())
+        (check,) = graded(model, [segment_zones(model, located.page, zones, 1e-9)], [labels], Rng(), RecognizerCalls())
         figures = check.best("courtesy_amount")
         assert figures.candidate.polygon.mean(0) == pytest.approx((160, 95), abs=30)
         assert check.best("legal_amount") is None

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from checkreader import CheckReaderError, Reader
-from checkreader.app.model import Model, load_model
+from checkreader.app.models.model import Model, load_model
 from checkreader.training import loop
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.loop import Schedule, train

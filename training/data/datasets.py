@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from checkreader.app.errors import InputError, UsageError
 from checkreader.app.grammars.field_kinds import FieldKind
 from checkreader.app.inputs.x9 import cash_items
 from checkreader.app.inputs.x9_records import Span, encoding_of
+from checkreader.app.schema.errors import InputError, UsageError
 from checkreader.training.data.examples import Example
 from checkreader.training.data.labels import label_rows, labels_file, parse_row
 

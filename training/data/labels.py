@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from checkreader.app.table_files import Row, read_table
+from checkreader.app.inputs.table_files import Row, read_table
 from checkreader.training.data.label_values import PARSERS
 
 _SUFFIXES = (".csv", ".xlsx")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from checkreader.app.model import Model
+from checkreader.app.models.model import Model
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.evaluation.outcomes import Outcomes
 from checkreader.training.evaluation.summary import evaluation_of

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from checkreader.app.decision.amount import joint_amount
 from checkreader.app.decision.calibration import logit
 from checkreader.app.decision.field_results import field_results
-from checkreader.app.fused import fused
 from checkreader.app.judging import judge_items
-from checkreader.app.model import Model
+from checkreader.app.models.inference_model import inference_copy
+from checkreader.app.models.model import Model
 from checkreader.app.options import Options
 from checkreader.app.reading.readings import CheckReading
-from checkreader.app.records import FieldResult, Record, fields_read
-from checkreader.app.threads import two_lanes
+from checkreader.app.schema.records import FieldResult, Record, fields_read
+from checkreader.app.system.threads import two_threads
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.data.examples import Example, is_right
 from checkreader.training.progress import tracked
@@ -56,8 +56,8 @@ def observe(model: Model, examples: Dataset | list[Example], options: Options, t
     """A failed image counts as wrong. An encoded amount is ignored, since fresh checks lack it."""
     outcomes = Outcomes(model.name, options.kind.name if options.kind else "amount", len(examples))
     options = replace(options, encoded_amount_counts=False, one_check_an_image=True)
-    with two_lanes() as lanes:
-        judged = judge_items(fused(model), (example.item() for example in examples), options, lanes)
+    with two_threads() as threads:
+        judged = judge_items(inference_copy(model), (example.item() for example in examples), options, threads)
         for example, ((record, check),) in zip(tracked(examples, title, len(examples)), judged, strict=True):
             outcomes.failed += [record] if record.error else []
             reasons = record.error.code if record.error else " ".join(record.reasons)

@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
-from checkreader.app.errors import UsageError
-from checkreader.app.model import Model
+from checkreader.app.models.model import Model
 from checkreader.app.options import Options
+from checkreader.app.schema.errors import UsageError
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.data.examples import Example
 from checkreader.training.evaluation.curve_fitting import calibrate, calibration_table, support, unfair_sample_warning

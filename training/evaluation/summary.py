@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from checkreader.app.decision.calibration import error_bound
-from checkreader.app.records import Record
+from checkreader.app.schema.records import Record
 from checkreader.training.evaluation.outcomes import Outcome, Outcomes
 from checkreader.training.evaluation.read_rates import ERROR_RATES, Interval, Score, score, wilson_interval
 

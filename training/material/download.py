@@ -14,8 +14,8 @@ from urllib.request import urlopen
 import numpy as np
 from platformdirs import user_cache_path
 
-from checkreader.app.errors import CheckReaderError
-from checkreader.app.files import atomically, unpack
+from checkreader.app.schema.errors import CheckReaderError
+from checkreader.app.system.files import atomically, unpack
 from checkreader.training.material.mnist import read_idx
 from checkreader.training.material.unipen_import import CHARACTER_CATEGORIES, WORD_CATEGORIES, import_unipen
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from checkreader.app.errors import UsageError
+from checkreader.app.schema.errors import UsageError
 from checkreader.training.material import fonts
 from checkreader.training.material.glyphs import Glyph, Script
 from checkreader.training.material.micr import scanned_lines

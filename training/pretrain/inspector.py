@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, max_pool2d, softplus
 
-from checkreader.segmentation.inspector import LETTERS, SIGHTS, SIZE, Inspector, strongest
+from checkreader.segmentation.inspector import DETECTIONS, LETTERS, SIZE, Inspector, strongest
 from checkreader.segmentation.page_network import CELL
 from checkreader.training.loop import Task
 from checkreader.training.material.library import Library
@@ -23,10 +23,10 @@ _CELLS = (SIZE[0] // CELL, SIZE[1] // CELL)
 _DOTS_PER_CELL = 4
 _PICTURES_PER_CHECK, _PICTURES_PER_PAGE, _IN_USE, _FIRST_CHECKS = 10, 150, 1500, 150
 _WEIGHTS = {"covered": 2.5, "cancelled": 2, "second_slip": 2, "overprint": 0.7, "pantograph": 0.3}
-_IMPORTANCE = torch.tensor([_WEIGHTS.get(name, 0.5) for name in SIGHTS])
+_IMPORTANCE = torch.tensor([_WEIGHTS.get(name, 0.5) for name in DETECTIONS])
 _AMOUNTS, _BESIDE_AN_AMOUNT = ("figures", "place_for_words"), np.ones((1, 9), np.uint8)  # the latter in cells
-_FEWEST_CELLS = 12  # of a sight in a picture, on average: a rare sight must not count for more than that
-_COVERED, _CANCELLED = SIGHTS.index("covered"), SIGHTS.index("cancelled")
+_FEWEST_CELLS = 12  # of a detection in a picture, on average: a rare detection must not count for more than that
+_COVERED, _CANCELLED = DETECTIONS.index("covered"), DETECTIONS.index("cancelled")
 
 
 def inspector_task(inspector: Inspector, library: Library, seed: int) -> Task:
@@ -58,7 +58,7 @@ def inspector_task(inspector: Inspector, library: Library, seed: int) -> Task:
 
 
 def _targets(sample: Mishaps) -> tuple[np.ndarray, ...]:
-    """Returns each sight's share of each cell, whether that counts, each letter's share, and where the amounts are."""
+    """Returns each detection's and letter's share of each cell, whether it counts, and where the amounts are."""
 
     def share(name: str) -> np.ndarray:
         dots = np.zeros((_CELLS[1] * _DOTS_PER_CELL, _CELLS[0] * _DOTS_PER_CELL), np.float32)
@@ -66,28 +66,30 @@ def _targets(sample: Mishaps) -> tuple[np.ndarray, ...]:
             cv2.fillPoly(dots, [np.rint(outline * dots.shape[::-1] - 0.5).astype(np.int32)], 1)
         return cv2.resize(dots, _CELLS, interpolation=cv2.INTER_AREA)
 
-    sights = np.stack([share(name) for name in SIGHTS])
-    sights[SIGHTS.index("second_slip")] *= 1 - share("upper_slip")
-    counts = np.stack([np.full(sights.shape[1:], name not in sample.unknown, np.float32) for name in SIGHTS])
-    counts[_COVERED] *= share("unseen") <= sights[_COVERED]
-    in_view = (1 - sights[_COVERED]) * counts[_COVERED]
-    counts[_CANCELLED] *= (sights[_CANCELLED] * in_view).sum() >= 0.7 * sights[_CANCELLED].sum()
+    detections = np.stack([share(name) for name in DETECTIONS])
+    detections[DETECTIONS.index("second_slip")] *= 1 - share("upper_slip")
+    counts = np.stack([np.full(detections.shape[1:], name not in sample.unknown, np.float32) for name in DETECTIONS])
+    counts[_COVERED] *= share("unseen") <= detections[_COVERED]
+    in_view = (1 - detections[_COVERED]) * counts[_COVERED]
+    counts[_CANCELLED] *= (detections[_CANCELLED] * in_view).sum() >= 0.7 * detections[_CANCELLED].sum()
     amounts = np.stack([cv2.dilate(share(name), _BESIDE_AN_AMOUNT) > 0.4 for name in _AMOUNTS])
-    return sights, counts, np.stack([share(letter) for letter in LETTERS]) * in_view, amounts
+    return detections, counts, np.stack([share(letter) for letter in LETTERS]) * in_view, amounts
 
 
-def _loss(maps: Tensor, sights: Tensor, counts: Tensor, letters: Tensor, amounts: Tensor) -> Tensor:
+def _loss(maps: Tensor, detections: Tensor, counts: Tensor, letters: Tensor, amounts: Tensor) -> Tensor:
     """The sum of the losses of each cell, of each picture as a whole, of its amounts, and of the letters in stamps."""
-    logits, known = maps[:, : len(SIGHTS)], counts.amax((2, 3))
-    cells = binary_cross_entropy_with_logits(logits, sights, counts, reduction="none").sum((0, 2, 3))
-    cells = cells / ((sights * counts).sum((0, 2, 3)) + _FEWEST_CELLS * len(maps))
+    logits, known = maps[:, : len(DETECTIONS)], counts.amax((2, 3))
+    cells = binary_cross_entropy_with_logits(logits, detections, counts, reduction="none").sum((0, 2, 3))
+    cells = cells / ((detections * counts).sum((0, 2, 3)) + _FEWEST_CELLS * len(maps))
     # A cover counts by where it is, so any alarm away from one is false.
-    near = max_pool2d(torch.maximum(sights, 1 - counts)[:, _COVERED], 5, 1, 2) > 0
+    near = max_pool2d(torch.maximum(detections, 1 - counts)[:, _COVERED], 5, 1, 2) > 0
     false_alarms = softplus(strongest(logits[:, _COVERED].masked_fill(near, -20))).mean()
-    is_there = (sights.amax((2, 3)) > 0.3).float()
+    is_there = (detections.amax((2, 3)) > 0.3).float()
     pictures = binary_cross_entropy_with_logits(strongest(logits), is_there, known, reduction="none").mean(0)
-    spelling = -(maps[:, len(SIGHTS) :].log_softmax(1) * letters).sum() / (letters.sum() + _FEWEST_CELLS * len(maps))
-    at_amounts = _loss_at_amounts(logits[:, _COVERED], sights[:, _COVERED], near, amounts > 0) * known[:, _COVERED]
+    spelling = -(maps[:, len(DETECTIONS) :].log_softmax(1) * letters).sum() / (
+        letters.sum() + _FEWEST_CELLS * len(maps)
+    )
+    at_amounts = _loss_at_amounts(logits[:, _COVERED], detections[:, _COVERED], near, amounts > 0) * known[:, _COVERED]
     return (cells + 0.5 * pictures) @ _IMPORTANCE + 0.3 * false_alarms + 2.5 * at_amounts.mean() + spelling
 
 

@@ -10,8 +10,8 @@ from typing import Any
 import torch
 
 from checkreader.app.choices import Device
-from checkreader.app.errors import UsageError
-from checkreader.app.model import Model, choose_device
+from checkreader.app.models.model import Model, choose_device
+from checkreader.app.schema.errors import UsageError
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.loop import Schedule, Task, train
 from checkreader.training.material.library import Library

@@ -102,7 +102,7 @@ def true_rows(check: CheckSample, page: Page) -> dict[str, Box]:
 
 
 def varied_zones(page: ReadPage, rng: Rng) -> Zones:
-    """Returns the zones with some witnesses silenced, so that the network learns to do without each."""
+    """Returns the zones with some of their evidence hidden, so that the network learns to do without each."""
     lose, misread, lines = rng.choice([0, 0.1, 0.3]), rng.choice([0, 0.15, 0.5]), [each.line for each in page.pieces]
     truths = np.array(list(page.rows.values())).reshape(-1, 4)
     spare = (line for line in dict.fromkeys(lines) if not overlaps(np.array([line.box]), truths).any())

@@ -3,8 +3,8 @@
 from torch import Tensor, nn
 
 from checkreader.app.reading.networks import Networks
-from checkreader.app.reading.opinions import Recognizers
 from checkreader.app.reading.readings import EMPTY
+from checkreader.app.reading.recognizers import RecognizerCalls
 from checkreader.app.reading.segmenting import segment_zones
 from checkreader.training.global_loss import graded
 from checkreader.training.loop import Task
@@ -30,7 +30,7 @@ def crf_task(networks: Networks, library: Library, seed: int) -> Task:
         rng, pages = Rng(seed, "whole checks step", step), stream.batch(step, _BATCH)
         zones = [varied_zones(page, rng) if rng.chance(0.5) else page.zones for page in pages]
         checks = [segment_zones(networks, page.page, own) for page, own in zip(pages, zones, strict=True)]
-        grades = graded(networks, checks, list(map(_labels, pages)), rng, Recognizers())
+        grades = graded(networks, checks, list(map(_labels, pages)), rng, RecognizerCalls())
         by_boxes = boxes_loss(networks.roles, [in_any_view(taught_page(page, rng, False), rng) for page in pages])
         return sum((each.loss(all_written=True) / _BATCH for each in grades), _WEIGHT_OF_BOXES * by_boxes)
 

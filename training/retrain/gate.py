@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DATE, LEGAL_AMOUNT, MICR, FieldKind, LineKind
-from checkreader.app.model import Model
+from checkreader.app.models.model import Model
 from checkreader.app.options import Options
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.evaluation.outcomes import Outcome, Outcomes, observe

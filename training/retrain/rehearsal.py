@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import kl_div, pad
 
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, ROLES, LineKind
-from checkreader.app.model import Model
+from checkreader.app.models.model import Model
 from checkreader.app.reading.readings import CheckReading
 from checkreader.app.reading.recognition import recognize_by_sweep
 from checkreader.app.reading.zone_features import ZoneFeatures, features_of

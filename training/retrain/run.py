@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from checkreader.app.errors import UsageError
-from checkreader.app.model import Model, load_model
-from checkreader.app.threads import two_lanes
+from checkreader.app.models.model import Model, load_model
+from checkreader.app.schema.errors import UsageError
+from checkreader.app.system.threads import two_threads
 from checkreader.training import ranks
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.evaluation.curve_fitting import calibrate, support, unfair_sample_warning
@@ -114,8 +114,8 @@ class Retraining:
         schedule = Schedule(
             learner.steps_for(plan.passes), _LEARNING_RATE, plan.seconds_learning, _WARM_UP_STEPS, _SHARE_FOR_ADAM
         )
-        with two_lanes() as lanes:
-            state = train(learner.task(), schedule, self._checkpoint, self.seed, lanes)
+        with two_threads() as threads:
+            state = train(learner.task(), schedule, self._checkpoint, self.seed, threads)
         return state.step, ranks.summed([learner.verdicts.int()])[0].cpu().numpy()
 
     def _save_and_reload(self, learner: Learner, scratch: Path, max_error: float) -> Model:

@@ -6,7 +6,7 @@ from collections import defaultdict
 import cv2
 import numpy as np
 
-from checkreader.app.errors import UsageError
+from checkreader.app.schema.errors import UsageError
 from checkreader.segmentation.line import darkness
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.data.examples import Example

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from checkreader.app.model import Model
+from checkreader.app.models.model import Model
 from checkreader.app.options import Options
 from checkreader.app.output.tables import as_text
 from checkreader.training.data.datasets import Dataset

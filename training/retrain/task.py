@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, FieldKind, LineKind
-from checkreader.app.model import Model
+from checkreader.app.models.model import Model
 from checkreader.app.reading.locating import likeliest_check, locate_checks
-from checkreader.app.reading.opinions import Recognizers
 from checkreader.app.reading.readings import CheckReading
+from checkreader.app.reading.recognizers import RecognizerCalls
 from checkreader.app.reading.segmenting import segment_crop, segment_zones, zones_on
 from checkreader.segmentation.cuts import TooComplexError
 from checkreader.training import ranks
@@ -25,7 +25,7 @@ from checkreader.training.loop import Task
 from checkreader.training.material.library import Library
 from checkreader.training.retrain.rehearsal import Rehearsal
 from checkreader.training.retrain.split import Split
-from checkreader.training.sparing import score_windows_sparingly, sweep_sparingly
+from checkreader.training.selective_backward import score_windows_sparingly, sweep_sparingly
 from checkreader.training.synth.rng import Rng
 from checkreader.training.targets import field_labels
 
@@ -35,7 +35,7 @@ _MOST_CUT_PER_BATCH = 5
 _WEIGHT_OF_REHEARSAL = 0.4
 # On a new form the labelled amount may be on an arc that reading would pass over.
 _LEAST_ARC = 1e-7
-# One witness may firmly misread a new hand, so what it contradicts still teaches a little.
+# One amount field may firmly misread a new hand, so what it contradicts still teaches a little.
 _WEIGHT_WHEN_CONTRADICTED = 0.1
 
 
@@ -83,8 +83,8 @@ class Learner(nn.Module):
             else:
                 labels.append({name: own[name] for name in self._fields_to_teach(own, rng)})
                 rehearsed = rehearsed + loss / self._batch_size
-        recognizers = Recognizers(sweep_sparingly, score_windows_sparingly, lambda line: varied_line(line, rng))
-        grades = graded(self.model, list(checks.values()), labels, rng, recognizers, _MOST_CUT_PER_BATCH)
+        calls = RecognizerCalls(sweep_sparingly, score_windows_sparingly, lambda line: varied_line(line, rng))
+        grades = graded(self.model, list(checks.values()), labels, rng, calls, _MOST_CUT_PER_BATCH)
         weights = [self._judge(number, check) for (_, number), check in zip(checks, grades, strict=True)]
         losses = (weight * check.loss() for weight, check in zip(weights, grades, strict=True) if weight)
         return sum((loss / self._batch_size for loss in losses), _WEIGHT_OF_REHEARSAL * rehearsed)
@@ -123,14 +123,14 @@ class Learner(nn.Module):
 
     def _judge(self, number: int, check: GradedCheck) -> float:
         """Notes the verdict on an image's amount, or else on its one other label, and returns the image's weight."""
-        witnesses = [name for name in check.labels if name in MONEY] or list(check.labels)
-        rivals = list(map(check.rival, witnesses))
+        evidence = [name for name in check.labels if name in MONEY] or list(check.labels)
+        rivals = list(map(check.rival, evidence))
         verdict, weight = Verdict.LEARNED, 1.0
         if len(rivals) > 1 and rivals[0] and len(set(rivals)) == 1:
             verdict, weight = Verdict.CONTRADICTED, 0
-        elif witnesses and not any(map(check.best, witnesses)):
+        elif evidence and not any(map(check.best, evidence)):
             verdict = Verdict.UNEXPLAINED
-        elif any(rivals) and all(check.rival(name) or not check.best(name) for name in witnesses):
+        elif any(rivals) and all(check.rival(name) or not check.best(name) for name in evidence):
             verdict, weight = Verdict.CONTRADICTED, _WEIGHT_WHEN_CONTRADICTED
         self.verdicts[number, verdict] += 1
         return weight

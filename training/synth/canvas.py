@@ -18,7 +18,7 @@ Window = tuple[slice, slice]
 class Canvas:
     pixels: np.ndarray  # brightness from 0 to 1
     to_pixels: np.ndarray  # the perspective map from inches
-    # By the inspector's names of sights and letters, in inches.
+    # By the inspector's names of detections and letters, in inches.
     outlines: defaultdict[str, list[np.ndarray]] = field(default_factory=lambda: defaultdict(list))
 
     @property

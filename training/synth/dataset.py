@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from checkreader.app.errors import UsageError
+from checkreader.app.schema.errors import UsageError
 from checkreader.training.material.library import Library
 from checkreader.training.progress import tracked
 from checkreader.training.synth import figure_crops, text_crops

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from checkreader.app.grammars.countries import money_text
+from checkreader.app.schema.countries import money_text
 from checkreader.recognizer.alphabet import FILLER
 from checkreader.segmentation.box import Box
 from checkreader.training.synth import wording

@@ -1,6 +1,6 @@
 """Crops of figures, and of what is mistaken for them."""
 
-from checkreader.app.grammars.countries import money_text
+from checkreader.app.schema.countries import money_text
 from checkreader.recognizer.alphabet import PRINTABLE, RUPEE
 from checkreader.training.material.library import Library
 from checkreader.training.synth import wording

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.inspector import SIGHTS, SIZE, SURROUNDINGS
+from checkreader.segmentation.inspector import DETECTIONS, SIZE, SURROUNDINGS
 from checkreader.training.material.library import Library
 from checkreader.training.synth import covers, imaging, stamps
 from checkreader.training.synth.attached_stubs import perforated_stub, typed_stubs
@@ -35,7 +35,7 @@ class Stock:
 class Mishaps:
     image: np.ndarray
     outlines: dict[str, list[np.ndarray]]  # in shares of the image's width and height
-    unknown: tuple[str, ...]  # the sights that this picture teaches nothing about
+    unknown: tuple[str, ...]  # the detections that this picture teaches nothing about
 
 
 def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
@@ -76,7 +76,7 @@ def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
 
     unknown: tuple[str, ...] = (*_OF_FIELDS, "poor") if from_afar or lower is not None else ()
     if poor := not unknown and rng.chance(0.1):
-        picture.outlines["poor"], unknown = [frame.corners], tuple(name for name in SIGHTS if name != "poor")
+        picture.outlines["poor"], unknown = [frame.corners], tuple(name for name in DETECTIONS if name != "poor")
     to_shares = np.diag([1 / _PICTURE.width, 1 / _PICTURE.height, 1]) @ view
     outlines = {name: [mapped(each, to_shares) for each in own] for name, own in picture.outlines.items()}
     return Mishaps((imaging.spoiled if poor else imaging.rough)(picture.pixels, rng), outlines, unknown)
@@ -85,7 +85,7 @@ def draw_mishaps(stock: Stock, rng: Rng) -> Mishaps:
 def _no_check(stock: Stock, rng: Rng) -> Mishaps:
     """Returns a back, a stub or bare paper, which must not pass for a poor picture of a check."""
     page = cv2.resize(stock.any_page().image, (int(_PICTURE.width), int(_PICTURE.height))) / np.float32(255)
-    unknown = tuple(name for name in SIGHTS if name != "poor")
+    unknown = tuple(name for name in DETECTIONS if name != "poor")
     return Mishaps(imaging.rough(_ground(rng) + 0.01 if rng.chance(0.3) else page, rng), {}, unknown)
 
 

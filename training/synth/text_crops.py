@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from checkreader.app.grammars.countries import money_text
+from checkreader.app.schema.countries import money_text
 from checkreader.recognizer.alphabet import CURRENCY_SIGNS, DIGITS, EURO, MICR_SYMBOLS, POUND
 from checkreader.segmentation.box import Box
 from checkreader.training.material.library import Library

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from checkreader.app.grammars.countries import money_text
+from checkreader.app.schema.countries import money_text
 from checkreader.recognizer.alphabet import FILLER
 from checkreader.training.synth import wording
 from checkreader.training.synth.captions import DECOYS, MEMOS, REFERENCES, STREETS

@@ -1,0 +1,105 @@
+"""The text of any page, line by line, through the same network and graphs as a check's fields."""
+
+import math
+import statistics
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import torch
+
+from checkreader.app.decision.field_results import rounded
+from checkreader.app.grammars.field_kinds import TEXT
+from checkreader.app.grammars.line_grammar import LineInterpretation
+from checkreader.app.grammars.text import Lexicon
+from checkreader.app.inputs import Item
+from checkreader.app.models.model import Model
+from checkreader.app.pipeline import read_fields
+from checkreader.app.reading.field_arcs import FieldArc
+from checkreader.app.reading.page_lines import detect_lines, read_lines
+from checkreader.app.reading.readings import FieldReading
+from checkreader.app.reading.segmenting import segment_arc
+from checkreader.app.schema.errors import InputError, internal_error
+from checkreader.app.schema.records import Failure, TextLine, TextPage
+from checkreader.segmentation.cuts import TooComplexError
+from checkreader.segmentation.detector import DetectedLine, Detector
+from checkreader.segmentation.framing import Framing, Row
+from checkreader.segmentation.page import Page, straighten
+from checkreader.segmentation.reading_order import reading_order
+
+MOST_LINES = 1500
+# The views that the detector gets, in pixels.
+_FIRST_SIDE, _LONGEST_SIDE, _SIDE_FOR_LARGE_TYPE = 1600, 3300, 150
+_BEST_HEIGHT, _CLOSE_ENOUGH, _MOST_ENLARGING = 20, 1.5, 2
+_LEAST_SKEW = 0.1
+_LOWEST_LINE = 5
+_LINE = replace(TEXT, doubts_print=False)  # the recurrent network knows few marks, and would outvote them
+_FRAMING = Framing(widening=0)  # what lies beside a line is another line
+# Pictures and specks read as short runs of doubtful characters.
+_LEAST_CONFIDENCE_PER_CHARACTER = 0.45
+
+
+def read_pages(model: Model, stream: Iterable[Item], lexicon: Lexicon | None = None) -> Iterator[TextPage]:
+    for item in stream:
+        page = TextPage(source=item.source, model=model.name)
+        if isinstance(item.content, InputError):
+            page.error = Failure(code=item.content.code, message=item.content.message)
+        else:
+            try:
+                page.lines = _read_lines(model, straighten(Page.whole(item.content), _LEAST_SKEW), lexicon)
+            except TooComplexError:
+                page.error = Failure(code="too_large", message=f"The page has over {MOST_LINES} lines.")
+            except torch.AcceleratorError:
+                raise  # the GPU is lost to this process, so a new one has to take over
+            except Exception as fault:
+                error = internal_error(fault)
+                page.error = Failure(code=error.code, message=error.message)
+        yield page
+
+
+def _lines_on(detector: Detector, page: Page) -> list[DetectedLine]:
+    """Returns them in reading order, from a view in which the usual line has a height that suits the detector."""
+    side = max(page.box.width, page.box.height)
+    scale = min(_FIRST_SIDE / side, 1)
+    lines = detect_lines(detector, page, scale)
+    usual = (
+        statistics.median(line.box.height for line in lines) if lines else _BEST_HEIGHT * side / _SIDE_FOR_LARGE_TYPE
+    )
+    better = min(_BEST_HEIGHT / usual, _LONGEST_SIDE / side, _MOST_ENLARGING)
+    if not 1 / _CLOSE_ENOUGH < better / scale < _CLOSE_ENOUGH:
+        lines = detect_lines(detector, page, better)
+    if len(lines) > MOST_LINES:
+        raise TooComplexError
+    by_box = {line.box: line for line in lines}
+    return [by_box[box] for box in reading_order(list(by_box))]
+
+
+@torch.no_grad()
+def _read_lines(model: Model, page: Page, lexicon: Lexicon | None) -> list[TextLine]:
+    found = read_lines(model.text, page, _lines_on(model.detector, page))
+    arcs = (FieldArc(_LINE, (Row(page, line.box, _FRAMING),), (line.scores,), by_hand=line.by_hand) for line in found)
+    lines = []
+    for line, arc in zip(found, arcs, strict=True):
+        field = read_fields(model, [segment_arc(model, arc)])[0].fields[TEXT.name]
+        polygon = page.polygon(line.box)  # cut off at the edge of the image
+        if not field.best or np.ptp(polygon[:, 1]) < _LOWEST_LINE:
+            continue
+        if field.confidence > math.pow(_LEAST_CONFIDENCE_PER_CHARACTER, len(field.best)):
+            text = _with_lexicon(field, lexicon) if lexicon else field.shown(field.best)
+            lines.append(TextLine(text=text, confidence=round(field.confidence, 4), polygon=rounded(polygon)))
+    return lines
+
+
+def _with_lexicon(field: FieldReading, lexicon: Lexicon) -> str:
+    """A word that may well be an entry is read as that entry. Other words stay as they were read."""
+    assert field.best
+    _, reading, path = field.source(field.best)
+    assert isinstance(reading, LineInterpretation)
+    characters = reading.characters(path)
+    spaces = [-1, *(frame for character, frame in characters if character == " "), len(reading.scores)]
+    shown = [frame for character, frame in characters if reading.grammar.read_as.get(character, character).strip()]
+    spans = [span for span in pairwise(spaces) if any(span[0] < frame < span[1] for frame in shown)]
+    matches = (lexicon.match(reading.scores[math.floor(start) + 1 : math.ceil(end)]) for start, end in spans)
+    words = zip(matches, field.shown(field.best).split(), strict=True)
+    return " ".join(match[1] if match else word for match, word in words)

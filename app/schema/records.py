@@ -1,0 +1,237 @@
+"""The record: one per check, the same from the library, the command line and HTTP."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from checkreader.app.schema.countries import currency_of
+from checkreader.app.schema.errors import InputError
+
+Holds = Literal["money", "date", "micr", "digits", "text", "answer"]
+OtherSlip = Literal["back", "deposit_ticket", "coupon", "other"]
+_IF_ANY = Field(exclude_if=lambda value: value is None)
+_IF_SOME = Field(exclude_if=lambda values: not values)
+
+
+class CashLetterItem(BaseModel):
+    """What a cash letter says of an item. In the MICR fields `/` is on-us, `-` a dash and `*` unreadable."""
+
+    kind: str
+    sequence: str
+    amount: str | None
+    routing: str
+    on_us: str
+    auxiliary_on_us: str
+    processing_code: Annotated[str, _IF_SOME, Field(repr=False)] = ""  # journals know an item by a hash of the rest
+    business_date: str | None
+    warnings: list[str] = []
+
+
+class Source(BaseModel):
+    path: str | None = None
+    page: int = 1
+    item: int = 1
+    dpi: Annotated[float | None, _IF_ANY] = None
+    x9: Annotated[CashLetterItem | None, _IF_ANY] = None
+    warnings: Annotated[list[str], _IF_SOME] = []
+
+    def __str__(self) -> str:
+        numbers = {"page": self.page, "item": self.item}
+        return ", ".join([self.path or "the input", *(f"{name} {n}" for name, n in numbers.items() if n > 1)])
+
+
+def warnings_of(source: Source) -> list[str]:
+    """Returns what is wrong with the file at this place, though it could be read."""
+    return [*source.warnings, *(source.x9.warnings if source.x9 else [])]
+
+
+class Alternative(BaseModel):
+    value: str
+    confidence: float
+    # Of another split of the same MICR line.
+    account: Annotated[str | None, _IF_ANY] = None
+    serial: Annotated[str | None, _IF_ANY] = None
+
+
+class Amount(BaseModel):
+    value: str | None = None
+    confidence: float = 0
+    accepted: bool = False
+    alternatives: list[Alternative] = []
+
+
+class FieldResult(Amount):
+    text: str | None = None
+    polygon: list[tuple[int, int]] | None = None
+
+
+class MicrResult(FieldResult):
+    routing: str | None = None
+    account: str | None = None
+    serial: str | None = None
+    amount: str | None = None
+    checksum_ok: bool | None = None
+    repaired: bool = False
+    split_sure: bool | None = None
+
+    @property
+    def line_confidence(self) -> float:
+        """The probability that the glyphs are right, however they are split."""
+        return self.confidence + sum(other.confidence for other in self.alternatives if other.value == self.value)
+
+
+class NameResult(FieldResult):
+    listed: bool | None = None
+
+
+class SignatureResult(FieldResult):
+    value: bool | None = None  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class About:
+    """What the rest of the program needs to know of a field: how its values are typed, and where it is read."""
+
+    holds: Holds
+    title: str = ""  # in a sentence, if its name will not do
+    on_check: bool = True
+    as_crop: bool = False
+
+
+class Fields(BaseModel):
+    """A field that was not looked for is left out. One that is absent or blank has no value."""
+
+    # This is the one table of the fields. A new one goes last, as its column does.
+    courtesy_amount: Annotated[FieldResult | None, _IF_ANY, About("money", "amount in figures", as_crop=True)] = None
+    legal_amount: Annotated[FieldResult | None, _IF_ANY, About("money", "amount in words", as_crop=True)] = None
+    date: Annotated[FieldResult | None, _IF_ANY, About("date", as_crop=True)] = None
+    micr: Annotated[MicrResult | None, _IF_ANY, About("micr", "MICR line", as_crop=True)] = None
+    check_number: Annotated[FieldResult | None, _IF_ANY, About("digits")] = None
+    payee: Annotated[NameResult | None, _IF_ANY, About("text")] = None
+    payer: Annotated[NameResult | None, _IF_ANY, About("text")] = None
+    memo: Annotated[FieldResult | None, _IF_ANY, About("text")] = None
+    signature: Annotated[SignatureResult | None, _IF_ANY, About("answer")] = None
+    digits: Annotated[FieldResult | None, _IF_ANY, About("digits", on_check=False, as_crop=True)] = None
+    text: Annotated[NameResult | None, _IF_ANY, About("text", on_check=False, as_crop=True)] = None
+    payer_address: Annotated[FieldResult | None, _IF_ANY, About("text", "payer's address")] = None
+    bank: Annotated[FieldResult | None, _IF_ANY, About("text")] = None
+
+
+FIELDS = {
+    name: next(each for each in field.metadata if isinstance(each, About))
+    for name, field in Fields.model_fields.items()
+}
+
+
+def fields_read(fields: Fields) -> dict[str, FieldResult]:
+    return {name: result for name, result in fields if result is not None}
+
+
+class Fingerprint(BaseModel):
+    """Hashes of a check's picture, by which a duplicate is known."""
+
+    pixels: str  # of the page, with the check's number on it
+    ink: str  # it changes little in another scan
+
+
+class Enclosure(BaseModel):
+    """Where a picture lies that belongs to a check, such as that of a coupon or a stub."""
+
+    source: Source
+    polygon: list[tuple[int, int]] | None = None
+
+
+class Back(Enclosure):
+    endorsed: bool | None = None
+
+
+class Payer(BaseModel):
+    id: str
+    name: str | None = None
+
+
+class IssuedCheck(BaseModel):
+    """What the list of issued checks says of one."""
+
+    check_number: str
+    amount: str | None
+    payee: str | None = None
+    date: str | None = None  # as it is written there
+    void: bool = False
+
+
+class Failure(BaseModel):
+    code: str
+    message: str
+
+
+class Record(BaseModel):
+    schema_version: int = 1
+    source: Source
+    status: Literal["accepted", "referred", "failed"]
+    reasons: list[str] = []
+    messages: list[str] = []
+    flags: list[str] = []
+    country: str | None = None
+    currency: str | None = None
+    amount: Amount = Amount()
+    amount_limit: Annotated[str | None, _IF_ANY] = None  # as in NOT VALID OVER $500
+    fields: Fields = Fields()
+    polygon: list[tuple[int, int]] | None = None
+    back: Back | None = None
+    enclosures: Annotated[list[Enclosure], _IF_SOME] = []
+    payer_id: str | None = None
+    payer_matched_by: Literal["account", "name", "reviewer"] | None = None
+    payer_name: Annotated[str | None, _IF_ANY] = None  # as the payer table has it
+    payer_offers: Annotated[list[Payer], _IF_SOME] = []
+    issued: Annotated[IssuedCheck | None, _IF_ANY] = None
+    looks_like: Annotated[OtherSlip | None, _IF_ANY] = None
+    endorsed: Annotated[bool | None, _IF_ANY] = None  # of a slip that may itself be a back
+    duplicate_of: Annotated[Source | None, _IF_ANY] = None
+    serial_used_in: Annotated[Source | None, _IF_ANY] = None
+    fingerprint: Annotated[Fingerprint | None, _IF_ANY] = None
+    image: Annotated[str | None, _IF_ANY] = None  # the file that `images` cut it out into
+    model: str
+    error: Failure | None = None
+
+    @model_validator(mode="after")
+    def _with_currency(self) -> Self:
+        """A record that was stored without a currency has its country's."""
+        if "currency" not in self.model_fields_set:
+            self.currency = currency_of(self.country)
+        return self
+
+    @classmethod
+    def failed(cls, source: Source, error: InputError, model: str) -> "Record":
+        return cls(source=source, status="failed", model=model, error=Failure(code=error.code, message=error.message))
+
+
+def is_whole_check(record: Record) -> bool:
+    """Whether it is of a check, and not of a crop, another slip or a failure."""
+    return not (record.error or record.looks_like) and len(fields_read(record.fields)) > 1
+
+
+class TextReading(BaseModel):
+    """One line, read against a pattern or a list of words. It has no value if it says something else."""
+
+    value: str | None = None
+    confidence: float = 0
+    text: str | None = None
+    alternatives: list[Alternative] = []
+
+
+class TextLine(BaseModel):
+    text: str
+    confidence: float
+    polygon: list[tuple[int, int]]
+
+
+class TextPage(BaseModel):
+    """The lines of one page, in reading order."""
+
+    schema_version: int = 1
+    source: Source
+    lines: list[TextLine] = []
+    model: str
+    error: Failure | None = None

@@ -1,0 +1,1 @@
+"""Limits, errors and logs, which all routes share."""

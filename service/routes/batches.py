@@ -1,0 +1,102 @@
+"""The routes of batches. They are plain functions, which FastAPI runs off the event loop."""
+
+from typing import Annotated
+from uuid import uuid4
+
+from fastapi import Query
+from pydantic import BaseModel
+
+from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.records import Record, Source
+from checkreader.service.routes.access import Caller
+from checkreader.service.routes.routing import Id, IdempotencyKey, api_router, id_from
+from checkreader.service.runtime.context import Server
+from checkreader.service.store import batches
+from checkreader.service.store.answers import Answer
+from checkreader.service.store.batches import Slip, SlipEdit
+from checkreader.service.store.intake import Rules, Upload, queue
+from checkreader.service.store.item_state import State
+from checkreader.service.store.items import Item, item_of
+from checkreader.service.store.search import Line
+from checkreader.service.store.summaries import Batch, WholeBatch, batch_of, newest_batches, whole_batch
+
+router = api_router("Batches")
+Offset = Annotated[int, Query(ge=0, le=10**9)]
+Limit = Annotated[int, Query(ge=0, le=1000)]
+
+
+class Batches(Answer):
+    batches: list[Batch]
+
+
+class Refusal(BaseModel):
+    file: Line
+    cause: Line
+
+
+@router.post("/batches", status_code=201)
+def start_batch(slip: Slip, server: Server, who: Caller, idempotency_key: IdempotencyKey = None) -> Batch:
+    """An empty batch, which several uploads can fill by its id."""
+    with server.database.writing() as connection:
+        return batch_of(connection, batches.add_batch(connection, slip, who, id_from(idempotency_key)))
+
+
+@router.get("/batches")
+def list_batches(
+    server: Server,
+    offset: Offset = 0,
+    limit: Limit = 100,
+    q: Annotated[Line, Query(description="Part of the name")] = "",
+) -> Batches:
+    """The newest first."""
+    with server.database.reading() as connection:
+        return Batches(batches=newest_batches(connection, offset, limit, q))
+
+
+@router.get("/batches/{id}")
+def get_batch(
+    batch_id: Id, server: Server, offset: Offset = 0, limit: Limit = 1000, state: State | None = None
+) -> WholeBatch:
+    """The totals are of all its items, however few are listed."""
+    with server.database.reading() as connection:
+        return whole_batch(connection, batch_id, offset, limit, state)
+
+
+@router.patch("/batches/{id}")
+def change_slip(batch_id: Id, edit: SlipEdit, server: Server, who: Caller) -> Batch:
+    """Renames it, or changes the slip's figures. Answers 409 if someone else has since `version`."""
+    with server.database.writing() as connection:
+        batches.edit_slip(connection, batch_id, edit, who)
+        return batch_of(connection, batch_id)
+
+
+@router.post("/batches/{id}/close")
+def close_batch(batch_id: Id, server: Server, who: Caller) -> Batch:
+    """A closed batch takes no item and no decision, and its totals stay as they are."""
+    with server.database.writing() as connection:
+        batches.close_batch(connection, batch_id, who)
+        return batch_of(connection, batch_id)
+
+
+@router.post("/batches/{id}/reopen")
+def reopen_batch(batch_id: Id, server: Server) -> Batch:
+    with server.database.writing() as connection:
+        batches.reopen_batch(connection, batch_id)
+        return batch_of(connection, batch_id)
+
+
+@router.delete("/batches/{id}", status_code=204)
+def delete_batch(batch_id: Id, server: Server) -> None:
+    """Removes it for good, with its images and its history."""
+    batches.delete_batch(server.database, batch_id)
+
+
+@router.post("/batches/{id}/refusals", status_code=201)
+def note_refusal(
+    batch_id: Id, refusal: Refusal, server: Server, who: Caller, idempotency_key: IdempotencyKey = None
+) -> Item:
+    """Keeps a file that could not be uploaded in sight, as a failed item."""
+    record = Record.failed(Source(path=refusal.file), InputError("refused", refusal.cause), model="")
+    upload = Upload(f"refusal {batch_id} {idempotency_key or uuid4()}", id_from(repr(refusal)) or "", who, batch_id)
+    with server.database.writing() as connection:
+        return item_of(connection, queue(connection, upload, [([record], None)], Rules()).item_ids[0])

@@ -1,0 +1,81 @@
+"""The routes that give a batch as a file: a spreadsheet, a deposit for the books, or a cash letter."""
+
+import datetime
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Annotated, Literal
+
+from fastapi import Query, Response
+from fastapi.responses import FileResponse
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection
+from starlette.background import BackgroundTask
+
+from checkreader.app.inputs.settings import Settings
+from checkreader.app.output.deposit import Obstacle
+from checkreader.app.output.deposit_files import DepositFormat, obstacles_to, write_deposit
+from checkreader.service.routes.routing import BINARY, Id, api_router
+from checkreader.service.runtime.context import Server
+from checkreader.service.store.answers import Answer
+from checkreader.service.store.deposits import deposit_of
+from checkreader.service.store.export import write_results
+
+router = api_router("Batches")
+_MEDIA_TYPES = {
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv",
+    "jsonl": "application/jsonl",
+    "x937": "application/octet-stream",
+    "iif": "application/octet-stream",
+    "pdf": "application/pdf",
+    "zip": "application/zip",
+}
+
+
+class Download(BaseModel):
+    format: Literal["xlsx", "csv", "jsonl", "x937", "iif", "pdf"] = "xlsx"
+    bom: bool = Field(False, description="Start a CSV file with a byte order mark, which Excel needs")
+    columns: str | None = Field(None, max_length=2000, description="Of a spreadsheet, as `payer_id=Donor,amount,date`")
+    images: bool = Field(False, description="A zip file of the spreadsheet and the pictures that it links to")
+    business_date: datetime.date | None = Field(None, description="The deposit's date. Default: today")
+
+
+class Obstacles(Answer):
+    obstacles: list[Obstacle]
+
+
+@router.get(
+    "/batches/{id}/results",
+    response_class=Response,
+    responses={200: {"content": {kind: {"schema": BINARY} for kind in _MEDIA_TYPES.values()}}},
+)
+def download_results(batch_id: Id, server: Server, wanted: Annotated[Download, Query()]) -> Response:
+    """The final results, corrections included. Answers 409, naming each item, if `x937` or `iif` cannot take one."""
+    folder = Path(tempfile.mkdtemp(dir=server.spool))
+    try:
+        with server.database.reading() as connection:
+            path = _write(connection, folder / f"checks-{batch_id[:8]}", batch_id, wanted, server.settings.office)
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+    tidy_up = BackgroundTask(shutil.rmtree, folder)
+    return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix[1:]], filename=path.name, background=tidy_up)
+
+
+@router.get("/batches/{id}/obstacles")
+def list_obstacles(batch_id: Id, server: Server, format: DepositFormat = "x937") -> Obstacles:
+    """The items that keep the batch from being written in this format."""
+    with server.database.reading() as connection:
+        return Obstacles(obstacles=list(obstacles_to(deposit_of(connection, batch_id, None), format)))
+
+
+def _write(connection: Connection, stem: Path, batch_id: str, wanted: Download, settings: Settings) -> Path:
+    style, path = wanted.format, stem.with_suffix(f".{wanted.format}")
+    if style in ("x937", "iif", "pdf"):
+        write_deposit(path, style, deposit_of(connection, batch_id, wanted.business_date), settings)
+        return path
+    columns = wanted.columns or settings.defaults("export").get("columns")
+    path, images = (stem / path.name, stem / "images") if wanted.images else (path, None)
+    write_results(connection, path, style, batch_id, wanted.bom, columns, images, relative=True)
+    return Path(shutil.make_archive(str(stem), "zip", stem)) if wanted.images else path

@@ -1,0 +1,117 @@
+"""The routes of what a server works with: its settings, its model, and the standing tables."""
+
+import io
+from typing import Annotated, Literal
+
+from fastapi import Query, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from checkreader.app.inputs.table_files import SentFile
+from checkreader.app.matching.issued import IssuedList
+from checkreader.app.matching.payers import PayerTable
+from checkreader.app.matching.user_table import UserTable
+from checkreader.app.schema.records import Payer
+from checkreader.service.http.logs import tell
+from checkreader.service.http.problems import Problem
+from checkreader.service.routes.routing import api_router
+from checkreader.service.runtime.context import Parts, Server
+from checkreader.service.store import payers, user_tables
+from checkreader.service.store.answers import Answer
+from checkreader.service.store.items import ID_PATTERN
+from checkreader.service.store.search import Line
+from checkreader.service.store.user_tables import StandingTable
+from checkreader.service.uploads.receiving import FILES_IN_THE_BODY, NoParameters, received
+
+router = api_router("Setup")
+Option = Literal["payer_table", "issued"]
+_KINDS: dict[str, type[UserTable]] = {kind.option: kind for kind in (PayerTable, IssuedList)}
+_MOST_FOUND = 8
+
+
+class Setup(Answer):
+    model: str | None = Field(description="Null while the first one is loading")
+    payer_table: StandingTable | None
+    issued: StandingTable | None
+    bank: str | None = Field(description="Where cash letters go, if the settings have a bank")
+    funds: list[str] = Field(description="Those that the settings give an income account")
+    columns: str | None = Field(description="The default for spreadsheets")
+    duplex: bool = Field(description="The default for uploads")
+    refer_on: list[str] = Field(description="The default for uploads")
+
+
+class PayerSearch(BaseModel):
+    q: Line = Field("", description="An id, or words of a name")
+    item: str | None = Field(None, pattern=ID_PATTERN, description="Also look in the table that this item came with")
+
+
+class Payers(Answer):
+    payers: list[Payer]
+    has_table: bool = Field(description="Without one, a reviewer may give any id")
+
+
+@router.get("/setup")
+def get_setup(server: Server) -> Setup:
+    settings, pool = server.settings, server.engine.pool
+    with server.database.reading() as connection:
+        standing = user_tables.standing_tables(connection)
+    bank = settings.office.bank
+    return Setup(
+        model=pool.model.name if pool else None,
+        payer_table=standing.get("payer_table"),
+        issued=standing.get("issued"),
+        bank=(bank.destination_name or bank.destination_routing) if bank else None,
+        funds=list(settings.office.books.funds),
+        columns=settings.office.defaults("export").get("columns"),
+        duplex=settings.request_defaults.get("duplex", False),
+        refer_on=settings.request_defaults.get("refer_on", []),
+    )
+
+
+@router.put("/tables/{option}", openapi_extra=FILES_IN_THE_BODY)
+async def put_table(option: Option, request: Request, server: Server) -> Setup:
+    """Makes a CSV or xlsx file the table that later uploads are matched with, unless they bring their own."""
+    async with received(request, server, NoParameters()) as sent:
+        if len(sent.files) > 1:
+            raise Problem("bad_request", "Send one file.")
+        with sent.files[0].open() as content:
+            file = SentFile(sent.files[0].name or "The table", io.BytesIO(content.read()))
+        return await run_in_threadpool(_put, server, option, file)
+
+
+@router.delete("/tables/{option}", status_code=204)
+def delete_table(option: Option, server: Server) -> None:
+    with server.database.writing() as connection:
+        user_tables.set_standing(connection, option, None)
+
+
+@router.get("/payers")
+def search_payers(search: Annotated[PayerSearch, Query()], server: Server) -> Payers:
+    with server.database.reading() as connection:
+        tables = payers.tables_for(connection, search.item)
+    found = {payer.id: payer for table in reversed(tables) for payer in table.search(search.q, _MOST_FOUND)}
+    return Payers(payers=list(found.values())[:_MOST_FOUND], has_table=bool(tables))
+
+
+@router.delete("/payers/choices", status_code=204)
+def forget_choices(
+    server: Server, payer_id: Annotated[Line | None, Query(description="Only this payer's")] = None
+) -> None:
+    """Forgets which payers reviewers chose for accounts."""
+    with server.database.writing() as connection:
+        payers.forget(connection, payer_id)
+
+
+@router.post("/model/reload")
+async def reload_model(server: Server) -> Setup:
+    """Loads the model's file anew, in this replica. No request is lost, and a bad file leaves the old model reading."""
+    tell("reloaded", model=(await server.engine.reload()).name)
+    return await run_in_threadpool(get_setup, server)
+
+
+def _put(server: Parts, option: str, file: SentFile) -> Setup:
+    warnings: list[str] = []
+    table = _KINDS[option].read(file, warnings.append)
+    with server.database.writing() as connection:
+        user_tables.set_standing(connection, option, table)
+    return get_setup(server).model_copy(update={"warnings": warnings})

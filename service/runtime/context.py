@@ -1,0 +1,32 @@
+"""The parts of a running server, as its routes get them."""
+
+import asyncio
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from checkreader.service.http.limits import Admission
+from checkreader.service.runtime.engine import Engine
+from checkreader.service.runtime.metrics import Metrics
+from checkreader.service.settings import ServerSettings
+from checkreader.service.store.database import Database
+
+
+@dataclass(frozen=True)
+class Parts:
+    settings: ServerSettings
+    engine: Engine
+    database: Database
+    admission: Admission
+    metrics: Metrics
+    spool: Path  # a folder for the files of requests under way
+    arrivals: asyncio.Event = field(default_factory=asyncio.Event)  # set when an upload is stored to be read later
+
+
+async def _parts(request: Request) -> Parts:
+    return request.app.state.parts
+
+
+Server = Annotated[Parts, Depends(_parts)]
