@@ -1,28 +1,71 @@
 """Reading, stage by stage. No stage commits to an answer: each hands on a graph of alternatives.
 
 picture -> locate -> slips -> segment -> field graph -> recognize -> recognition graphs
-        -> compose with the grammars -> interpretation graphs -> decode -> values -> inspect -> decide (judging.py)
+        -> compose with the grammars -> interpretation graphs -> decode -> values -> inspect -> decide -> assess
 
-Training takes the same path, with gradients on.
+Every network runs from here. Training takes the same path, with gradients on.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
+import cv2
 import numpy as np
+import torch
+from torch import Tensor
 
-from checkreader.app.grammars.field_kinds import FieldKind
+from checkreader.app.decision.assess import assess
+from checkreader.app.decision.fingerprints import fingerprints
+from checkreader.app.decision.verdict import decide
+from checkreader.app.grammars.field_kinds import ON_A_CHECK, TEXT, FieldKind, field_kind
+from checkreader.app.grammars.text import Lexicon, lexicon_of
+from checkreader.app.inputs import Item
+from checkreader.app.models.model import Model
+from checkreader.app.reading.coupons import is_coupon
 from checkreader.app.reading.decoding import decode
 from checkreader.app.reading.early_exit import ROUNDS, Round
+from checkreader.app.reading.endorsement import is_endorsed
+from checkreader.app.reading.failures import failures_as_input_errors, pixels_in
 from checkreader.app.reading.inspecting import inspect_slips
 from checkreader.app.reading.locating import likeliest_check, locate_checks
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.other_slips import MOST_SLIPS, sort_slips
+from checkreader.app.reading.page_lines import read_lines
+from checkreader.app.reading.page_text import LEAST_SKEW, arc_of, lines_on_page, text_line_of
 from checkreader.app.reading.readings import CheckReading
 from checkreader.app.reading.recognizers import RecognizerCalls, compose, recognize
-from checkreader.app.reading.segmenting import segment_crop, segment_slip
+from checkreader.app.reading.segmenting import segment_arc, segment_crop, segment_slip
+from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.options import Options
+from checkreader.app.schema.records import Back, Failure, Record, Source, TextPage
+from checkreader.segmentation.page import Page, straighten
 
+Judged = list[tuple[Record, CheckReading | None]]  # a page's records, each with the reading that it was decided from
 _AS_THEY_ARE = RecognizerCalls()
+
+
+@torch.no_grad()
+def read_item(model: Model, item: Item, options: Options, labelled: bool = False) -> Judged:
+    """Reads a page by itself, so that it gets the same records however a run is shared out.
+
+    A `labelled` picture, as in a dataset, holds one check.
+    """
+    build_lexicons(options)
+    with failures_as_input_errors() as failures:
+        checks = _slips_of(model, item, field_kind(options.field), labelled)
+        sources = (item.source.model_copy(update={"item": item.source.item + n}) for n in range(len(checks)))
+        records = [
+            decide(check, source, model.name, model.calibration, options, labelled)
+            for check, source in zip(checks, sources, strict=True)
+        ]
+        if isinstance(page := item.content, np.ndarray):
+            outlines = [None if check.other else check.outline for check in checks]
+            for record, check, fingerprint in zip(records, checks, fingerprints(page, outlines), strict=True):
+                record.fingerprint = fingerprint
+                _look_for_endorsement(model, item, check, record)
+        return [(assess(record, options), check) for record, check in zip(records, checks, strict=True)]
+    return [(Record.failed(item.source, failures[0], model.name), None)]
 
 
 def read_images(
@@ -49,3 +92,66 @@ def read_fields(
         answers = compose(networks, scores)
         checks = [decode(networks.roles, check, answers) for check in checks]
     return checks
+
+
+@torch.no_grad()
+def read_text(model: Model, item: Item, lexicon: Lexicon | None = None) -> TextPage:
+    """Reads the lines of any page, through the same networks and graphs as a check's fields."""
+    with failures_as_input_errors() as failures:
+        page, lines = straighten(Page.whole(pixels_in(item)), LEAST_SKEW), []
+        for line in read_lines(model.text, page, lines_on_page(model.detector, page)):
+            (check,) = read_fields(model, [segment_arc(model, arc_of(page, line))])
+            lines.append(text_line_of(check.fields[TEXT.name], page.polygon(line.box), lexicon))
+        return TextPage(source=item.source, lines=list(filter(None, lines)), model=model.name)
+    failure = Failure(code=failures[0].code, message=failures[0].message)
+    return TextPage(source=item.source, model=model.name, error=failure)
+
+
+@torch.no_grad()
+def score_line(model: Model, item: Item) -> Tensor:
+    """Returns the scores of the characters along the crop of one line. Raises InputError."""
+    ((check,),) = read_images(model, [pixels_in(item)], TEXT)
+    if not (answers := [answer for arc in check.arcs() for answer in arc.answers.values() if answer]):
+        raise InputError("too_large", "The line is too long or too speckled to be read.")
+    return answers[0].scores.scores
+
+
+@torch.no_grad()
+def warm_up(model: Model, options: Options) -> None:
+    """Builds the grammars and compiles the kernels, which must not count as a page's time or be done twice at once."""
+    build_lexicons(options)
+    sample = cv2.putText(np.full((60, 200), 255, np.uint8), "12.50", (10, 45), cv2.FONT_HERSHEY_SIMPLEX, 1.4, 0, 3)
+    only = field_kind(options.field)
+    for kind in [only] if only else [kind for kind in (*ON_A_CHECK, TEXT) if kind.recognizers]:
+        ((crop,),) = read_images(model, [sample], kind)
+        crop.fields[kind.name].probability("")
+    if not only:
+        read_images(model, [sample])
+
+
+def build_lexicons(options: Options) -> None:
+    """Raises UsageError for a list that is too long or has no usable entry, which is no fault of any one page."""
+    lexicon_of(options.payees)
+    lexicon_of(options.payers)
+
+
+def _slips_of(model: Model, item: Item, kind: FieldKind | None, labelled: bool) -> list[CheckReading]:
+    x9, content = item.source.x9, item.content
+    if x9 and x9.kind == "credit" and isinstance(content, InputError) and content.code == "no_image":
+        return [CheckReading({}, other="deposit_ticket")]  # many credits never had a picture
+    (checks,) = read_images(model, [page := pixels_in(item)], kind, one_each=labelled)
+    if x9:  # an item is one slip, whatever else is printed around it
+        return [min(checks, key=lambda check: check.other is not None)]
+    if kind or labelled:
+        return checks
+    return [replace(check, other="coupon") if is_coupon(model, page, check) else check for check in checks]
+
+
+def _look_for_endorsement(model: Model, item: Item, check: CheckReading, record: Record) -> None:
+    """Looks on a cash letter's back, and on a slip that may prove to be a check's back."""
+    may_be_back = check.other == "back" or (check.other == "other" and check.fields)  # it has a check's shape
+    if item.back is not None:
+        source = Source(path=item.source.path, item=item.source.item)
+        record.back = Back(source=source, endorsed=is_endorsed(model, item.back))
+    elif may_be_back and not item.source.x9:
+        record.endorsed = is_endorsed(model, pixels_in(item), check.outline)

@@ -6,23 +6,23 @@ import warnings
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from checkreader import gtn
-from checkreader.app import crops
 from checkreader.app.batch.collator import Collator
-from checkreader.app.choices import MODEL_VARIABLE, SHIPPED_MODEL, Device
+from checkreader.app.grammars.patterns import pattern_grammar
 from checkreader.app.grammars.text import lexicon_of
-from checkreader.app.inputs import Readable, items
+from checkreader.app.inputs import Item, Readable, items
 from checkreader.app.inputs.folders import stamp_of
-from checkreader.app.inputs.settings import SettingsGiven, load_settings
-from checkreader.app.judging import judge_items
+from checkreader.app.inputs.settings import SettingsGiven, load_settings, options_of
+from checkreader.app.inputs.table_files import entries_of
 from checkreader.app.matching.tables import Tables
 from checkreader.app.models.inference_model import for_inference
-from checkreader.app.models.model import Model, load_model
-from checkreader.app.options import Options
-from checkreader.app.reading.page_text import read_pages
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.models.model import load_model
+from checkreader.app.pipeline import read_item, read_text, score_line
+from checkreader.app.reading.crops import graph_of, reading_by
+from checkreader.app.schema.defaults import MODEL_VARIABLE, SHIPPED_MODEL, Device
+from checkreader.app.schema.errors import InputError, UsageError
+from checkreader.app.schema.options import USAGES
 from checkreader.app.schema.records import Record, TextPage, TextReading
 
 Place = str | os.PathLike[str]
@@ -35,7 +35,8 @@ class Reader:
     """
 
     def __init__(self, model: Place | None = None, device: Device = "auto", *, settings: SettingsGiven = None) -> None:
-        self._defaults = defaults = load_settings(settings).defaults("read")
+        self._settings = load_settings(settings)
+        defaults = self._settings.defaults("read")
         path = Path(model or os.environ.get(MODEL_VARIABLE) or defaults.get("model") or SHIPPED_MODEL)
         self._model = for_inference(load_model(path, defaults.get("device", device) if device == "auto" else device))
         if self._model.warning:
@@ -46,55 +47,62 @@ class Reader:
         source: Readable,
         *,
         field: str | None = None,
-        country: str | None = "auto",
+        country: str | None = None,
         max_error: float | None = None,
-        require: Iterable[str] = (),
-        refer_on: Iterable[str] = (),
-        allow: Iterable[str] = (),
+        require: Iterable[str] | None = None,
+        refer_on: Iterable[str] | None = None,
+        allow: Iterable[str] | None = None,
         business_date: datetime.date | str | None = None,
         payees: Iterable[str] | Path | None = None,
         payers: Iterable[str] | Path | None = None,
-        duplex: bool = False,
+        duplex: bool | None = None,
         payer_table: Place | None = None,
         issued: Place | None = None,
     ) -> list[Record]:
         """Returns a record per check in a file, a folder, a file's bytes, a Pillow image or a grey or RGB array.
 
-        The arguments mean what the command's options do. Unreadable input gives a failed record.
+        The arguments mean what the command's options do, and None leaves one to the settings or its default.
+        Unreadable input gives a failed record.
         """
-        asked: dict[str, Any] = {
-            "field": field, "country": None if country == "auto" else country, "max_error": max_error,
-            "require": require, "refer_on": refer_on, "allow": allow, "business_date": business_date, "payees": payees,
-            "payers": payers,
-        }  # fmt: skip
-        given = ReadOptions.with_defaults(asked, self._defaults)
-        options, duplex = Options.of(given), duplex or bool(self._defaults.get("duplex"))
-        files = (payer_table or self._defaults.get("payer_table"), issued or self._defaults.get("issued"))
+        arguments, defaults = locals(), self._settings.defaults("read")
+        options = options_of(self._settings.reading() | {n: v for n in USAGES if (v := arguments[n]) is not None})
+        files = (payer_table or defaults.get("payer_table"), issued or defaults.get("issued"))
         tables = _tables_in(*((Path(file), stamp_of(Path(file))) if file else None for file in files))
-        if warning := rate_warning(self._model, options):
+        if warning := self._model.calibration.warning_for(options):
             warnings.warn(warning, stacklevel=2)
-        pages = judge_items(self._model, items(source, duplex=duplex), options)
-        return list(Collator(options.referring, duplex, tables).collate([each for each, _ in page] for page in pages))
+        pages = (read_item(self._model, item, options) for item in items(source, duplex=options.duplex))
+        return list(Collator(options, tables).collate([each for each, _ in page] for page in pages))
 
     def read_line(
         self, crop: Readable, *, pattern: str | None = None, words: Iterable[str] | Path | None = None
     ) -> TextReading:
         """Returns what the crop of one line says, as a match of a regular expression or as one of the words."""
-        return crops.read_line(self._model, crop, pattern, words)
+        if pattern is not None and words is not None:
+            raise UsageError("Give a pattern or words, not both.")
+        if pattern is not None:
+            return reading_by(pattern_grammar(pattern), score_line(self._model, _item_of(crop)))
+        ((record, _),) = read_item(
+            self._model, _item_of(crop), options_of({"field": "text", "payees": entries_of(words, "lexicon")})
+        )
+        text = dict(record.fields.text or ())
+        return TextReading() if text.get("listed") is False else TextReading.model_validate(text)
 
     def recognition_graph(self, crop: Readable) -> gtn.Graph:
         """Returns an acceptor of what the crop of one line may say. Its labels are Unicode code points."""
-        return crops.recognition_graph(self._model, crop)
+        return graph_of(score_line(self._model, _item_of(crop)))
 
     def ocr(self, source: Readable, *, lexicon: Iterable[str] | Path | None = None) -> list[TextPage]:
         """Returns the lines of text on each page. `lexicon` has words to expect."""
-        return list(read_pages(self._model, items(source), lexicon_of(lexicon)))
+        words = lexicon_of(entries_of(lexicon, "lexicon"))
+        return [read_text(self._model, item, words) for item in items(source)]
 
 
-def rate_warning(model: Model, options: Options) -> str | None:
-    if options.max_error is None:
-        return None
-    return model.calibration.warning(options.max_error, options.kind.name if options.kind else "amount")
+def _item_of(crop: Readable) -> Item:
+    if (item := next(items(crop), None)) is None:
+        raise InputError("not_found", "There is no picture in the folder.")
+    if isinstance(item.content, InputError):
+        raise item.content
+    return item
 
 
 @lru_cache(2)

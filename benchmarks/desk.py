@@ -19,10 +19,10 @@ from playwright.sync_api import sync_playwright
 from serve import server
 
 from checkreader import Reader, Record
-from checkreader.app.choices import SHIPPED_MODEL
 from checkreader.app.inputs.decoder import Decoder
 from checkreader.app.inputs.scans import File, scans_in
 from checkreader.app.output.snapshot import Snapshot, snapshot_of
+from checkreader.app.schema.defaults import SHIPPED_MODEL
 from checkreader.service.store.batches import Slip
 from checkreader.service.store.database import Database
 from checkreader.service.store.intake import Rules, Upload, queue

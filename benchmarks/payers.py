@@ -12,10 +12,12 @@ from typing import NamedTuple
 from faker import Faker
 
 from checkreader import Reader, Record
+from checkreader.app.decision.assess import assess
 from checkreader.app.inputs.typed import significant
 from checkreader.app.matching.issued import IssuedList
 from checkreader.app.matching.payers import PayerTable
 from checkreader.app.matching.tables import Tables
+from checkreader.app.schema.options import Options
 from checkreader.training.material.library import Library, load_library, load_material
 from checkreader.training.synth.checks import CheckSample, capture, filled_in
 from checkreader.training.synth.entries import Entries
@@ -127,7 +129,7 @@ def time_large_tables(
             Tables(issued=IssuedList.read(path, print)) if "issued" in what else Tables(PayerTable.read(path, print))
         )
         for record in records:
-            tables.apply(record, ())
+            assess(record, Options(), tables=tables)
         seconds = time.process_time() - started
         share = seconds / (1000 * seconds_a_check)
         print(f"{len(rows):,} {what}: {seconds:.1f} s, or {share:.1%} of reading 1,000 checks")

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from checkreader.app.choices import SHIPPED_MODEL
 from checkreader.app.models.model import load_model
-from checkreader.app.options import Options
+from checkreader.app.schema.defaults import SHIPPED_MODEL
+from checkreader.app.schema.options import Options
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.evaluation.outcomes import observe
 from checkreader.training.evaluation.plots import draw_calibration, in_bins

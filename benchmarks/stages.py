@@ -10,7 +10,7 @@ import cv2
 import torch
 
 from checkreader import Reader
-from checkreader.app import judging, pipeline
+from checkreader.app import pipeline
 from checkreader.app.reading import segmenting
 from checkreader.app.reading.roles import Roles
 from checkreader.recognizer.lenet import LeNet5
@@ -28,7 +28,7 @@ STAGES = {
     "compose": [(pipeline, "compose")],
     "decode": [(pipeline, "read_fields")],
     "inspect": [(pipeline, "inspect_slips"), (pipeline, "sort_slips")],
-    "decide": [(judging, "_decided")],
+    "decide": [(pipeline, name) for name in ("is_coupon", "decide", "fingerprints", "assess")],
 }
 NETWORKS = [(Runtime, "__call__"), (LeNet5, "forward"), (Recurrent, "read"), (Roles, "forward")]
 

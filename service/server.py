@@ -17,9 +17,10 @@ from checkreader.service.http.logs import log, log_as_json, tell
 from checkreader.service.routes.access import is_loopback
 from checkreader.service.routes.app import create_app
 from checkreader.service.runtime.context import Parts
+from checkreader.service.runtime.credentials import Credentials
 from checkreader.service.runtime.engine import Engine, start_decoders, start_readers
 from checkreader.service.runtime.metrics import Metrics
-from checkreader.service.settings import Credentials, ServerSettings
+from checkreader.service.runtime.settings import ServerSettings
 from checkreader.service.store.batches import delete_old_batches
 from checkreader.service.store.database import Database
 from checkreader.service.store.user_tables import set_standing

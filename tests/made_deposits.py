@@ -23,7 +23,8 @@ def read_as(amount="10.00", *reasons, account="0012345", serial="0101", sure=0.9
 
 def slip(looks_like, path="scans.tif", page=1, corners=CORNERS, **more):
     source = Source(path=path, page=page)
-    return Record(source=source, status="referred", looks_like=looks_like, polygon=corners, model="made", **more)
+    why = {"reasons": ["not_a_check"], "flags": ["not_a_check"]}
+    return Record(source=source, status="referred", **why, looks_like=looks_like, polygon=corners, model="made", **more)
 
 
 def side(text):

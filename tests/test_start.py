@@ -3,8 +3,7 @@
 import subprocess
 import sys
 
-from checkreader.app.choices import CHECK_FIELDS, CROP_FIELDS
-from checkreader.app.schema.records import FIELDS
+from checkreader.app.schema.fields import CHECK_FIELDS, CROP_FIELDS, FIELDS
 from checkreader.app.system.first_run import NOTICE
 
 TWO_KERNELS = """

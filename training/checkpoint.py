@@ -11,18 +11,14 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from checkreader.app.models.model import Model, class_names
-from checkreader.app.models.model_file import VERSION_1, has_class_rows, with_rows
+from checkreader.app.models.model_file import has_class_rows, with_rows
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.system.files import atomically
+from checkreader.app.upgrade.checkpoint import upgrade_checkpoint
 
 log = logging.getLogger(__name__)
 
 _FORMAT, _FORMAT_VERSION = "checkreader-checkpoint", "2"
-# Version 1 numbered AdamW's weights in the order in which the networks then defined these.
-_ORDER_1 = (
-    "model", "finder", "locator", "lenet", "sweep", "text", "grammars", "courtesy_amount", "digits",
-    "fine", "reduce", "features", "context", "merge", "classes", "weight", "bias", "reads", "writes",
-)  # fmt: skip
 
 
 @dataclass
@@ -94,29 +90,10 @@ class Checkpoint:
             part, name = key.split("/")
             (checkpoint.network if part == "network" else checkpoint.optimizer)[name] = tensor
         if facts["format_version"] == "1":
-            checkpoint._name_version_1()
+            checkpoint.classes = upgrade_checkpoint(checkpoint.network, checkpoint.optimizer)
         else:
             checkpoint.classes = json.loads(facts["classes"])
         return checkpoint
-
-    def _name_version_1(self) -> None:
-        """Gives names to AdamW's weights, and to the classes, which their number tells apart."""
-        weights = [name for name in self.network if name.endswith(("weight", "bias", "reads", "writes"))]
-        if not {part for name in weights for part in name.split(".") if not part.isdigit()} <= set(_ORDER_1):
-            return  # the order is known only of that version's own networks, so AdamW starts afresh
-        by_adam = sorted((name for name in weights if f"muon.{name}" not in self.optimizer), key=_place_in_version_1)
-        for key in [key for key in self.optimizer if key[0].isdigit()]:
-            number, slot = key.split(".")
-            self.optimizer[f"adam.{by_adam[int(number)]}.{slot}"] = self.optimizer.pop(key)
-        known = {len(each.classes): each.classes for each in VERSION_1.values()}
-        for name in weights:
-            parts = name.split(".")
-            if (has_class_rows(parts[-1]) or has_class_rows(".".join(parts[-2:]))) and len(self.network[name]) in known:
-                self.classes[name] = known[len(self.network[name])]
-
-
-def _place_in_version_1(name: str) -> list[int]:
-    return [int(part) if part.isdigit() else _ORDER_1.index(part) for part in name.split(".")]
 
 
 def _weight_of(key: str) -> str:

@@ -1,28 +1,29 @@
-"""From each page's records to the run's: backs and coupons join their checks, the tables are asked, repeats flagged."""
+"""From each page's records to the run's: backs and coupons join their checks, and each check is assessed."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 
-from checkreader.app.batch.totals import Totals
-from checkreader.app.decision.duplicates import Duplicates
+from checkreader.app.decision.assess import assess
+from checkreader.app.decision.duplicates import EarlierChecks, EarlierCopies
 from checkreader.app.decision.pairing import Feed, Scanned, attach
 from checkreader.app.matching.payers import Choice
 from checkreader.app.matching.tables import NO_TABLES, Tables
+from checkreader.app.output.totals import Totals
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Record, is_whole_check
 
 
 class Collator:
     def __init__(
         self,
-        referring: Collection[str],
-        duplex: bool,
+        options: Options,
         tables: Tables = NO_TABLES,
         totals: Totals | None = None,
         choices_for: Callable[[Record], Sequence[Choice]] = lambda _: (),
     ) -> None:
         self._choices_for = choices_for
-        self._referring, self._tables, self._totals = referring, tables, totals or Totals()
-        self._duplicates, self._feed, self._keys = Duplicates(referring), Feed() if duplex else None, count()
+        self._options, self._tables, self._totals = options, tables, totals or Totals()
+        self._earlier, self._feed, self._keys = EarlierChecks(), Feed() if options.duplex else None, count()
         self._held: dict[str, Record] = {}  # from the first check that may yet get a back or a coupon
 
     def collate(self, pages: Iterable[list[Record]]) -> Iterator[Record]:
@@ -38,7 +39,7 @@ class Collator:
             if role == "item":
                 self._held[slip.key] = slip.record
             elif check:
-                attach(self._held[check], slip.record, role, self._referring)
+                attach(self._held[check], slip.record, role)
             self._totals.backs += role in ("back", "spare")
             self._totals.enclosures += role == "enclosure"
         still_open = {feed.last_check, *(front.key for front in feed.fronts)}
@@ -55,4 +56,7 @@ class Collator:
 
     def _finished(self, record: Record) -> Record:
         self._totals.without_back += self._feed is not None and is_whole_check(record) and not record.back
-        return self._duplicates.check(self._tables.apply(record, self._referring, self._choices_for(record)))
+        copies = self._earlier.add(record)
+        if record.duplicate_of or record.serial_used_in:  # the review store knows of a still earlier one
+            copies = EarlierCopies(record.duplicate_of, record.serial_used_in)
+        return assess(record, self._options, tables=self._tables, choices=self._choices_for(record), copies=copies)

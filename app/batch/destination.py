@@ -1,5 +1,6 @@
 """Where a run's records go, in order: through the collator, into the totals, and out."""
 
+import datetime
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -11,16 +12,16 @@ from checkreader.app.batch.collator import Collator
 from checkreader.app.batch.export import record_writer, write_records_as_deposit
 from checkreader.app.batch.journal import Earlier, Journal, ReadPage, opened_journal
 from checkreader.app.batch.origin import Origin
-from checkreader.app.batch.totals import Totals
 from checkreader.app.batch.workers.job import ModelInfo
-from checkreader.app.choices import Format
 from checkreader.app.inputs.settings import Settings
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.output.columns import Columns
-from checkreader.app.output.deposit_files import DepositFormat, bank_of
+from checkreader.app.output.deposit import bank_of
 from checkreader.app.output.pictures import ImageFolder
+from checkreader.app.output.totals import Totals
 from checkreader.app.schema.errors import UsageError
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.formats import FORMATS
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Record
 
 Write = Callable[[Record], object]
@@ -29,25 +30,23 @@ Write = Callable[[Record], object]
 @dataclass(frozen=True)
 class Destination:
     path: Path | None  # None for stdout
-    style: Format
+    style: str
     overwrite: bool = False
     resume: bool = False
-    duplex: bool = False
     queue: bool = False
     tables: Tables = NO_TABLES
     columns: Columns = field(default_factory=Columns)
     images: Path | None = None
-    deposit: DepositFormat | None = None  # it goes before `style`
     settings: Settings = field(default_factory=Settings)
 
     def __post_init__(self) -> None:
-        if (self.resume or self.style == "xlsx") and not self.is_file:
-            raise UsageError(f"{'--resume' if self.resume else 'xlsx'} needs a result file: pass -o FILE.")
+        if (self.resume or FORMATS[self.style].needs_file) and not self.is_file:
+            raise UsageError(f"{'--resume' if self.resume else self.style} needs a result file: pass -o FILE.")
         if self.resume and self.overwrite:
             raise UsageError("Pass --resume to go on, or --overwrite to start anew, but not both.")
         if self.path and self.path.is_file() and not (self.overwrite or self.resume):
             raise UsageError(f"{self.path} exists. Pass --resume to add to it, or --overwrite to replace it.")
-        if self.deposit == "x937":
+        if FORMATS[self.style].needs_bank:
             bank_of(self.settings)
 
     @property
@@ -56,10 +55,10 @@ class Destination:
 
 
 class Results:
-    def __init__(self, to: Destination, options: ReadOptions, totals: Totals, write: Write) -> None:
+    def __init__(self, to: Destination, options: Options, totals: Totals, write: Write) -> None:
         self._to, self._totals, self._write = to, totals, write
         # The store asks the tables itself, since it knows what reviewers chose.
-        self._collator = Collator(options.referring(), to.duplex, NO_TABLES if to.queue else to.tables, totals)
+        self._collator = Collator(options, NO_TABLES if to.queue else to.tables, totals)
         self.journal: Journal | None = None
         self.earlier = Earlier()
         self.run_id = uuid4().hex  # a resumed run keeps its own
@@ -87,7 +86,7 @@ class Results:
 def opened_results(
     to: Destination,
     model: ModelInfo,
-    options: ReadOptions,
+    options: Options,
     totals: Totals,
     show: Callable[[str], object],
     warn: Callable[[str], object],
@@ -112,16 +111,16 @@ def opened_results(
 
 
 def _writer(
-    to: Destination, options: ReadOptions, totals: Totals, show: Callable[[str], object]
+    to: Destination, options: Options, totals: Totals, show: Callable[[str], object]
 ) -> AbstractContextManager[Write]:
-    if to.path and to.deposit:
-        return _deposit_writer(to.path, to.deposit, to.settings, options.business_date)
+    if to.path and FORMATS[to.style].kind == "deposit":
+        return _deposit_writer(to.path, to.style, to.settings, options.business_date)
     images = ImageFolder(to.images, to.path.parent if to.path else Path()) if to.images else None
     return record_writer(to.path or show, to.style, to.columns, images, totals)
 
 
 @contextmanager
-def _deposit_writer(path: Path, style: DepositFormat, settings: Settings, day: str | None) -> Iterator[Write]:
+def _deposit_writer(path: Path, style: str, settings: Settings, day: datetime.date | None) -> Iterator[Write]:
     """Nothing is written unless the run ends well."""
     records: list[Record] = []
     yield records.append
@@ -129,7 +128,7 @@ def _deposit_writer(path: Path, style: DepositFormat, settings: Settings, day: s
 
 
 def _begin_or_resume(
-    journal: Journal, path: Path, to: Destination, model: ModelInfo, options: ReadOptions, warn: Callable[[str], object]
+    journal: Journal, path: Path, to: Destination, model: ModelInfo, options: Options, warn: Callable[[str], object]
 ) -> Earlier:
     origin = Origin(model=model.name, model_is_shipped=model.is_shipped, options=options, queue=to.queue)
     has_rows = path.is_file() and path.stat().st_size > 0

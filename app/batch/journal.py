@@ -6,21 +6,19 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from checkreader.app.batch.origin import Origin
-from checkreader.app.choices import FIRST_SHIPPED_MODEL
 from checkreader.app.inputs.folders import stamp_of
 from checkreader.app.inputs.scans import Scan
 from checkreader.app.output.snapshot import Snapshot
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.records import Record
-from checkreader.app.upgrade.journal import todays_numbers
+from checkreader.app.upgrade.journal import upgrade_journal
 
-FORMAT_VERSION = 2  # 1 had a hash in `options`, and counted thumbnails as pages
+FORMAT_VERSION = 2
 _NEW = f"""
 BEGIN;
 DROP TABLE IF EXISTS run;
@@ -86,10 +84,11 @@ class Journal:
         """Returns what was read, less the failures that are worth another try. `max_error` is the model's own."""
         if self.version > FORMAT_VERSION:
             raise UsageError(f"The run's journal has format {self.version}, which needs a newer checkreader.")
-        (options,) = self._database.execute("SELECT options FROM run").fetchone()
-        origin.check_resumes(self.version, self.model, options, max_error)
         if self.version == 1:
-            self._upgrade(origin)
+            upgrade_journal(self._database, origin, max_error)
+            self.version = FORMAT_VERSION
+        (began,) = self._database.execute("SELECT options FROM run").fetchone()
+        origin.check_resumes(Origin.model_validate_json(began), max_error)
         failures = self._database.execute("SELECT rowid, path, stamp, error FROM pages WHERE error IS NOT NULL")
         with self._database:
             for number, path, stamp, error in failures.fetchall():
@@ -115,29 +114,6 @@ class Journal:
         """Stores the pages with the result file's state, by which a later run can tell that someone has edited it."""
         with self._database:
             self._database.execute("UPDATE run SET results = ?", (results,))
-
-    def _upgrade(self, origin: Origin) -> None:
-        """Brings format 1 up to date in one transaction. It numbered a TIFF's thumbnails among its pages."""
-        began = origin.model_copy(update={"model": self.model, "model_is_shipped": self.model == FIRST_SHIPPED_MODEL})
-        numbers_in = cache(lambda path, stamp: todays_numbers(Path(os.fsdecode(path)), stamp))
-        run = self._database.execute
-        with self._database:
-            run("UPDATE run SET options = ?", (began.model_dump_json(),))
-            for row, path, stamp, old in run("SELECT rowid, path, stamp, page FROM pages").fetchall():
-                if (new := numbers_in(path, stamp).get(old, old)) is None:
-                    run("DELETE FROM pages WHERE rowid = ?", (row,))
-                elif new != old:
-                    records = _RECORDS.validate_json(
-                        *run("SELECT records FROM pages WHERE rowid = ?", (row,)).fetchone()
-                    )
-                    for record in records:
-                        record.source.page = new
-                    run(
-                        "UPDATE pages SET page = ?, records = ? WHERE rowid = ?",
-                        (new, _RECORDS.dump_json(records), row),
-                    )
-            run(f"PRAGMA user_version = {FORMAT_VERSION}")
-        self.version = FORMAT_VERSION
 
     @property
     def run_id(self) -> str:

@@ -14,10 +14,10 @@ from checkreader.app.batch.workers.local import LocalReaders
 from checkreader.app.batch.workers.pool import WorkerPool
 from checkreader.app.batch.workers.process import HeadStart, Process
 from checkreader.app.batch.workers.readers import ReaderPool, WorkerSettings, decoders_for, list_scans
-from checkreader.app.choices import MOST_WORKERS
 from checkreader.app.inputs.decoder import Decoder
 from checkreader.app.inputs.scans import File, Scan
 from checkreader.app.output.snapshot import snapshot_of
+from checkreader.app.schema.defaults import MOST_WORKERS
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.system.ordered_map import ordered_map
 

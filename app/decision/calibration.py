@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from checkreader.app.schema.options import Options
+
 # However good the average is, one value may be at most this many times as risky as the wanted rate.
 _RISKIEST = 4
 _ONE_SIDED_95 = 1.645
@@ -72,3 +74,6 @@ class Calibration(BaseModel):
             return None
         backed = f"they back {bound:.2%} at that threshold" if step.accepted else "no threshold reached it on them"
         return f"The model's calibration checks cannot back an error rate of {max_error:.2%}: {backed}."
+
+    def warning_for(self, options: Options) -> str | None:
+        return self.warning(options.max_error, options.field or "amount") if options.max_error else None

@@ -1,71 +1,74 @@
-"""Checks that were scanned twice, and serials that were used twice."""
+"""The one rule for checks that were scanned twice and serials that were used twice."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
 from checkreader.app.decision.identity import Identity
-from checkreader.app.decision.reasons import raise_flag
 from checkreader.app.schema.records import Record, Source
 
-# Thousands of checks may be for one amount. Only those that lack both line and number are sought among them.
-_MOST_UNDER_A_KEY = 50
+# Under one key, as that of an account whose checks have no serial, only the nearest in order of arrival are compared.
+MOST_UNDER_A_KEY = 50
 
-Place = tuple[str | None, int, int]
-
-
-class Duplicates:
-    def __init__(self, referring: Collection[str]) -> None:
-        self._refer, self._refer_reused = "duplicate" in referring, "serial_reused" in referring
-        self._seen: dict[int, list[tuple[Identity, Place]]] = {}  # by a key's hash, which takes less memory
-
-    def check(self, record: Record) -> Record:
-        """Flags the record if an earlier one was of the same check, or had its serial."""
-        identity, source = Identity.of(record), record.source
-        first = next((place for other, place in self._candidates(identity) if identity.is_same_check(other)), None)
-        if record.duplicate_of or record.serial_used_in:
-            pass  # the review store knows of a still earlier one
-        elif first:
-            flag_duplicate(record, _source_at(first), self._refer)
-        elif used := [place for other, place in self._candidates(identity) if identity.reuses_serial_of(other)]:
-            flag_reused_serial(record, _source_at(used[0]), self._refer_reused)
-        seen = identity, first or (source.path, source.page, source.item)
-        for key in identity.search_keys():
-            (others := self._seen.setdefault(hash(key), [])).append(seen)
-            del others[:-_MOST_UNDER_A_KEY]
-        return record
-
-    def _candidates(self, identity: Identity) -> Iterator[tuple[Identity, Place]]:
-        return (seen for key in identity.search_keys() for seen in self._seen.get(hash(key), ()))
+Relation = Literal["twin", "same_serial"]
 
 
-def flag_duplicate(record: Record, first: Source, refer: bool) -> None:
-    record.duplicate_of = _source_at((first.path, first.page, first.item))
-    raise_flag(record, "duplicate", refer)
+class EarlierCopies(NamedTuple):
+    """Where the item is that a check repeats, or else the one whose serial it has."""
+
+    original: Source | None = None
+    same_serial: Source | None = None
+
+    @classmethod
+    def among(cls, earlier: Iterable[tuple[Relation | None, Source]]) -> "EarlierCopies":
+        """Takes the earlier items, the oldest first."""
+        first: dict[Relation | None, Source] = {}
+        for relation, source in earlier:
+            first.setdefault(relation, Source(path=source.path, page=source.page, item=source.item))
+        return cls(first["twin"]) if "twin" in first else cls(None, first.get("same_serial"))
 
 
-def flag_reused_serial(record: Record, first: Source, refer: bool) -> None:
-    record.serial_used_in = _source_at((first.path, first.page, first.item))
-    raise_flag(record, "serial_reused", refer)
+class Traces(NamedTuple):
+    """What a check is known by: as it was read too, since a second scan may be misread as the first was."""
+
+    final: Identity
+    as_read: Identity
+
+    @classmethod
+    def of(cls, final: Record, as_read: Record | None = None) -> "Traces":
+        identity = Identity.of(final)
+        return cls(identity, Identity.of(as_read) if as_read else identity)
+
+    @property
+    def identities(self) -> tuple[Identity, ...]:
+        return (self.final,) if self.final == self.as_read else self
+
+    def relation_to(self, other: "Traces") -> Relation | None:
+        if any(mine.is_same_check(theirs) for mine in self.identities for theirs in other.identities):
+            return "twin"
+        return "same_serial" if self.final.reuses_serial_of(other.final) else None
+
+    def duplicate_keys(self) -> set[tuple[str, str]]:
+        return {pair for identity in self.identities for pair in identity.duplicate_keys()}
 
 
-def duplicate_keys(record: Record) -> list[str]:
-    """Returns keys for a store that cannot compare checks: two records that share one are of the same check.
+class EarlierChecks:
+    """The checks of a run so far. The review store has the same keys in a table."""
 
-    Stores keep them, so their form must not change.
-    """
-    identity = Identity.of(record)
-    kind, amount, dates = identity.kind, identity.amount, identity.dates.values or ("",)
-    keys = [f"{kind} pixels {identity.picture.pixels}"] if identity.picture else []
-    numbers = identity.numbers.values if identity.numbers.is_sure else ()
-    if amount:
-        # Where the line has no serial, all checks of the account share it.
-        endings = [f" {number}" for number in numbers if not identity.is_numbered] or [""]
-        keys += [
-            f"{kind} {line} {amount} {date}{end}" for line in identity.lines.values for date in dates for end in endings
-        ]
-    if amount and identity.payer and not identity.lines.is_sure:
-        keys += [f"{kind} {identity.payer} {amount} {date} {number}" for date in dates for number in numbers]
-    return keys
+    def __init__(self) -> None:
+        self._count = 0
+        self._seen: dict[int, list[tuple[int, Traces, tuple[str | None, int, int]]]] = {}  # a key's hash is smaller
 
-
-def _source_at(place: Place) -> Source:
-    return Source(path=place[0], page=place[1], item=place[2])
+    def add(self, record: Record) -> EarlierCopies:
+        """Remembers a check, and returns what it repeats."""
+        traces, source, self._count = Traces.of(record), record.source, self._count + 1
+        keys = traces.duplicate_keys()
+        near = {seen[0]: seen[1:] for _, sought in keys for seen in self._seen.get(hash(sought), ())}
+        entry = self._count, traces, (source.path, source.page, source.item)
+        for own in {own for own, _ in keys}:
+            (others := self._seen.setdefault(hash(own), [])).append(entry)
+            del others[:-MOST_UNDER_A_KEY]
+        return EarlierCopies.among(
+            (relation, Source(path=path, page=page, item=item))
+            for _, (other, (path, page, item)) in sorted(near.items())
+            if (relation := traces.relation_to(other))
+        )

@@ -73,9 +73,9 @@ class Identity:
             if self.numbers.differ(other.numbers) and not (self.is_numbered or other.is_numbered):
                 return False
             return same_date or same_number or alike or not (self.dates.values or other.dates.values)
-        if self.lines.differ(other.lines):
-            return False
         payers = SequenceMatcher(None, self.payer, other.payer).ratio() if self.payer and other.payer else None
+        if self.lines.differ(other.lines):  # an account may be misread, however sure the reader is of it
+            return same_number and same_date and (payers or 0) >= _SAME_NAME
         if payers is not None and payers < _OTHER_NAME:
             return False
         if self.numbers.values and other.numbers.values:
@@ -86,12 +86,17 @@ class Identity:
         amounts = {self.amount, other.amount} - {None}
         return self.serial is not None and (self.kind, self.serial) == (other.kind, other.serial) and len(amounts) == 2
 
-    def search_keys(self) -> list[str]:
-        """Returns keys, from narrow to wide, of which it shares one with any check that it may repeat."""
-        keys = [self.picture.pixels if self.picture else None, self.serial]
-        if self.amount:
-            keys += [*(f"{self.amount} {value}" for value in (*self.lines.values, *self.numbers.values)), self.amount]
-        return list(dict.fromkeys(filter(None, keys)))
+    def duplicate_keys(self) -> list[tuple[str, str]]:
+        """Returns pairs of a key that it is kept under, and the key under which its possible copies are kept."""
+        keys, amount = [self.picture.pixels if self.picture else None, self.serial], self.amount
+        lines, numbers, dates = self.lines.values, self.numbers.values, self.dates.values
+        if not amount:
+            return [(key, key) for key in keys if key]
+        keys += [f"{amount} {each}" for each in (*lines, *numbers, *(f"{a} {b}" for a in lines for b in dates))]
+        # Thousands may share an amount and a date, so that is a lead only if one of two lacks a line or a number.
+        kinds = [("whole", "part")] if lines and numbers else [("part", "part"), ("part", "whole")]
+        by_date = [(f"{amount} {date} {own}", f"{amount} {date} {sought}") for date in dates for own, sought in kinds]
+        return [(key, key) for key in keys if key] + by_date
 
 
 def _values(field: FieldResult | None) -> tuple[str, ...]:

@@ -7,7 +7,6 @@ from difflib import get_close_matches
 import numpy as np
 
 from checkreader.app.decision.cancellations import says_cancelled
-from checkreader.app.decision.limits import printed_limit
 from checkreader.app.decision.micr_faults import is_whole_line
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.inspection import Inspection
@@ -15,8 +14,6 @@ from checkreader.app.reading.readings import EMPTY, CheckReading, FieldReading
 from checkreader.app.schema.records import Record
 from checkreader.app.schema.wording import letters_of
 
-# These leave the amount itself in doubt.
-VETOING_FLAGS = frozenset({"obscured", "words_missing", "overlapping", "poor_image"})
 _LIKELY, _SURE = 0.5, 0.8
 _UNLIKELY, _RULED_OUT = 0.35, 0.05
 # A cover makes the words hard to read, so the less sure they are, the less of one needs to be seen.
@@ -41,7 +38,7 @@ _GUARD = re.compile(r"[^\d?]*[$£₹*]|[A-Z]{3}")  # a mark right before the fig
 
 
 def mishap_flags(check: CheckReading, record: Record, foreign: bool) -> list[str]:
-    seen, amount, limit = check.inspection, record.amount.value, printed_limit(check.wording)
+    seen = check.inspection
     may_be_crossed = foreign or record.country in ("gb", "in")
     says_void = says_cancelled(check.wording, seen.chance_of("pantograph") > 0.5, may_be_crossed)
     raised = {
@@ -50,7 +47,6 @@ def mishap_flags(check: CheckReading, record: Record, foreign: bool) -> list[str
         "words_missing": _lacks_words(check),
         "overlapping": seen.chance_of("second_slip") > _LIKELY,
         "poor_image": is_poor_image(seen),
-        "over_limit": amount and limit and int(amount.replace(".", "")) > limit,
         "incomplete_micr": _is_micr_incomplete(check, record),
         "no_payee": _lacks_payee(check),
     }

@@ -1,12 +1,11 @@
 """Which check a back, a coupon or a stub belongs to, by the order in which they were scanned."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from checkreader.app.decision.reasons import raise_flag
 from checkreader.app.inputs.folders import side_in
 from checkreader.app.schema.records import Back, Enclosure, Record, Source, is_whole_check
 
@@ -82,18 +81,12 @@ class Feed(BaseModel):
         return [Placement(self.waiting.pop(0), "item")] if len(self.waiting) > _MOST_WAITING else []
 
 
-def attach(check: Record, slip: Record, role: Role, referring: Collection[str]) -> None:
+def attach(check: Record, slip: Record, role: Role) -> None:
     """Gives a check its back, or one more enclosure."""
     if role == "enclosure":
         check.enclosures = [*check.enclosures, Enclosure(source=slip.source, polygon=slip.polygon)]
     else:
-        set_back(check, Back(source=slip.source, polygon=slip.polygon, endorsed=slip.endorsed), referring)
-
-
-def set_back(check: Record, back: Back, referring: Collection[str]) -> None:
-    check.back = back
-    if back.endorsed is False:
-        raise_flag(check, "unendorsed", "unendorsed" in referring)
+        check.back = Back(source=slip.source, polygon=slip.polygon, endorsed=slip.endorsed)
 
 
 def shape_of(polygon: Sequence[Sequence[float]] | None) -> float | None:

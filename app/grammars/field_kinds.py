@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 
-from checkreader.app.choices import CROP_FIELDS
 from checkreader.app.grammars.dates import date_grammar, guide_grammar
 from checkreader.app.grammars.figures import amount_grammar, digits_grammar
 from checkreader.app.grammars.interpretation import Recognizer
@@ -13,6 +12,7 @@ from checkreader.app.grammars.micr import micr_grammar
 from checkreader.app.grammars.text import number_grammar, text_grammar
 from checkreader.app.grammars.words import words_grammar
 from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.fields import CROP_FIELDS
 from checkreader.gtn import Graph
 from checkreader.segmentation.framing import Framing
 from checkreader.segmentation.line import MICR_STRETCH

@@ -3,16 +3,14 @@
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from pathlib import Path
 
 import numpy as np
 from torch import Tensor
 
-from checkreader.app.choices import LIST_HEADINGS, LONGEST_ENTRY, MOST_ENTRIES
 from checkreader.app.grammars.free_text import TextGrammar
 from checkreader.app.grammars.line_grammar import LOWER_CASE, LineGrammar
 from checkreader.app.grammars.notation import SOMETHING_ELSE, any_of, drop, keep, word
-from checkreader.app.inputs.table_files import read_list
+from checkreader.app.schema.defaults import LONGEST_ENTRY, MOST_ENTRIES
 from checkreader.app.schema.errors import UsageError
 from checkreader.recognizer.alphabet import ALPHABET, CURRENCY_SIGNS, DIGITS, FILLER, PRINTABLE, encode
 
@@ -74,11 +72,10 @@ class Lexicon:
         return self.entries[int(output)], reading.text(reading.best[output]), chance
 
 
-def lexicon_of(entries: Iterable[str] | Path | None) -> Lexicon | None:
-    """Returns the lexicon of the entries, or of a file of them. The same list's graph is built only once."""
-    if entries is None:
+def lexicon_of(entries: Iterable[str] | None) -> Lexicon | None:
+    """Returns the lexicon of the entries, if any are given. The same list's graph is built only once."""
+    if entries is None or entries == ():
         return None
-    entries = read_list(entries, LIST_HEADINGS["lexicon"]) if isinstance(entries, Path) else entries
     return _kept_lexicon((entries,) if isinstance(entries, str) else tuple(entries))
 
 

@@ -12,20 +12,23 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
 from checkreader.app.grammars.micr_parts import is_routing_number
+from checkreader.app.inputs.table_files import entries_of
 from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.options import USAGES, Options
 
 SettingsGiven = str | os.PathLike[str] | Mapping[str, Any] | None
 COMMANDS = ("read", "explain", "ocr", "serve", "export", "evaluate", "train", "calibrate")
 # fmt: off
+_LISTS = tuple(name for name, usage in USAGES.items() if usage.is_list_of_names)
 PATH_OPTIONS = (
-    "paths", "datasets", "image", "output", "images", "items", "model", "compare", "payees", "payers", "lexicon",
-    "payer_table", "issued", "database",
+    *_LISTS, "paths", "datasets", "image", "output", "images", "items", "model", "compare", "lexicon", "payer_table",
+    "issued", "database",
 )
+# Those of a reading, and the commands' own, to which a test holds these.
 OPTIONS = (
-    *PATH_OPTIONS, "format", "overwrite", "resume", "duplex", "expect_total", "expect_count", "field", "country",
-    "max_error", "require", "refer_on", "allow", "business_date", "device", "workers", "ray", "timeout", "queue",
-    "review_share", "columns", "batch", "host", "port", "allow_anonymous", "retention_days", "request_timeout", "page",
-    "item", "minutes", "passes", "force", "seed",
+    *USAGES, *PATH_OPTIONS, "format", "overwrite", "resume", "expect_total", "expect_count", "device", "workers", "ray",
+    "timeout", "queue", "review_share", "columns", "batch", "host", "port", "allow_anonymous", "retention_days",
+    "request_timeout", "page", "item", "minutes", "passes", "force", "seed",
 )
 # fmt: on
 
@@ -92,13 +95,25 @@ class Settings(BaseModel):
     def defaults(self, command: str) -> dict[str, Any]:
         return self.options.get("", {}) | self.options.get(command, {})
 
+    def reading(self) -> dict[str, Any]:
+        """Returns what the file says of the options of a reading, as `options_of` takes it."""
+        said = self.defaults("read")
+        return {name: Path(str(said[name])) if name in _LISTS else said[name] for name in USAGES if name in said}
+
+
+def options_of(given: Mapping[str, Any]) -> Options:
+    """Returns the options of a reading, whose lists may be files. Raises UsageError."""
+    return Options.of(**{name: entries_of(value, name) if name in _LISTS else value for name, value in given.items()})
+
 
 def load_settings(given: SettingsGiven) -> Settings:
     """Returns those of a TOML file, whose paths start from its folder, or of a mapping. Raises UsageError."""
     if given is None or isinstance(given, Mapping):
         return _settings_of(given or {}, Path(), "The settings")
     try:
-        content = tomllib.loads(Path(given).read_text("utf-8-sig"))
+        return _settings_of(tomllib.loads(Path(given).read_text("utf-8-sig")), Path(given).parent, str(given))
+    except RecursionError:
+        raise UsageError(f"{given} is nested too deeply. A setting is one value, or a list of values.") from None
     except OSError as error:
         raise UsageError(f"{given} cannot be read: {error.strerror}.") from error
     except UnicodeError as error:
@@ -106,7 +121,6 @@ def load_settings(given: SettingsGiven) -> Settings:
     except tomllib.TOMLDecodeError as error:
         remedy = "Text needs straight quotes, and a path with backslashes single ones."
         raise UsageError(f"{given} is not TOML: {error}. {remedy}") from error
-    return _settings_of(content, Path(given).parent, str(given))
 
 
 def _settings_of(content: Mapping[str, Any], folder: Path, place: str) -> Settings:

@@ -12,11 +12,15 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from checkreader.app.choices import MOST_ENTRIES
 from checkreader.app.inputs.sheets import sheet_names, sheet_rows
 from checkreader.app.schema.countries import ALL_MONEY
+from checkreader.app.schema.defaults import MOST_ENTRIES
 from checkreader.app.schema.errors import UsageError
 
+# Under which heading each list stands, if its file is a table.
+LIST_HEADINGS = {
+    "payees": ("payee", "payee_name", "name"), "payers": ("payer", "payer_name", "name"), "lexicon": ("word", "name"),
+}  # fmt: skip
 _DELIMITERS = ",;\t|"
 _MOST_ROWS_ABOVE_THE_HEADER = 1000
 _MARKS = "|".join(re.escape(mark) for money in ALL_MONEY for mark in money.marks.split())
@@ -66,6 +70,11 @@ def read_table(
         if ignored := [repr(cell) for cell, name in zip(header, names, strict=True) if cell and name not in columns]:
             warn(f"{file} has columns that are ignored: {', '.join(ignored)}. Those read are {', '.join(columns)}.")
         yield from _rows_under(file, header, names, rows, columns)
+
+
+def entries_of(given: Iterable[str] | Path | None, option: str) -> Iterable[str] | None:
+    """Returns the entries of an option's list, which may be given as a file."""
+    return read_list(given, LIST_HEADINGS[option]) if isinstance(given, Path) else given
 
 
 def read_list(file: TableFile, headings: Sequence[str] = ("name",)) -> list[str]:

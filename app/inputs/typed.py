@@ -69,3 +69,8 @@ def parse_answer(text: str) -> str:
     if text.lower() not in _ANSWERS:
         raise ValueError(f"{text!r} is neither yes nor no")
     return _ANSWERS[text.lower()]
+
+
+def printable(text: str) -> str:
+    """A file's name must not steer the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)

@@ -11,7 +11,6 @@ from checkreader.app.matching.names import Grade, fit_of, parse_name, slips_allo
 from checkreader.app.matching.user_table import Cells, UserTable, numbered
 from checkreader.app.schema.records import FieldResult, IssuedCheck, Record
 
-FLAGS = ("not_issued", "issue_mismatch")
 _VOID = ("yes", "y", "true", "1", "x", "v", "void", "voided", "cancelled", "canceled", "stop", "stopped")
 _NOT_VOID = ("", "no", "n", "false", "0", "-", "i", "issued")
 

@@ -1,13 +1,13 @@
 """The tables of one run or upload, and what they add to each check's record."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from checkreader.app.decision.reasons import raise_flag
 from checkreader.app.inputs.table_files import TableFile
+from checkreader.app.matching.accounts import accounts_of
 from checkreader.app.matching.issued import IssuedList
-from checkreader.app.matching.payers import Choice, PayerTable, match_payer
-from checkreader.app.schema.records import Record, is_whole_check
+from checkreader.app.matching.payers import Choice, Match, PayerTable, match_payer
+from checkreader.app.schema.records import Payer, Record, is_whole_check
 
 
 class Tables(NamedTuple):
@@ -22,20 +22,26 @@ class Tables(NamedTuple):
             IssuedList.read(issued, warn) if issued else None,
         )
 
-    def apply(self, record: Record, referring: Collection[str], choices: Sequence[Choice] = ()) -> Record:
-        """Adds the payer and the flags. No value of the record changes."""
+    def look_up(
+        self, record: Record, as_read: Record, keyed: Mapping[str, str | None], choices: Sequence[Choice]
+    ) -> str | None:
+        """Enters the payer and the issued check in the record, and returns the flag that the latter calls for."""
         if not is_matched(record):
-            return record
-        flags: list[str | None] = []
-        if self.payer_table or choices:
+            return None
+        if "payer_id" in keyed:
+            payer = Payer(id=chosen, name=keyed.get("payer_name")) if (chosen := keyed["payer_id"]) else None
+            Match(payer, "reviewer" if payer else None, () if payer else as_read.payer_offers).enter_in(record)
+        elif (self.payer_table or choices) and (not keyed or _may_be_another_payer(record, as_read, keyed)):
             match_payer(record, self.payer_table, choices).enter_in(record)
-            flags.append("unmatched_payer" if self.payer_table and not record.payer_id else None)
-        if self.issued:
-            record.issued, flag = self.issued.look_up(record)
-            flags.append(flag)
-        for flag in filter(None, flags):
-            raise_flag(record, flag, flag in referring)
-        return record
+        if not self.issued:
+            return None
+        record.issued, flag = self.issued.look_up(record)
+        return flag
+
+
+def _may_be_another_payer(record: Record, as_read: Record, keyed: Collection[str]) -> bool:
+    has_other_account = accounts_of(record)[:1] != accounts_of(as_read)[:1]
+    return has_other_account or ("payer" in keyed and as_read.payer_matched_by != "account")
 
 
 def is_matched(record: Record) -> bool:

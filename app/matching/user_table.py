@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar, Self
 
-from checkreader.app.choices import LONGEST_ENTRY, MOST_ROWS
 from checkreader.app.inputs.table_files import TableFile, read_table
+from checkreader.app.schema.defaults import LONGEST_ENTRY, MOST_ROWS
 from checkreader.app.schema.errors import UsageError
 
 Cells = Sequence[str]

@@ -8,7 +8,6 @@ from typing import Any
 import torch
 from torch import nn
 
-from checkreader.app.choices import SHIPPED_MODEL, Device
 from checkreader.app.decision.calibration import Calibration
 from checkreader.app.models.model_file import (
     Architecture,
@@ -21,6 +20,7 @@ from checkreader.app.models.model_file import (
     with_rows,
 )
 from checkreader.app.reading.networks import Networks
+from checkreader.app.schema.defaults import SHIPPED_MODEL, Device
 from checkreader.app.schema.errors import UsageError
 from checkreader.recognizer.alphabet import ALPHABET, NOTHING
 from checkreader.recognizer.grammar_weights import GrammarWeights

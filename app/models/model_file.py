@@ -12,6 +12,7 @@ from torch import Tensor
 
 from checkreader.app.schema.errors import CheckReaderError
 from checkreader.app.system.files import atomically
+from checkreader.app.upgrade.model import networks_of_version_1
 
 _FORMAT = "checkreader-model"
 _FORMAT_VERSION = 2
@@ -31,24 +32,6 @@ def finder_classes(kinds: tuple[str, ...]) -> list[str]:
 
 def locator_classes(regions: tuple[str, ...]) -> list[str]:
     return [f"{region}.{output}" for region in regions for output in ("inside", "left", "top", "right", "bottom")]
-
-
-# Files of version 1 do not state these. They are spelled out because the networks' own constants may change.
-_ALPHABET_1 = ["\0", *map(chr, range(32, 127)), *"⁰¹²³⁴⁵⁶⁷⁸⁹⁄—₹⑆⑇⑈⑉"]
-_REGIONS_1 = (
-    "check", "courtesy_amount", "legal_amount", "date", "micr", "payee", "payer", "memo", "check_number", "signature",
-    "second_row", "date_guide",
-)  # fmt: skip
-_SWEEP_1 = Architecture({"channels": [32, 64, 96], "width": 192}, _ALPHABET_1)
-VERSION_1 = {
-    "finder": Architecture({"width": 64}, finder_classes(("check", "back", "deposit_ticket"))),
-    "locator": Architecture({"width": 64}, locator_classes(_REGIONS_1)),
-    "lenet": Architecture({"widths": [32, 64, 256, 160]}, _ALPHABET_1),
-    "sweep": _SWEEP_1,
-    "text": _SWEEP_1,
-    "grammars.courtesy_amount": Architecture({}, _ALPHABET_1),
-    "grammars.digits": Architecture({}, _ALPHABET_1),
-}
 
 
 @dataclass(frozen=True)
@@ -72,10 +55,11 @@ class ModelFile:
             raise CheckReaderError("bad_model", message)
         if facts.pop("checksum", None) != _checksum(tensors, facts):
             raise damaged(path, "its content does not match its checksum")
-        if version == "1" and facts.get("alphabet") != "".join(_ALPHABET_1[1:]):
-            raise other_alphabet(path)
         try:
-            return cls(tensors, VERSION_1 if version == "1" else networks_from_json(facts["networks"]), facts)
+            stated = networks_of_version_1(facts) if version == "1" else json.loads(facts["networks"])
+            if stated is None:
+                raise other_alphabet(path)
+            return cls(tensors, {name: Architecture(**each) for name, each in stated.items()}, facts)
         except (KeyError, TypeError, ValueError) as error:
             raise damaged(path, "it does not state its networks") from error
 

@@ -8,41 +8,25 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO
 
-from checkreader.app.inputs.settings import Bank
+from checkreader.app.decision.obstacles import MOST_CENTS, x9_line_of
+from checkreader.app.inputs.settings import Bank, Settings
 from checkreader.app.output.bitonal import back_of, front_of, group_4
-from checkreader.app.output.deposit import Deposit, Entry, Obstacle, undecided
-from checkreader.app.output.x9_line import line_of
+from checkreader.app.output.deposit import Deposit, Entry, Obstacle, bank_of
 from checkreader.app.schema.errors import InputError, UnfitError
 
 _ITEMS_IN_A_BUNDLE = 300
-_MOST_CENTS = 10**10 - 1
 _ENCODINGS = {"ebcdic": "cp037", "ascii": "ascii"}
 _LEVELS = {"x9.37": "03", "x9.100-187": "35"}
 _FORWARD, _IMAGES_AND_NO_PAPER, _CREDITS_LEFT_OUT = "01", "G", "0"
 
 
 def cash_letter_obstacles(deposit: Deposit) -> Iterator[Obstacle]:
-    for entry in deposit.entries():
-        yield from undecided(entry)
-        record = entry.record
-        if not entry.is_counted:
-            continue
-        if record.country not in ("us", None) or record.currency not in ("USD", None) or "foreign" in record.flags:
-            yield entry.obstacle("It is not an American check in dollars.", "country")
-            continue
-        try:
-            line_of(entry)
-        except ValueError as error:
-            yield entry.obstacle(str(error), "micr")
-        if not record.back:
-            yield entry.obstacle("It has no back.")
-        if _cents(entry) > _MOST_CENTS:
-            yield entry.obstacle("Its amount is too large for a cash letter.")
+    return (obstacle for entry in deposit.entries() for obstacle in entry.obstacles())
 
 
-def write_cash_letter(file: BinaryIO, deposit: Deposit, bank: Bank) -> None:
+def write_cash_letter(file: BinaryIO, deposit: Deposit, settings: Settings) -> None:
     """Raises UnfitError, at the end, for items whose pictures cannot be had."""
-    letter, entries = _Letter(file, deposit, bank), deposit.counted()
+    letter, entries = _Letter(file, deposit, bank_of(settings)), deposit.counted()
     letter.open()
     while bundle := list(islice(entries, _ITEMS_IN_A_BUNDLE)):
         letter.add_bundle(bundle)
@@ -97,15 +81,19 @@ class _Letter:
             to_a_checking_account_by_remote_capture = "106"
             fields = f"62{bank}{account}{cents:014}{self._first_sequence:015}K{to_a_checking_account_by_remote_capture}"
             self._write(fields.ljust(100))
-        elif cents > _MOST_CENTS:
+        elif cents > MOST_CENTS:
             raise UnfitError(["The total is too large for a credit in record 61."])
         else:
             self._write("61", bank, account, f"{cents:010}{self._first_sequence:015}", _IMAGES_AND_NO_PAPER)
 
     def _add_check(self, entry: Entry) -> None:
         self._counts.update(items=1, cents=_cents(entry))
-        bank, line, sequence = self._bank, line_of(entry), f"{self._first_sequence + self._counts['items']:015}"
-        corrected = "3" if "micr" in entry.keyed else "0"
+        bank, line, sequence = (
+            self._bank,
+            x9_line_of(entry.record),
+            f"{self._first_sequence + self._counts['items']:015}",
+        )
+        corrected = "3" if entry.is_keyed("micr") else "0"
         micr = f"{line.auxiliary:>15}{line.code:1}{line.routing}{line.on_us:>20}"
         # The line is valid, the sender is the bank of first deposit, one addendum follows, and the image is archived.
         self._write("25", micr, f"{_cents(entry):010}", sequence, _IMAGES_AND_NO_PAPER, " 1Y01", corrected, "B")

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from checkreader.app.choices import CHECK_FIELDS
 from checkreader.app.schema.errors import UsageError
-from checkreader.app.schema.records import Amount, Record, fields_read, warnings_of
+from checkreader.app.schema.fields import CHECK_FIELDS
+from checkreader.app.schema.records import Record, fields_read, main_reading, warnings_of
 
 _MICR_PARTS = ("routing", "account", "serial")
 # Users' scripts count on these positions, so every field that came later has its column after all the others.
@@ -98,12 +98,6 @@ def cells_of(record: Record) -> dict[str, object]:
         "back": back and str(back.source),
         "endorsed": back and back.endorsed,
     }
-
-
-def main_reading(record: Record) -> tuple[str, Amount]:
-    """The amount of a check, or the one field of a crop."""
-    fields = list(fields_read(record.fields).items())
-    return fields[0] if len(fields) == 1 else ("amount", record.amount)
 
 
 def typed_cell(name: str, value: str | None) -> object:

@@ -4,14 +4,20 @@ import datetime
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
+from checkreader.app.inputs.settings import Bank, Settings
+from checkreader.app.inputs.typed import printable
 from checkreader.app.output.pictures import Loader
-from checkreader.app.output.tables import printable
-from checkreader.app.schema.errors import UnfitError
+from checkreader.app.output.totals import COUNTED, row_of
+from checkreader.app.schema.errors import UnfitError, UsageError
+from checkreader.app.schema.flags import CAUSES
+from checkreader.app.schema.formats import FORMATS, load
 from checkreader.app.schema.records import Record
+from checkreader.app.system.files import atomically
 
 
 class Part(BaseModel):
@@ -23,16 +29,21 @@ class Part(BaseModel):
 
 @dataclass(frozen=True)
 class Entry:
-    record: Record  # with a person's corrections
-    is_counted: bool  # in the total
-    is_decided: bool
+    record: Record  # as it is assessed now
     front: Loader
     back: Loader
-    keyed: Collection[str] = ()  # the fields that a person vouched for
     fund: str | None = None
     note: str | None = None
     splits: Sequence[Part] = ()
     id: str | None = None
+
+    @property
+    def is_counted(self) -> bool:
+        return row_of(self.record).group in COUNTED
+
+    @property
+    def is_decided(self) -> bool:
+        return self.record.status in ("accepted", "confirmed")
 
     @property
     def amount(self) -> Decimal:
@@ -45,6 +56,15 @@ class Entry:
     def text_of(self, name: str) -> str:
         field = getattr(self.record.fields, name)
         return (field and field.value) or ""
+
+    def is_keyed(self, name: str) -> bool:
+        return bool((field := getattr(self.record.fields, name)) and field.confidence == 1)
+
+    def obstacles(self, among: Collection[str] = CAUSES) -> Iterator["Obstacle"]:
+        """Yields the record's obstacles in words."""
+        for code in filter(among.__contains__, self.record.obstacles):
+            why = self.record.messages[:1] if code == "undecided" else []
+            yield self.obstacle(" ".join([CAUSES[code].sentence, *why]), CAUSES[code].field)
 
     def obstacle(self, cause: str, field: str | None = None) -> "Obstacle":
         return Obstacle(id=self.id, place=printable(str(self.record.source)), cause=cause, field=field)
@@ -70,17 +90,25 @@ class Obstacle(BaseModel):
         return f"{self.place}: {self.cause}"
 
 
-def undecided(entry: Entry) -> Iterator[Obstacle]:
-    if entry.record.error and not entry.is_decided:
-        yield entry.obstacle("It could not be read. Scan it again, and leave this item out.")
-    elif not entry.is_decided:
-        yield entry.obstacle(" ".join(["It is undecided.", *entry.record.messages[:1]]))
-    elif not entry.amount:
-        yield entry.obstacle("It has no amount.")
+def bank_of(settings: Settings) -> Bank:
+    if not settings.bank:
+        raise UsageError("A cash letter needs --settings with a table [bank]: destination_routing and origin_routing.")
+    return settings.bank
 
 
-def require_fit(deposit: Deposit, obstacles: Iterable[Obstacle]) -> None:
-    if found := list(obstacles):
+def obstacles_to(deposit: Deposit, style: str) -> list[Obstacle]:
+    """Returns what keeps the file from being written, as far as that shows without the pictures."""
+    finder = FORMATS[style].obstacles
+    return list(load(finder)(deposit)) if finder else []
+
+
+def write_deposit(path: Path, style: str, deposit: Deposit, settings: Settings) -> None:
+    """Writes the file whole or not at all. Raises UnfitError with every item that is in the way."""
+    if FORMATS[style].needs_bank:
+        bank_of(settings)
+    if found := obstacles_to(deposit, style):
         raise UnfitError(found)
-    if next(deposit.counted(), None) is None:
+    if FORMATS[style].obstacles and next(deposit.counted(), None) is None:
         raise UnfitError(["The deposit has no checks."])
+    with atomically(path) as partial, partial.open("wb") as file:
+        load(FORMATS[style].writer)(file, deposit, settings)

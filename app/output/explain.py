@@ -9,17 +9,17 @@ import torch
 
 from checkreader import gtn
 from checkreader.app.decision.verdict import decide
-from checkreader.app.grammars.field_kinds import BY_CUTS
+from checkreader.app.grammars.field_kinds import BY_CUTS, field_kind
 from checkreader.app.grammars.interpretation import FiguresInterpretation, Interpretation
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.models.model import Model
-from checkreader.app.options import Options
 from checkreader.app.output.markup import data_url, document, outline, picture, table
 from checkreader.app.pipeline import read_fields, read_images
 from checkreader.app.reading.early_exit import cuts
 from checkreader.app.reading.readings import EMPTY, ArcReading, FieldReading
 from checkreader.app.reading.recognition import ByCuts
 from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Source, fields_read
 from checkreader.recognizer.alphabet import ALPHABET
 from checkreader.segmentation.cuts import Segmentation
@@ -40,14 +40,14 @@ _DRAWN_BEAM = 9.0
 @torch.no_grad()
 def explain(model: Model, image: np.ndarray, source: Source, options: Options, slip: int | None = None) -> str:
     """Explains the slip with this number, counted from 1 as in the records, or else the likeliest check."""
-    (checks,) = read_images(model, [image], options.kind, one_each=slip is None)
+    (checks,) = read_images(model, [image], field_kind(options.field), one_each=slip is None)
     if slip and slip > len(checks):
         raise UsageError(f"{source} has no item {slip}. The last is {len(checks)}.")
     check, source = checks[(slip or 1) - 1], source.model_copy(update={"item": slip or source.item})
     record = decide(check, source, model.name, model.calibration, options)
     (check,) = read_fields(model, [check], [cuts])  # to be shown, though an easy check was decided without them
     results = fields_read(record.fields)
-    decided = results[options.kind.name] if options.kind else record.amount
+    decided = results[options.field] if options.field else record.amount
     rows = [(name, str(each.value or "-"), each.confidence, each.text or "") for name, each in results.items()]
     parts = [
         f"<h1>{escape(decided.value or 'No value')}: {record.status}</h1>",

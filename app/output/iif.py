@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import BinaryIO
 
-from checkreader.app.inputs.settings import Books
-from checkreader.app.output.deposit import Deposit, Entry, Obstacle, undecided
-from checkreader.app.output.tables import as_text
+from checkreader.app.inputs.settings import Settings
+from checkreader.app.output.deposit import Deposit, Entry, Obstacle
+from checkreader.app.output.rows import as_text
 
 _COLUMNS = ("TRNSTYPE", "DATE", "ACCNT", "NAME", "CLASS", "AMOUNT", "DOCNUM", "MEMO", "PAYMETH", "CLEAR")
 _ENCODING = "cp1252"
@@ -20,15 +20,16 @@ def iif_obstacles(deposit: Deposit) -> Iterator[Obstacle]:
     currencies = Counter(entry.record.currency for entry in deposit.counted() if entry.record.currency)
     usual = max(currencies, key=currencies.__getitem__, default=None)
     for entry in deposit.entries():
-        yield from undecided(entry)
+        yield from entry.obstacles(("undecided", "failed", "no_amount"))
         record = entry.record
         if entry.is_counted and (record.currency or ("foreign" if "foreign" in record.flags else usual)) != usual:
             cause = f"It is in {record.currency or 'a foreign currency'}, and the deposit in {usual or 'another'}."
             yield entry.obstacle(cause, "currency")
 
 
-def write_iif(file: BinaryIO, deposit: Deposit, books: Books) -> None:
+def write_iif(file: BinaryIO, deposit: Deposit, settings: Settings) -> None:
     """Writes one transaction, with a line for each check or for each fund that it is split among."""
+    books = settings.books
 
     def write(*cells: str) -> None:
         file.write("\t".join(cells).encode(_ENCODING) + b"\r\n")
@@ -58,7 +59,7 @@ def _name_and_memo(entry: Entry) -> tuple[str, str]:
     record, note, read = entry.record, entry.note or "", entry.text_of("payer")
     if record.payer_name:
         return record.payer_name, note
-    if "payer" in entry.keyed or (record.fields.payer and record.fields.payer.accepted):
+    if entry.is_keyed("payer") or (record.fields.payer and record.fields.payer.accepted):
         return read.replace(":", " "), note  # a colon would make it a job of another customer
     return "", " - ".join(filter(None, [read, note]))
 

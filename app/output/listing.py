@@ -14,9 +14,10 @@ from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
+from checkreader.app.inputs.settings import Settings
+from checkreader.app.inputs.typed import printable
 from checkreader.app.output.deposit import Deposit, Entry
 from checkreader.app.output.snapshot import as_jpeg
-from checkreader.app.output.tables import printable
 from checkreader.app.schema.errors import InputError
 
 _PLAIN, _BOLD = "DejaVuSans", "DejaVuSans-Bold"
@@ -97,9 +98,10 @@ class _Listing:
         self._canvas.line(_LEFT, self._y, _RIGHT, self._y)
 
 
-def write_listing(file: BinaryIO, deposit: Deposit, depositor: str = "") -> None:
+def write_listing(file: BinaryIO, deposit: Deposit, settings: Settings) -> None:
     """An item that is undecided is marked, and so is a total that it makes provisional."""
     _register_fonts()
+    depositor = settings.bank.origin_name if settings.bank else ""
     listing, counts, undecided = _Listing(file, deposit, depositor), Counter[str](), 0
     sums: dict[str, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))  # by currency and fund
     for entry in deposit.entries():

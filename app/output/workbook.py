@@ -2,7 +2,7 @@
 
 import datetime
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from itertools import count
@@ -13,9 +13,10 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
-from checkreader.app.batch.totals import Totals
 from checkreader.app.output.columns import Columns, Link
-from checkreader.app.schema.records import FIELDS
+from checkreader.app.output.rows import Target, Write
+from checkreader.app.output.totals import Totals
+from checkreader.app.schema.fields import FIELDS
 from checkreader.app.system.files import atomically
 
 _ROWS_PER_SHEET, _LINKS_PER_SHEET = 1_048_575, 65_530
@@ -68,16 +69,17 @@ class _Book:
 
 
 @contextmanager
-def workbook_writer(path: Path, columns: Columns, totals: Totals) -> Iterator[Callable[[Sequence[object]], None]]:
+def workbook_writer(target: Target) -> Iterator[Write]:
     """A workbook cannot be added to, so the file appears when the run ends or is interrupted."""
+    assert isinstance(target.to, Path)
     with tempfile.TemporaryDirectory() as folder:
         workbook = Workbook(None, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        book = _Book(workbook, columns)
+        book = _Book(workbook, target.columns)
         try:
-            yield book.add
+            yield lambda result: list(map(book.add, result.rows))
         finally:
-            book.add_summary(totals)
-            with atomically(path) as partial:
+            book.add_summary(target.totals)
+            with atomically(target.to) as partial:
                 workbook.filename = str(partial)
                 try:
                     workbook.close()

@@ -1,38 +1,30 @@
-"""The text of any page, line by line, through the same network and graphs as a check's fields."""
+"""The lines of any page: how they are found, and which readings of them count as text."""
 
 import math
 import statistics
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-import torch
 
-from checkreader.app.decision.field_results import rounded
 from checkreader.app.grammars.field_kinds import TEXT
 from checkreader.app.grammars.line_grammar import LineInterpretation
 from checkreader.app.grammars.text import Lexicon
-from checkreader.app.inputs import Item
-from checkreader.app.models.model import Model
-from checkreader.app.pipeline import read_fields
 from checkreader.app.reading.field_arcs import FieldArc
-from checkreader.app.reading.page_lines import detect_lines, read_lines
-from checkreader.app.reading.readings import FieldReading
-from checkreader.app.reading.segmenting import segment_arc
-from checkreader.app.schema.errors import InputError, internal_error
-from checkreader.app.schema.records import Failure, TextLine, TextPage
-from checkreader.segmentation.cuts import TooComplexError
+from checkreader.app.reading.page_lines import Line, detect_lines
+from checkreader.app.reading.readings import FieldReading, rounded
+from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.records import TextLine
 from checkreader.segmentation.detector import DetectedLine, Detector
 from checkreader.segmentation.framing import Framing, Row
-from checkreader.segmentation.page import Page, straighten
+from checkreader.segmentation.page import Page
 from checkreader.segmentation.reading_order import reading_order
 
 MOST_LINES = 1500
 # The views that the detector gets, in pixels.
 _FIRST_SIDE, _LONGEST_SIDE, _SIDE_FOR_LARGE_TYPE = 1600, 3300, 150
 _BEST_HEIGHT, _CLOSE_ENOUGH, _MOST_ENLARGING = 20, 1.5, 2
-_LEAST_SKEW = 0.1
+LEAST_SKEW = 0.1
 _LOWEST_LINE = 5
 _LINE = replace(TEXT, doubts_print=False)  # the recurrent network knows few marks, and would outvote them
 _FRAMING = Framing(widening=0)  # what lies beside a line is another line
@@ -40,25 +32,7 @@ _FRAMING = Framing(widening=0)  # what lies beside a line is another line
 _LEAST_CONFIDENCE_PER_CHARACTER = 0.45
 
 
-def read_pages(model: Model, stream: Iterable[Item], lexicon: Lexicon | None = None) -> Iterator[TextPage]:
-    for item in stream:
-        page = TextPage(source=item.source, model=model.name)
-        if isinstance(item.content, InputError):
-            page.error = Failure(code=item.content.code, message=item.content.message)
-        else:
-            try:
-                page.lines = _read_lines(model, straighten(Page.whole(item.content), _LEAST_SKEW), lexicon)
-            except TooComplexError:
-                page.error = Failure(code="too_large", message=f"The page has over {MOST_LINES} lines.")
-            except torch.AcceleratorError:
-                raise  # the GPU is lost to this process, so a new one has to take over
-            except Exception as fault:
-                error = internal_error(fault)
-                page.error = Failure(code=error.code, message=error.message)
-        yield page
-
-
-def _lines_on(detector: Detector, page: Page) -> list[DetectedLine]:
+def lines_on_page(detector: Detector, page: Page) -> list[DetectedLine]:
     """Returns them in reading order, from a view in which the usual line has a height that suits the detector."""
     side = max(page.box.width, page.box.height)
     scale = min(_FIRST_SIDE / side, 1)
@@ -70,25 +44,23 @@ def _lines_on(detector: Detector, page: Page) -> list[DetectedLine]:
     if not 1 / _CLOSE_ENOUGH < better / scale < _CLOSE_ENOUGH:
         lines = detect_lines(detector, page, better)
     if len(lines) > MOST_LINES:
-        raise TooComplexError
+        raise InputError("too_large", f"The page has over {MOST_LINES} lines.")
     by_box = {line.box: line for line in lines}
     return [by_box[box] for box in reading_order(list(by_box))]
 
 
-@torch.no_grad()
-def _read_lines(model: Model, page: Page, lexicon: Lexicon | None) -> list[TextLine]:
-    found = read_lines(model.text, page, _lines_on(model.detector, page))
-    arcs = (FieldArc(_LINE, (Row(page, line.box, _FRAMING),), (line.scores,), by_hand=line.by_hand) for line in found)
-    lines = []
-    for line, arc in zip(found, arcs, strict=True):
-        field = read_fields(model, [segment_arc(model, arc)])[0].fields[TEXT.name]
-        polygon = page.polygon(line.box)  # cut off at the edge of the image
-        if not field.best or np.ptp(polygon[:, 1]) < _LOWEST_LINE:
-            continue
-        if field.confidence > math.pow(_LEAST_CONFIDENCE_PER_CHARACTER, len(field.best)):
-            text = _with_lexicon(field, lexicon) if lexicon else field.shown(field.best)
-            lines.append(TextLine(text=text, confidence=round(field.confidence, 4), polygon=rounded(polygon)))
-    return lines
+def arc_of(page: Page, line: Line) -> FieldArc:
+    return FieldArc(_LINE, (Row(page, line.box, _FRAMING),), (line.scores,), by_hand=line.by_hand)
+
+
+def text_line_of(field: FieldReading, polygon: np.ndarray, lexicon: Lexicon | None) -> TextLine | None:
+    """Returns nothing for a speck, or for a line that the edge of the image has cut off."""
+    if not field.best or np.ptp(polygon[:, 1]) < _LOWEST_LINE:
+        return None
+    if field.confidence <= math.pow(_LEAST_CONFIDENCE_PER_CHARACTER, len(field.best)):
+        return None
+    text = _with_lexicon(field, lexicon) if lexicon else field.shown(field.best)
+    return TextLine(text=text, confidence=round(field.confidence, 4), polygon=rounded(polygon))
 
 
 def _with_lexicon(field: FieldReading, lexicon: Lexicon) -> str:

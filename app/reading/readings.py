@@ -182,3 +182,7 @@ class CheckReading:
 
     def arcs(self) -> list[ArcReading]:
         return [arc for field in self.fields.values() for arc in field.candidates]
+
+
+def rounded(polygon: np.ndarray) -> list[tuple[int, int]]:
+    return [(x, y) for x, y in np.rint(polygon).astype(int).tolist()]

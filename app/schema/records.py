@@ -1,14 +1,14 @@
 """The record: one per check, the same from the library, the command line and HTTP."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, create_model, model_validator
 
 from checkreader.app.schema.countries import currency_of
 from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.fields import FIELDS, About
 
-Holds = Literal["money", "date", "micr", "digits", "text", "answer"]
+Status = Literal["accepted", "referred", "failed", "confirmed", "rejected"]  # the last two by a person
 OtherSlip = Literal["back", "deposit_ticket", "coupon", "other"]
 _IF_ANY = Field(exclude_if=lambda value: value is None)
 _IF_SOME = Field(exclude_if=lambda values: not values)
@@ -89,39 +89,28 @@ class SignatureResult(FieldResult):
     value: bool | None = None  # type: ignore[assignment]
 
 
-@dataclass(frozen=True)
-class About:
-    """What the rest of the program needs to know of a field: how its values are typed, and where it is read."""
-
-    holds: Holds
-    title: str = ""  # in a sentence, if its name will not do
-    on_check: bool = True
-    as_crop: bool = False
+def _result_type(about: About) -> Any:
+    kind = (
+        NameResult if about.has_list else {"micr": MicrResult, "answer": SignatureResult}.get(about.holds, FieldResult)
+    )
+    return Annotated[kind | None, _IF_ANY]
 
 
-class Fields(BaseModel):
-    """A field that was not looked for is left out. One that is absent or blank has no value."""
+if TYPE_CHECKING:
 
-    # This is the one table of the fields. A new one goes last, as its column does.
-    courtesy_amount: Annotated[FieldResult | None, _IF_ANY, About("money", "amount in figures", as_crop=True)] = None
-    legal_amount: Annotated[FieldResult | None, _IF_ANY, About("money", "amount in words", as_crop=True)] = None
-    date: Annotated[FieldResult | None, _IF_ANY, About("date", as_crop=True)] = None
-    micr: Annotated[MicrResult | None, _IF_ANY, About("micr", "MICR line", as_crop=True)] = None
-    check_number: Annotated[FieldResult | None, _IF_ANY, About("digits")] = None
-    payee: Annotated[NameResult | None, _IF_ANY, About("text")] = None
-    payer: Annotated[NameResult | None, _IF_ANY, About("text")] = None
-    memo: Annotated[FieldResult | None, _IF_ANY, About("text")] = None
-    signature: Annotated[SignatureResult | None, _IF_ANY, About("answer")] = None
-    digits: Annotated[FieldResult | None, _IF_ANY, About("digits", on_check=False, as_crop=True)] = None
-    text: Annotated[NameResult | None, _IF_ANY, About("text", on_check=False, as_crop=True)] = None
-    payer_address: Annotated[FieldResult | None, _IF_ANY, About("text", "payer's address")] = None
-    bank: Annotated[FieldResult | None, _IF_ANY, About("text")] = None
+    class Fields(BaseModel):
+        micr: MicrResult | None = None
+        signature: SignatureResult | None = None
 
+        def __getattr__(self, name: str) -> FieldResult | None: ...
 
-FIELDS = {
-    name: next(each for each in field.metadata if isinstance(each, About))
-    for name, field in Fields.model_fields.items()
-}
+else:
+    Fields = create_model(
+        "Fields",
+        __doc__="A field that was not looked for is left out. One that is absent or blank has no value.",
+        __module__=__name__,
+        **{name: (_result_type(about), None) for name, about in FIELDS.items()},
+    )
 
 
 def fields_read(fields: Fields) -> dict[str, FieldResult]:
@@ -169,10 +158,11 @@ class Failure(BaseModel):
 class Record(BaseModel):
     schema_version: int = 1
     source: Source
-    status: Literal["accepted", "referred", "failed"]
+    status: Status
     reasons: list[str] = []
     messages: list[str] = []
     flags: list[str] = []
+    obstacles: list[str] = []
     country: str | None = None
     currency: str | None = None
     amount: Amount = Amount()
@@ -204,12 +194,19 @@ class Record(BaseModel):
 
     @classmethod
     def failed(cls, source: Source, error: InputError, model: str) -> "Record":
-        return cls(source=source, status="failed", model=model, error=Failure(code=error.code, message=error.message))
+        failure = Failure(code=error.code, message=error.message)
+        return cls(source=source, status="failed", obstacles=["failed"], model=model, error=failure)
 
 
 def is_whole_check(record: Record) -> bool:
     """Whether it is of a check, and not of a crop, another slip or a failure."""
     return not (record.error or record.looks_like) and len(fields_read(record.fields)) > 1
+
+
+def main_reading(record: Record) -> tuple[str, Amount]:
+    """The amount of a check, or the one field of a crop."""
+    fields = list(fields_read(record.fields).items())
+    return fields[0] if len(fields) == 1 else ("amount", record.amount)
 
 
 class TextReading(BaseModel):

@@ -28,5 +28,5 @@ def tell_of_compiling() -> None:
 
 def get_ready_to_read() -> None:
     """Does in a run's first reader what needs none of the options."""
-    import_module("checkreader.app.judging")
+    import_module("checkreader.app.pipeline")
     tell_of_compiling()

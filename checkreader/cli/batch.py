@@ -7,56 +7,42 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from checkreader.app.choices import REVIEW_SHARE, SHIPPED_MODEL, Format
+from checkreader.app.schema.defaults import REVIEW_SHARE, SHIPPED_MODEL
+from checkreader.app.schema.formats import FormatName, format_of
+from checkreader.app.schema.options import USAGES, Options
 from checkreader.app.system.first_run import get_ready_to_read
 from checkreader.cli.shared import (
-    Allow,
-    BusinessDate,
     ColumnList,
-    Country,
     DatabasePlace,
     DeviceName,
-    Field,
     ImagesFolder,
     IssuedFile,
-    MaxError,
     ModelPath,
-    Names,
     Overwrite,
     PageSeconds,
     Paths,
     PayerTableFile,
-    ReferOn,
-    Require,
     Results,
     ReviewShare,
     SettingsFile,
     Workers,
     clear_errors,
+    takes_options,
     warn,
 )
 
 
+@takes_options(*USAGES)
 def read(
     paths: Paths,
-    style: Annotated[Format | None, Option("--format", show_default="by the output's extension, or table")] = None,
+    style: Annotated[FormatName | None, Option("--format", show_default="by the output's extension, or table")] = None,
     output: Results = None,
     overwrite: Overwrite = False,
     resume: Annotated[bool, Option("--resume", help="Add to the output what it lacks.")] = False,
-    duplex: Annotated[
-        bool, Option("--duplex/--no-duplex", help="Pair the backs and coupons among the scans with their checks.")
-    ] = False,
     expect_total: Annotated[str | None, Option(metavar="AMOUNT", help="The deposit slip's total.")] = None,
     expect_count: Annotated[int | None, Option(min=0, help="The deposit slip's number of checks.")] = None,
-    field: Field = None,
-    country: Country = "auto",
-    max_error: MaxError = None,
-    require: Require = None,
-    refer_on: ReferOn = None,
-    allow: Allow = None,
-    business_date: BusinessDate = None,
-    payees: Names = None,
-    payers: Names = None,
+    *,
+    options: Options,
     model: ModelPath = SHIPPED_MODEL,
     device: DeviceName = "auto",
     workers: Workers = None,
@@ -78,27 +64,24 @@ def read(
         # The first reader imports torch while this process imports the rest, and reads the tables.
         head_start = stack.enter_context(closing(HeadStart(None if ray else get_ready_to_read)))
         from checkreader.app.batch.destination import Destination
-        from checkreader.app.batch.totals import Totals
         from checkreader.app.batch.workers.job import JobSettings
         from checkreader.app.batch.workers.readers import WorkerSettings
         from checkreader.app.inputs.settings import load_settings
         from checkreader.app.matching.tables import Tables
         from checkreader.app.output.columns import Columns
-        from checkreader.app.output.deposit_files import deposit_format_of
-        from checkreader.app.output.tables import format_of
-        from checkreader.app.schema.options import ReadOptions
+        from checkreader.app.output.totals import Totals
         from checkreader.cli.batch_run import list_files, opened_store, parse_total, run_batch
 
         to = Destination(
-            *(output, style or format_of(output), overwrite, resume, duplex, queue),
+            *(output, style or format_of(output), overwrite, resume, queue),
             columns=Columns.of(columns, images=bool(images)),
             images=images,
-            deposit=None if style else deposit_format_of(output),
             settings=load_settings(settings),
         )
-        totals = Totals(parse_total(expect_total), expect_count, of_amounts=not field or field.endswith("amount"))
-        options = ReadOptions.of(field, country, max_error, require, refer_on, allow, business_date, payees, payers)
-        files = list_files(paths, to, totals)
+        totals = Totals(
+            parse_total(expect_total), expect_count, of_amounts=(options.field or "amount").endswith("amount")
+        )
+        files = list_files(paths, to, options.duplex, totals)
         to = replace(to, tables=Tables.read(payer_table, issued, warn))
         queueing = opened_store(database, review_share, paths, totals, options, to)
         store = stack.enter_context(queueing) if queue else None

@@ -14,16 +14,16 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from checkreader.app.batch.destination import Destination, opened_results
 from checkreader.app.batch.journal import ReadPage
 from checkreader.app.batch.run import started_run
-from checkreader.app.batch.totals import Totals
 from checkreader.app.batch.workers.job import JobSettings
 from checkreader.app.batch.workers.process import HeadStart
 from checkreader.app.batch.workers.readers import WorkerSettings
 from checkreader.app.inputs.folders import fronts_first, in_feed_order, scan_files
 from checkreader.app.inputs.scans import File
-from checkreader.app.inputs.typed import parse_money
-from checkreader.app.output.tables import printable
+from checkreader.app.inputs.typed import parse_money, printable
+from checkreader.app.output.totals import Totals
 from checkreader.app.schema.errors import CheckReaderError, UnfitError, UsageError
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.formats import FORMATS
+from checkreader.app.schema.options import Options
 from checkreader.cli.shared import INTERRUPTED, SOME_FAILED, warn
 
 Store = Callable[[str, ReadPage], ReadPage]  # takes the run's id, and gives the page with its duplicates flagged
@@ -31,7 +31,7 @@ Store = Callable[[str, ReadPage], ReadPage]  # takes the run's id, and gives the
 
 @contextmanager
 def opened_store(
-    place: str | None, review_share: float, paths: list[Path], totals: Totals, options: ReadOptions, to: Destination
+    place: str | None, review_share: float, paths: list[Path], totals: Totals, options: Options, to: Destination
 ) -> Iterator[Store]:
     from checkreader.service.store.batches import slip_for
     from checkreader.service.store.database import Database
@@ -39,7 +39,7 @@ def opened_store(
     from checkreader.service.store.runs import queued_page
 
     slip = slip_for([path.resolve().name for path in paths], totals.expected_total, totals.expected_count)
-    rules = Rules(review_share, options, to.duplex)
+    rules = Rules(review_share, options)
     with closing(Database(place)) as database:
         yield lambda run_id, page: queued_page(database, run_id, slip, rules, to.tables, page)
 
@@ -80,14 +80,14 @@ def run_batch(
             raise
         typer.echo(f"Error: {error}{way_on}", err=True)
         return SOME_FAILED
-    if to.style in ("csv", "xlsx"):
+    if FORMATS[to.style].kind == "spreadsheet":
         warn(to.columns.warning(totals.statuses))
     queued = [f"Queued for review as batch {results.run_id}"] if store else []
     typer.echo("\n".join(map(printable, [*totals.lines(), *queued])), err=True)
     return SOME_FAILED if totals.statuses["failed"] else 0
 
 
-def list_files(paths: list[Path], to: Destination, totals: Totals) -> list[File]:
+def list_files(paths: list[Path], to: Destination, duplex: bool, totals: Totals) -> list[File]:
     """Lists the scans, among which the run's own results may lie."""
     results = to.path.resolve() if to.path else None
 
@@ -106,9 +106,9 @@ def list_files(paths: list[Path], to: Destination, totals: Totals) -> list[File]
         raise UsageError(f"{to.images} cannot hold both the scans and the pictures.")
     listed = (scan_files(path, pass_over, pictures) for path in paths)
     files = [
-        file for each in listed for file in (in_feed_order(each) if to.duplex else each) if not is_results(file.content)
+        file for each in listed for file in (in_feed_order(each) if duplex else each) if not is_results(file.content)
     ]
-    files = fronts_first(files) if to.duplex else files
+    files = fronts_first(files) if duplex else files
     if not files and not to.resume:
         raise UsageError("There are no scans in " + ", ".join(map(str, paths)) + ".")
     return files

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from checkreader.app.choices import SHIPPED_MODEL
+from checkreader.app.schema.defaults import SHIPPED_MODEL
 from checkreader.app.schema.errors import UsageError
 from checkreader.cli.shared import ModelOutput, ModelPath, clear_errors, warn
 

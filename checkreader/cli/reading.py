@@ -3,35 +3,34 @@
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
-from checkreader.app.choices import SHIPPED_MODEL, TextFormat
+from checkreader.app.schema.defaults import SHIPPED_MODEL
 from checkreader.app.schema.errors import InputError, UsageError
+from checkreader.app.schema.formats import name_by_suffix
+from checkreader.app.schema.options import Options
 from checkreader.cli.shared import (
+    OF_ONE_PAGE,
     SOME_FAILED,
-    Allow,
-    BusinessDate,
-    Country,
     DeviceName,
-    Field,
-    MaxError,
     ModelPath,
-    Names,
     Overwrite,
     Paths,
-    ReferOn,
-    Require,
     Results,
     SettingsFile,
     clear_errors,
     load_and_warn,
     results,
+    takes_options,
 )
 
+_TEXT_SUFFIXES = {"text": (".txt", ""), "json": (".json",), "jsonl": (".jsonl", ".ndjson")}
 
+
+@takes_options(*OF_ONE_PAGE)
 def explain(
     image: Annotated[Path, Argument(help="A scan, or a cash letter.", dir_okay=False)],
     output: Annotated[Path, Option("--output", "-o", help="The HTML page to write.")],
@@ -39,15 +38,8 @@ def explain(
     item: Annotated[
         int | None, Option(min=1, help="The slip on it, or a cash letter's item.", show_default="the likeliest check")
     ] = None,
-    field: Field = None,
-    country: Country = "auto",
-    max_error: MaxError = None,
-    require: Require = None,
-    refer_on: ReferOn = None,
-    allow: Allow = None,
-    business_date: BusinessDate = None,
-    payees: Names = None,
-    payers: Names = None,
+    *,
+    options: Options,
     model: ModelPath = SHIPPED_MODEL,
     device: DeviceName = "auto",
     settings: SettingsFile = None,
@@ -55,13 +47,10 @@ def explain(
     """Show why: field candidates, cuts, the graph and the best paths."""
     from checkreader.app.inputs import Pages
     from checkreader.app.models.inference_model import for_inference
-    from checkreader.app.options import Options
     from checkreader.app.output.explain import explain as explanation
-    from checkreader.app.schema.options import ReadOptions
 
     with clear_errors():
-        given = ReadOptions.of(field, country, max_error, require, refer_on, allow, business_date, payees, payers)
-        options = Options.of(given)
+        name_by_suffix(output, {"html": (".html", ".htm", "")})
         with closing(Pages()) as pages:
             is_letter = any(scan.source.x9 for scan in pages.scans_of(image).values())
             found, slip = pages.item_at(image, page, (is_letter and item) or 1), None if is_letter else item
@@ -75,7 +64,9 @@ def explain(
 
 def ocr(
     paths: Paths,
-    style: Annotated[TextFormat | None, Option("--format", show_default="by the output's extension, or text")] = None,
+    style: Annotated[
+        Literal["text", "json", "jsonl"] | None, Option("--format", show_default="by the output's extension, or text")
+    ] = None,
     output: Results = None,
     overwrite: Overwrite = False,
     lexicon: Annotated[Path | None, Option(help="A file of expected words, one a line.")] = None,
@@ -86,9 +77,11 @@ def ocr(
     """Read the lines of text on any page of print or hand printing."""
     from checkreader.app.grammars.text import lexicon_of
     from checkreader.app.inputs import items
+    from checkreader.app.inputs.table_files import entries_of
+    from checkreader.app.inputs.typed import printable
     from checkreader.app.models.inference_model import for_inference
-    from checkreader.app.output.tables import printable, text_format_of, write_pages
-    from checkreader.app.reading.page_text import read_pages
+    from checkreader.app.output.text_pages import write_pages
+    from checkreader.app.pipeline import read_text
     from checkreader.app.schema.records import TextPage
 
     failures = []
@@ -100,10 +93,11 @@ def ocr(
         return page
 
     with clear_errors():
+        chosen = style or name_by_suffix(output, _TEXT_SUFFIXES)
         scans = chain.from_iterable(map(items, paths))
         if (first := next(scans, None)) is None:
             raise UsageError("There are no scans in " + ", ".join(map(str, paths)) + ".")
-        pages = read_pages(for_inference(load_and_warn(model, device)), chain([first], scans), lexicon_of(lexicon))
+        reader, words = for_inference(load_and_warn(model, device)), lexicon_of(entries_of(lexicon, "lexicon"))
         with results(output, overwrite) as stream:
-            write_pages(stream, style or text_format_of(output), map(reported, pages))
+            write_pages(stream, chosen, (reported(read_text(reader, item, words)) for item in chain([first], scans)))
     raise typer.Exit(SOME_FAILED if failures else 0)

@@ -1,17 +1,18 @@
 """The commands of the service and its review store."""
 
-import datetime
-import os
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Option
 
-from checkreader.app.choices import CROP_FIELDS, REQUEST_SECONDS, REVIEW_SHARE, SHIPPED_MODEL
+from checkreader.app.schema.defaults import REQUEST_SECONDS, REVIEW_SHARE, SHIPPED_MODEL
 from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.fields import CROP_FIELDS
+from checkreader.app.schema.formats import EXPORT_FORMATS, FORMATS, ExportFormatName, format_of
+from checkreader.app.schema.options import parse_business_date
 from checkreader.cli.shared import (
     ColumnList,
     DatabasePlace,
@@ -28,10 +29,6 @@ from checkreader.cli.shared import (
     clear_errors,
     warn,
 )
-
-if TYPE_CHECKING:
-    from checkreader.app.inputs.settings import Settings
-    from checkreader.service.settings import Credentials
 
 
 def serve(
@@ -67,15 +64,15 @@ def serve(
     from checkreader.app.batch.workers.readers import WorkerSettings
     from checkreader.app.inputs.settings import load_settings
     from checkreader.app.matching.tables import Tables
+    from checkreader.service.runtime.credentials import Credentials
+    from checkreader.service.runtime.settings import Limits, ServerSettings
     from checkreader.service.server import run_server
-    from checkreader.service.settings import Limits, ServerSettings
 
     with clear_errors():
         reading, pool = JobSettings(model, device), WorkerSettings(workers, seconds=timeout)
-        credentials, limits = _credentials(allow_anonymous), Limits(request_seconds=request_timeout)
-        office = load_settings(settings)
+        credentials, limits = Credentials.load(allow_anonymous), Limits(request_seconds=request_timeout)
         served = ServerSettings(
-            reading, pool, credentials, limits, review_share, retention_days, office, _request_defaults(office)
+            reading, pool, credentials, limits, review_share, retention_days, load_settings(settings)
         )
         run_server(host, port, database, served, Tables.read(payer_table, issued, warn))
 
@@ -89,6 +86,7 @@ def export(
             help="Results as .xlsx, .csv or .jsonl; a deposit as .x937, .iif or .pdf; or a folder for a dataset.",
         ),
     ],
+    style: Annotated[ExportFormatName | None, Option("--format", show_default="by the output's extension")] = None,
     batch: Annotated[
         str | None, Option(metavar="ID|last", help="Only this batch, or the newest.", show_default="all")
     ] = None,
@@ -104,83 +102,48 @@ def export(
 ) -> None:
     """Write the reviewed results as a spreadsheet or a deposit, or the confirmed values as a dataset."""
     from checkreader.app.inputs.settings import load_settings
+    from checkreader.app.inputs.typed import printable
     from checkreader.app.output.columns import Columns
-    from checkreader.app.output.deposit_files import deposit_format_of, write_deposit
-    from checkreader.app.output.tables import format_of, printable
-    from checkreader.app.schema.options import ReadOptions
+    from checkreader.app.output.deposit import write_deposit
     from checkreader.service.store.database import Database
     from checkreader.service.store.deposits import deposit_of, one_batch
     from checkreader.service.store.export import write_dataset, write_results
     from checkreader.service.store.summaries import tally_of
 
     with clear_errors():
-        # A folder stays a dataset, whatever its name ends in.
-        style, kind = format_of(output), None if output.is_dir() else deposit_format_of(output)
-        day, office = ReadOptions.of(business_date=business_date).business_date, load_settings(settings)
-        is_dataset = style == "table" and not kind
+        is_dataset = not style and (output.is_dir() or not output.suffix)
+        style = style or ("" if is_dataset else format_of(output, EXPORT_FORMATS))
+        kind, day, office = style and FORMATS[style].kind, parse_business_date(business_date), load_settings(settings)
         if field and (field not in CROP_FIELDS or not is_dataset):
             raise UsageError(f"--field is for a dataset folder, and is one of {', '.join(CROP_FIELDS)}.")
         if (taken := output / "labels.csv" if is_dataset else output).exists() and not overwrite:
             raise UsageError(f"{taken} exists. Pass --overwrite to replace it.")
         with closing(Database(database, create=False)) as store, store.reading() as connection:
-            batch = one_batch(connection, batch) if batch or kind else None
-            if kind and batch:
-                deposit = deposit_of(connection, batch, datetime.date.fromisoformat(day) if day else None)
-                write_deposit(output, kind, deposit, office)
+            batch = one_batch(connection, batch) if batch or kind == "deposit" else None
+            if kind == "deposit" and batch:
+                deposit = deposit_of(connection, batch, day)
+                write_deposit(output, style, deposit, office)
                 lines = [*tally_of(connection, batch).lines(), f"Wrote batch {batch}, {deposit.name}, to {output}."]
-                if kind == "iif" and not {"deposit_account", "income_account"} <= office.books.model_fields_set:
+                if style == "iif" and not {"deposit_account", "income_account"} <= office.books.model_fields_set:
                     accounts = f"{office.books.deposit_account!r} and {office.books.income_account!r}"
                     warn(f"It names the accounts {accounts}. Give yours under [books] in --settings.")
-            elif style == "table":
+            elif is_dataset:
                 samples = write_dataset(connection, output, field, batch)
                 lines = [f"{samples.total()} confirmed, of which {samples['random']} were drawn at random"]
             else:
                 totals = write_results(connection, output, style, batch, columns=columns, images=images)
-                warn(Columns.of(columns).warning(totals.statuses) if style != "jsonl" else None)
+                warn(Columns.of(columns).warning(totals.statuses) if kind == "spreadsheet" else None)
                 lines = totals.lines()
     typer.echo("\n".join(map(printable, lines)), err=True)
 
 
 def hash_password() -> None:
     """Ask for a reviewer's password, or read it from stdin, and print its hash for CHECKREADER_REVIEWERS."""
-    from checkreader.service.runtime import credentials as passwords
+    from checkreader.service.runtime import credentials
 
     with clear_errors():
         if sys.stdin.isatty():
             password = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
         elif not (password := sys.stdin.readline().rstrip("\r\n")):
             raise UsageError("The password is empty.")
-    typer.echo(passwords.hashed(password))
-
-
-def _request_defaults(settings: "Settings") -> dict[str, Any]:
-    """Returns what the file says of reading, checked as a request's parameters would be."""
-    from checkreader.app.output.columns import Columns
-    from checkreader.app.schema.options import ReadOptions
-
-    Columns.of(settings.defaults("export").get("columns"))
-    given = settings.defaults("read")
-    options = ReadOptions.with_defaults({}, given).model_dump(exclude_defaults=True)
-    return options | ({"duplex": True} if given.get("duplex") else {})
-
-
-def _credentials(allow_anonymous: bool) -> "Credentials":
-    """Reads the credentials from the environment alone, as other users of a machine can see a command's arguments."""
-    from pydantic import StringConstraints, TypeAdapter, ValidationError
-
-    from checkreader.service.runtime import credentials as passwords
-    from checkreader.service.settings import Credentials
-
-    secrets_by_name = TypeAdapter(dict[str, Annotated[str, StringConstraints(min_length=1)]])
-    key = os.environ.get("CHECKREADER_API_KEY", "").strip() or None
-    try:
-        reviewers = secrets_by_name.validate_json(os.environ.get("CHECKREADER_REVIEWERS") or "{}")
-    except ValidationError:
-        raise UsageError('CHECKREADER_REVIEWERS must be JSON like {"name": "password"}.') from None
-    if damaged := [name for name, secret in reviewers.items() if passwords.is_damaged(secret)]:
-        raise UsageError(f"The hash of {damaged[0]!r} is damaged. Make it again with `checkreader hash-password`.")
-    if reviewers and not key:
-        raise UsageError("CHECKREADER_REVIEWERS protects nothing without CHECKREADER_API_KEY. Set that too.")
-    if key and not (key.isascii() and key.isprintable()):
-        raise UsageError("CHECKREADER_API_KEY may hold only printable ASCII, as it is sent in a header.")
-    return Credentials(key, reviewers, allow_anonymous)
+    typer.echo(credentials.hashed(password))

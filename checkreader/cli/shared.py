@@ -2,54 +2,38 @@
 
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 from typer import Argument, Option
 
-from checkreader.app.choices import (
-    CHECK_FIELDS,
-    COUNTRIES,
-    CROP_FIELDS,
-    INFORMING_FLAGS,
-    MODEL_VARIABLE,
-    MOST_WORKERS,
-    REFERRING_FLAGS,
-    Device,
-)
+from checkreader.app.schema.defaults import MODEL_VARIABLE, MOST_WORKERS, Device
 from checkreader.app.schema.errors import CheckReaderError, InputError, UnfitError, UsageError
+from checkreader.app.schema.options import USAGES, Options
 
 if TYPE_CHECKING:
     from checkreader.app.models.model import Model
 
 SOME_FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
+OF_ONE_PAGE = tuple(name for name in USAGES if name != "duplex")
+
 Paths = Annotated[list[Path], Argument(help="Images, PDFs, X9 cash letters, and folders of them.", readable=False)]
 ModelPath = Annotated[
     Path, Option("--model", envvar=MODEL_VARIABLE, help="A model file.", show_default="the model in the package")
 ]
 DeviceName = Annotated[Device, Option("--device", help="auto takes a GPU when there is one.")]
-Field = Annotated[str | None, Option(help=f"Each image is the crop of one field: {', '.join(CROP_FIELDS)}.")]
 Results = Annotated[Path | None, Option("--output", "-o", help="Write to this new file.", show_default="stdout")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the output if it exists.")]
 ModelOutput = Annotated[Path, Option("--output", "-o", help="The new model file to write.", dir_okay=False)]
 Minutes = Annotated[float | None, Option(min=0.001, help="A time budget.")]
 Resume = Annotated[bool, Option("--resume", help="Go on from the checkpoints beside the output.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
-Country = Annotated[str, Option(metavar="|".join(COUNTRIES), help="auto decides from each check.")]
-MaxError = Annotated[
-    float | None, Option(help="The wanted share of wrong values among accepted ones.", show_default="the model's own")
-]
-Require = Annotated[list[str] | None, Option(help=f"A field that must be sure too: {', '.join(CHECK_FIELDS)}.")]
-ReferOn = Annotated[list[str] | None, Option(help=f"Refer on this flag too: {', '.join(INFORMING_FLAGS)}.")]
-Allow = Annotated[list[str] | None, Option(help=f"Do not refer on this flag: {', '.join(REFERRING_FLAGS)}.")]
-BusinessDate = Annotated[
-    str | None, Option(metavar="YYYY-MM-DD", help="What dates are measured against.", show_default="today")
-]
-Names = Annotated[Path | None, Option(help="Expected names: one a line, or a CSV or xlsx table with a column `name`.")]
 Workers = Annotated[int | None, Option(min=1, max=MOST_WORKERS, show_default="one for each core")]
 PageSeconds = Annotated[float, Option(min=0.001, max=1e6, help="The seconds that one page may take.")]
 DatabasePlace = Annotated[
@@ -113,6 +97,35 @@ SettingsFile = Annotated[
 ]
 
 
+def takes_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command a parameter for each of these options, in place of its parameter `options`."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def with_options(**arguments: Any) -> None:
+            from checkreader.app.inputs.settings import options_of
+
+            with clear_errors():
+                options = options_of({name: arguments.pop(name) for name in names})
+            command(**arguments, options=options)
+
+        own = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in signature(command).parameters.values()]
+        parameters = [new for each in own for new in (map(_parameter, names) if each.name == "options" else [each])]
+        with_options.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_options
+
+    return decorate
+
+
+def _parameter(name: str) -> Parameter:
+    usage, default = USAGES[name], getattr(Options, name)
+    spelling = [f"--{name}/--no-{name}"] if usage.type is bool else []
+    option = Option(*spelling, help=usage.help, metavar=usage.metavar, show_default=usage.shown_default or True)
+    hint: Any = Annotated[(Path if usage.is_list_of_names else usage.type) | None, option]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None if default == () else default, annotation=hint)
+
+
 def warn(warning: str | None) -> None:
     if warning:
         typer.echo(f"Warning: {warning}", err=True)
@@ -142,8 +155,6 @@ def clear_errors() -> Iterator[None]:
 def results(output: Path | None, overwrite: bool) -> AbstractContextManager[TextIO]:
     if output is None:
         return nullcontext(sys.stdout)
-    if output.suffix.lower() in (".xlsx", ".xls"):
-        raise UsageError("Only the read command writes spreadsheets.")
     if output.is_file() and not overwrite:
         raise UsageError(f"{output} exists. Pass --overwrite to replace it.")
     return output.open("w", encoding="utf-8", newline="")

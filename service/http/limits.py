@@ -11,7 +11,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from checkreader.service.http.problems import Problem
-from checkreader.service.settings import Limits
+from checkreader.service.runtime.settings import Limits
 
 Load = Literal["requests", "pages", "bytes"]
 _PAGES_A_SECOND, _LONGEST_WAIT = 20, 30  # a retry need not wait until the queue is empty

@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 
-from checkreader.app.output.tables import printable
+from checkreader.app.inputs.typed import printable
 from checkreader.service.http.problems import Problem
 from checkreader.service.runtime.context import Parts, Server
 from checkreader.service.runtime.credentials import is_same, matches

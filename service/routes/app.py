@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import APIRouter, FastAPI, Response
-from fastapi.openapi.docs import get_swagger_ui_html, get_swagger_ui_oauth2_redirect_html
+from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
@@ -91,7 +91,6 @@ def create_app(parts: Parts) -> FastAPI:
 
     app.add_api_route("/", _first_page, include_in_schema=False)
     app.add_api_route("/docs", _docs_page, include_in_schema=False)
-    app.add_api_route("/docs/oauth2-redirect", get_swagger_ui_oauth2_redirect_html, include_in_schema=False)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, and a browser runs no such module
     app.mount("/pages", StaticFiles(directory=_PAGES))
     answer_with_problems(app)

@@ -4,7 +4,7 @@ import datetime
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import Query, Response
 from fastapi.responses import FileResponse
@@ -13,8 +13,8 @@ from sqlalchemy import Connection
 from starlette.background import BackgroundTask
 
 from checkreader.app.inputs.settings import Settings
-from checkreader.app.output.deposit import Obstacle
-from checkreader.app.output.deposit_files import DepositFormat, obstacles_to, write_deposit
+from checkreader.app.output.deposit import Obstacle, obstacles_to, write_deposit
+from checkreader.app.schema.formats import EXPORT_FORMATS, FORMATS, DepositFormatName, ExportFormatName
 from checkreader.service.routes.routing import BINARY, Id, api_router
 from checkreader.service.runtime.context import Server
 from checkreader.service.store.answers import Answer
@@ -22,19 +22,11 @@ from checkreader.service.store.deposits import deposit_of
 from checkreader.service.store.export import write_results
 
 router = api_router("Batches")
-_MEDIA_TYPES = {
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "csv": "text/csv",
-    "jsonl": "application/jsonl",
-    "x937": "application/octet-stream",
-    "iif": "application/octet-stream",
-    "pdf": "application/pdf",
-    "zip": "application/zip",
-}
+_MEDIA_TYPES = {name: each.media_type for name, each in EXPORT_FORMATS.items()} | {"zip": "application/zip"}
 
 
 class Download(BaseModel):
-    format: Literal["xlsx", "csv", "jsonl", "x937", "iif", "pdf"] = "xlsx"
+    format: ExportFormatName = "xlsx"
     bom: bool = Field(False, description="Start a CSV file with a byte order mark, which Excel needs")
     columns: str | None = Field(None, max_length=2000, description="Of a spreadsheet, as `payer_id=Donor,amount,date`")
     images: bool = Field(False, description="A zip file of the spreadsheet and the pictures that it links to")
@@ -60,19 +52,24 @@ def download_results(batch_id: Id, server: Server, wanted: Annotated[Download, Q
         shutil.rmtree(folder)
         raise
     tidy_up = BackgroundTask(shutil.rmtree, folder)
-    return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix[1:]], filename=path.name, background=tidy_up)
+    return FileResponse(
+        path,
+        media_type=_MEDIA_TYPES["zip" if path.suffix == ".zip" else wanted.format],
+        filename=path.name,
+        background=tidy_up,
+    )
 
 
 @router.get("/batches/{id}/obstacles")
-def list_obstacles(batch_id: Id, server: Server, format: DepositFormat = "x937") -> Obstacles:
+def list_obstacles(batch_id: Id, server: Server, format: DepositFormatName = "x937") -> Obstacles:
     """The items that keep the batch from being written in this format."""
     with server.database.reading() as connection:
-        return Obstacles(obstacles=list(obstacles_to(deposit_of(connection, batch_id, None), format)))
+        return Obstacles(obstacles=obstacles_to(deposit_of(connection, batch_id, None), format))
 
 
 def _write(connection: Connection, stem: Path, batch_id: str, wanted: Download, settings: Settings) -> Path:
-    style, path = wanted.format, stem.with_suffix(f".{wanted.format}")
-    if style in ("x937", "iif", "pdf"):
+    style, path = wanted.format, stem.with_suffix(FORMATS[wanted.format].suffixes[0])
+    if FORMATS[style].kind == "deposit":
         write_deposit(path, style, deposit_of(connection, batch_id, wanted.business_date), settings)
         return path
     columns = wanted.columns or settings.defaults("export").get("columns")

@@ -11,7 +11,6 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from checkreader.app.batch.collator import Collator
-from checkreader.app.schema.options import Names
 from checkreader.app.schema.records import Failure, Record, TextPage
 from checkreader.service.http.problems import Problem
 from checkreader.service.routes.access import Caller
@@ -25,7 +24,8 @@ from checkreader.service.store.intake import Queued, Upload, queue, queued_befor
 from checkreader.service.store.items import Item, item_of
 from checkreader.service.store.payers import choices_for
 from checkreader.service.store.user_tables import or_standing
-from checkreader.service.uploads.reading import CheckParameters, Page, read_pages, with_snapshots
+from checkreader.service.uploads.parameters import CheckParameters, Names
+from checkreader.service.uploads.reading import Page, read_pages, with_snapshots
 from checkreader.service.uploads.receiving import (
     FILES_AND_TABLES,
     FILES_IN_THE_BODY,
@@ -71,9 +71,9 @@ async def read_checks(
 ) -> Checks:
     """Reads the multipart `file` parts, or the file that is the body. Of several files, a bad one fails alone."""
     async with received(request, server, query) as as_sent:
-        given = {*request.query_params, *request.state.form_names}
-        defaults = {name: value for name, value in server.settings.request_defaults.items() if name not in given}
-        sent = replace(as_sent, parameters=(wanted := as_sent.parameters.model_copy(update=defaults)))
+        sent = replace(
+            as_sent, parameters=(wanted := as_sent.parameters.with_defaults(server.settings.request_defaults))
+        )
         warning = (await server.engine.model()).warning(wanted.options)
         answer = Checks(checks=[], warnings=[*filter(None, [warning]), *sent.warnings], external_id=wanted.external_id)
         if not (wanted.queue or wanted.batch):
@@ -82,7 +82,7 @@ async def read_checks(
             server.metrics.count(answer.checks)
             return answer
         batch: str | Slip = wanted.batch or slip_for([file.name or "Upload" for file in sent.files])
-        fingerprint = await run_in_threadpool(as_sent.fingerprint)
+        fingerprint = await run_in_threadpool(as_sent.fingerprint, as_sent.parameters.as_json())
         upload = Upload(f"http {idempotency_key or uuid4()}", fingerprint, who, batch, sent.tables)
         queued, is_pending = await run_in_threadpool(_look, server, upload)
         if not queued and (is_pending := bool(re.search(r"\brespond-async\b", prefer, re.IGNORECASE))):
@@ -131,7 +131,7 @@ async def put_back(item_id: Id, request: Request, server: Server) -> Item:
 def _collated(server: Parts, sent: Received[CheckParameters], pages: list[Page]) -> list[Record]:
     with server.database.reading() as connection:
         tables, choices = or_standing(connection, sent.tables), partial(choices_for, connection)
-        collator = Collator(sent.parameters.options.referring(), sent.parameters.duplex, tables, choices_for=choices)
+        collator = Collator(sent.parameters.options, tables, choices_for=choices)
         return list(collator.collate(page.records for page in pages))
 
 
@@ -145,7 +145,7 @@ def _look(server: Parts, upload: Upload) -> tuple[Queued | None, bool]:
 
 def _put(server: Parts, upload: Upload, sent: Received[CheckParameters]) -> Queued:
     with server.database.writing() as connection:
-        return inbox.put(connection, upload, sent.files, sent.parameters.model_dump_json(exclude_defaults=True))
+        return inbox.put(connection, upload, sent.files, sent.parameters.as_json())
 
 
 async def _read_and_queue(request: Request, server: Parts, upload: Upload, sent: Received[CheckParameters]) -> Queued:

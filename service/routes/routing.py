@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.routing import APIRoute
 
-from checkreader.app.output.tables import printable
+from checkreader.app.inputs.typed import printable
 from checkreader.service.routes.access import needs_access
 from checkreader.service.store.items import ID_PATTERN, not_found
 

@@ -63,8 +63,8 @@ def get_setup(server: Server) -> Setup:
         bank=(bank.destination_name or bank.destination_routing) if bank else None,
         funds=list(settings.office.books.funds),
         columns=settings.office.defaults("export").get("columns"),
-        duplex=settings.request_defaults.get("duplex", False),
-        refer_on=settings.request_defaults.get("refer_on", []),
+        duplex=settings.request_defaults.duplex,
+        refer_on=list(settings.request_defaults.refer_on),
     )
 
 

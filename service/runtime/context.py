@@ -10,7 +10,7 @@ from fastapi import Depends, Request
 from checkreader.service.http.limits import Admission
 from checkreader.service.runtime.engine import Engine
 from checkreader.service.runtime.metrics import Metrics
-from checkreader.service.settings import ServerSettings
+from checkreader.service.runtime.settings import ServerSettings
 from checkreader.service.store.database import Database
 
 

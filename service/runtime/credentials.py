@@ -1,12 +1,46 @@
-"""Reviewers' passwords, which are given as Argon2 hashes or, as in the first release, as they are."""
+"""The API key, and reviewers' passwords, which are given as Argon2 hashes or as they are."""
 
 import secrets
 from functools import cache
+from typing import Annotated
 
 from argon2 import PasswordHasher, extract_parameters
 from argon2.exceptions import InvalidHashError, VerificationError
+from pydantic import Field, StringConstraints, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from checkreader.app.schema.errors import UsageError
 
 _HASHER = PasswordHasher()
+
+
+class Credentials(BaseSettings):
+    """They come from the environment alone, as other users of a machine can see a command's arguments."""
+
+    model_config = SettingsConfigDict(env_prefix="CHECKREADER_", env_ignore_empty=True, frozen=True)
+
+    api_key: Annotated[str, StringConstraints(strip_whitespace=True)] | None = Field(default=None, repr=False)
+    reviewers: dict[str, Annotated[str, StringConstraints(min_length=1)]] = Field(default={}, repr=False)
+    allow_anonymous: bool = False
+
+    @classmethod
+    def load(cls, allow_anonymous: bool) -> "Credentials":
+        """Raises UsageError."""
+        try:
+            found = cls(allow_anonymous=allow_anonymous)
+        except (SettingsError, ValidationError, RecursionError):  # their messages would quote the passwords
+            raise UsageError('CHECKREADER_REVIEWERS must be JSON like {"name": "password"}.') from None
+        if damaged := [name for name, secret in found.reviewers.items() if is_damaged(secret)]:
+            raise UsageError(f"The hash of {damaged[0]!r} is damaged. Make it again with `checkreader hash-password`.")
+        if found.reviewers and not found.api_key:
+            raise UsageError("CHECKREADER_REVIEWERS protects nothing without CHECKREADER_API_KEY. Set that too.")
+        if found.api_key and not (found.api_key.isascii() and found.api_key.isprintable()):
+            raise UsageError("CHECKREADER_API_KEY may hold only printable ASCII, as it is sent in a header.")
+        return found
+
+    def secret_of(self, name: str) -> str | None:
+        """Returns the password or its hash, or None for a name that may not sign in."""
+        return self.reviewers.get(name) if self.reviewers else self.api_key or ""
 
 
 def hashed(password: str) -> str:

@@ -16,7 +16,7 @@ from checkreader.app.batch.workers.readers import ReaderPool, decoders_for, list
 from checkreader.app.inputs import Item
 from checkreader.app.inputs.decoder import Decoder
 from checkreader.app.inputs.scans import File, Scan
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Record, TextPage
 from checkreader.app.system.first_run import tell_of_compiling
 from checkreader.service.http.logs import logging_as_json
@@ -82,7 +82,7 @@ class Engine:
             self._pages -= len(scans)
         return [results[number] for number in range(len(scans))]
 
-    async def read(self, item: Item, options: ReadOptions) -> list[Record]:
+    async def read(self, item: Item, options: Options) -> list[Record]:
         return await self._at_a_reader(lambda pool: pool.read(item, options, self._pages == 1))
 
     async def ocr(self, item: Item, words: list[str]) -> TextPage:

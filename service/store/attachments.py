@@ -1,9 +1,8 @@
 """The backs, coupons and stubs of stored checks. One that comes after its check completes that check's record."""
 
-from collections.abc import Collection
 from uuid import uuid4
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select
 
 from checkreader.app.decision.pairing import Role, attach
 from checkreader.app.output.pictures import Slip
@@ -12,9 +11,8 @@ from checkreader.app.schema.errors import InputError, UsageError
 from checkreader.app.schema.records import Record, is_whole_check
 from checkreader.service.store.batches import touch_open_batch
 from checkreader.service.store.items import Item, image_of, item_of, not_found
-from checkreader.service.store.ledger import derive
-from checkreader.service.store.revision import drop
-from checkreader.service.store.tables import attachments, pages, readings
+from checkreader.service.store.ledger import amend
+from checkreader.service.store.tables import attachments, pages
 
 
 def add_page(connection: Connection, batch_id: str, snapshot: Snapshot, slips: int = 1, page_id: str = "") -> str:
@@ -27,22 +25,12 @@ def add_picture(connection: Connection, item_id: str, page_id: str | None, is_ba
     connection.execute(insert(attachments), {"item_id": item_id, "page_id": page_id, "is_back": is_back})
 
 
-def attach_to(
-    connection: Connection, item_id: str, slip: Record, role: Role, page_id: str | None, referring: Collection[str]
-) -> Record:
+def attach_to(connection: Connection, item_id: str, slip: Record, role: Role, page_id: str | None) -> Record:
     """Returns the check's record with the slip in it."""
-    its = readings.c.id == item_id
-    record = Record.model_validate_json(connection.execute(select(readings.c.record).where(its)).scalar_one())
-    if role == "back" and record.back:
+    if role == "back":
         connection.execute(delete(attachments).where(attachments.c.item_id == item_id, attachments.c.is_back))
-        referring = {*referring, *record.reasons}
-        drop(record, {"unendorsed"})
-        record.status = "referred" if record.reasons else "accepted"
-    attach(record, slip, role, referring)
     add_picture(connection, item_id, page_id, is_back=role == "back")
-    connection.execute(update(readings).where(its), {"record": record.model_dump_json()})
-    derive(connection, [item_id], is_changed=True)
-    return record
+    return amend(connection, item_id, lambda record: attach(record, slip, role))
 
 
 def replace_back(connection: Connection, item_id: str, slips: list[Record], snapshot: Snapshot) -> None:
@@ -50,7 +38,7 @@ def replace_back(connection: Connection, item_id: str, slips: list[Record], snap
     touch_open_batch(connection, batch_id := item_of(connection, item_id).batch_id)
     if len(slips) > 1 or is_whole_check(slips[0]):
         raise UsageError("The picture shows several slips, or the front of a check. Scan the back by itself.")
-    attach_to(connection, item_id, slips[0], "back", add_page(connection, batch_id, snapshot), ())
+    attach_to(connection, item_id, slips[0], "back", add_page(connection, batch_id, snapshot))
 
 
 _ATTACHED = select(pages.c.image, pages.c.width).outerjoin_from(attachments, pages, attachments.c.page_id == pages.c.id)

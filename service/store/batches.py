@@ -8,13 +8,14 @@ from uuid import uuid4
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from sqlalchemy import Connection, Row, delete, exists, insert, or_, select, update
 
-from checkreader.app.output.tables import printable
+from checkreader.app.inputs.typed import printable
 from checkreader.app.schema.errors import CheckReaderError, UsageError
 from checkreader.service.store.corrections import parse_amount
 from checkreader.service.store.database import Database
+from checkreader.service.store.duplicates import neighbours_of
 from checkreader.service.store.items import not_found
-from checkreader.service.store.ledger import derive, neighbours_of
-from checkreader.service.store.tables import batches, inbox, readings, standings, uploads
+from checkreader.service.store.ledger import derive
+from checkreader.service.store.tables import batches, inbox, item_states, readings, uploads
 from checkreader.service.store.user_tables import delete_unused
 
 _LONGEST_NAME = 200
@@ -95,8 +96,8 @@ def reopen_batch(connection: Connection, batch_id: str) -> None:
     stored_batch(connection, batch_id)
     _change(connection, batch_id, closed_by=None, closed_at=None)
     # While it was closed, its own items may have gained or lost twins.
-    changed = or_(standings.c.final.is_not(None), standings.c.duplicate_of.is_not(None))
-    own = connection.scalars(select(standings.c.id).where(standings.c.batch_id == batch_id, changed)).all()
+    changed = or_(item_states.c.final.is_not(None), item_states.c.duplicate_of.is_not(None))
+    own = connection.scalars(select(item_states.c.id).where(item_states.c.batch_id == batch_id, changed)).all()
     derive(connection, {*own, *neighbours_of(connection, readings.c.batch_id == batch_id)})
 
 
@@ -114,7 +115,7 @@ def delete_batch(database: Database, batch_id: str) -> None:
 
 def delete_old_batches(database: Database, days: float) -> int:
     """Deletes old batches but for those that still wait. Their checks were deposited, so duplicates stay held."""
-    waits = exists().where(standings.c.batch_id == batches.c.id, standings.c.state == "waiting")
+    waits = exists().where(item_states.c.batch_id == batches.c.id, item_states.c.state == "waiting")
     is_old = batches.c.changed_at < time.time() - days * _SECONDS_A_DAY
     old, deleted = select(batches.c.id).where(is_old, ~waits, ~_IS_BEING_READ).limit(1), 0
     while True:

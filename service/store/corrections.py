@@ -5,16 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 
-from checkreader.app.choices import CHECK_FIELDS, LONGEST_ENTRY
 from checkreader.app.inputs.typed import parse_answer, parse_digits, parse_micr, parse_money
-from checkreader.app.output.columns import main_reading
 from checkreader.app.output.deposit import Part
 from checkreader.app.schema.countries import COUNTRIES
+from checkreader.app.schema.defaults import LONGEST_ENTRY
 from checkreader.app.schema.errors import UsageError
-from checkreader.app.schema.records import FIELDS, Holds, Record
+from checkreader.app.schema.fields import KEYED_FIELDS, Holds, Values
+from checkreader.app.schema.records import Record, main_reading
 
-Values = dict[str, str | None]  # None says that the field is blank
-FOR_THE_BOOKS = ("payer_id", "payer_name", "fund", "note")  # the name follows from the id
 _MOST_AMOUNT_DIGITS = 12
 
 
@@ -43,20 +41,16 @@ def _parse_currency(text: str) -> str:
     return text.upper()
 
 
-_BY_CONTENT: dict[Holds, Callable[[str], str]] = {
+_PARSERS: dict[Holds, Callable[[str], str]] = {
     "money": parse_amount,
     "date": _parse_date,
     "micr": parse_micr,
     "digits": parse_digits,
     "text": str,
     "answer": parse_answer,
-}
-_PARSERS: dict[str, Callable[[str], str]] = {
-    "amount": parse_amount,
-    **{name: _BY_CONTENT[about.holds] for name, about in FIELDS.items()},
     "country": _parse_country,
     "currency": _parse_currency,
-    **dict.fromkeys(FOR_THE_BOOKS, str),
+    "payer": str,
 }
 
 
@@ -89,14 +83,14 @@ def parsed_splits(typed: Sequence[Part], amount: str) -> list[Part]:
 
 def editable_fields(record: Record) -> tuple[str, ...]:
     main, _ = main_reading(record)
-    return ("amount", *CHECK_FIELDS, "country", "currency", *FOR_THE_BOOKS) if main == "amount" else (main,)
+    return tuple(name for name, about in KEYED_FIELDS.items() if about.on_check) if main == "amount" else (main,)
 
 
 def _parse(record: Record, name: str, raw: str | None) -> str | None:
     if name not in (known := editable_fields(record)):
         raise UsageError(f"The item has no field {name!r}. Choose from {', '.join(known)}.")
     try:
-        return _PARSERS[name](text) if (text := _line(raw)) else None
+        return _PARSERS[KEYED_FIELDS[name].holds](text) if (text := _line(raw)) else None
     except ValueError as error:
         raise UsageError(f"The {name.replace('_', ' ')}: {error}.") from error
 

@@ -26,6 +26,9 @@ class Database:
         self._is_sqlite = url.get_backend_name() == "sqlite"
         self._engine = _sqlite(url, create) if self._is_sqlite else _postgresql(url)
         self.name = url.database if self._is_sqlite else url.set(query={}).render_as_string(hide_password=True)
+        self._start_of_writing = (
+            "BEGIN IMMEDIATE" if self._is_sqlite else f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
+        )
         try:
             self._migrate()
         except CommandError as error:
@@ -44,8 +47,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """One writer at a time among all processes, so that what it has read still holds when it writes."""
-        start = "BEGIN IMMEDIATE" if self._is_sqlite else f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
-        with self._transaction(start) as connection:
+        with self._transaction(self._start_of_writing) as connection:
             yield connection
 
     def forget_deleted(self) -> None:
@@ -58,10 +60,11 @@ class Database:
         self._engine.dispose()
 
     @contextmanager
-    def _transaction(self, start: str) -> Iterator[Connection]:
+    def _transaction(self, *start: str) -> Iterator[Connection]:
         try:
             with self._engine.begin() as connection:
-                connection.exec_driver_sql(start).close()
+                for statement in start:
+                    connection.exec_driver_sql(statement).close()
                 yield connection
         except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
             message = "The review store cannot be reached, or its disk is full."
@@ -70,10 +73,12 @@ class Database:
     def _migrate(self) -> None:
         config = Config()
         config.set_main_option("script_location", "checkreader.app.upgrade:store")
-        with self.writing() as connection:
+        # SQLite changes a table by copying it, and dropping the old one must not delete the rows that refer to it.
+        with self._transaction(*["PRAGMA foreign_keys = OFF"] * self._is_sqlite, self._start_of_writing) as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
             catch_up(connection)
+        self._engine.dispose()
 
 
 def url_of(place: str) -> URL:

@@ -7,15 +7,18 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, insert, select
 
-from checkreader.app.output.columns import main_reading
+from checkreader.app.decision.corrections import corrected
+from checkreader.app.decision.duplicates import Traces
 from checkreader.app.output.deposit import Part
 from checkreader.app.schema.errors import CheckReaderError, UsageError
+from checkreader.app.schema.fields import Values
+from checkreader.app.schema.records import main_reading
 from checkreader.service.store import payers
 from checkreader.service.store.batches import touch_open_batch
-from checkreader.service.store.corrections import Values, parsed, parsed_splits, parsed_where_sound
+from checkreader.service.store.corrections import parsed, parsed_splits, parsed_where_sound
 from checkreader.service.store.desks import DeskName, hold
-from checkreader.service.store.duplicates import Relative, Subject, Traces, relatives_of
-from checkreader.service.store.events import decisions_in_force, standing_decision
+from checkreader.service.store.duplicates import Relative, Subject, relatives_of
+from checkreader.service.store.events import decision_in_force, decisions_in_force
 from checkreader.service.store.items import Item, item_of
 from checkreader.service.store.ledger import settle
 from checkreader.service.store.search import Line
@@ -116,11 +119,12 @@ def _require_as_seen(connection: Connection, item: Item, seen: Seen) -> None:
 def _twins(connection: Connection, item: Item, values: Values) -> list[Relative]:
     number = connection.execute(select(readings.c.number).where(readings.c.id == item.id)).scalar_one()
     subject = Subject(item.id, number, _distinct_from(item))
-    return [each for each in relatives_of(connection, Traces.of(item.record, values), subject) if each.is_twin]
+    traces = Traces.of(corrected(item.record, values), item.record)
+    return [each for each in relatives_of(connection, traces, subject) if each.relation == "twin"]
 
 
 def _distinct_from(item: Item) -> list[str]:
-    return decision.distinct_from if (decision := standing_decision(item.history)) else []
+    return decision.distinct_from if (decision := decision_in_force(item.history)) else []
 
 
 def _told_apart(connection: Connection, item: Item, values: Values, decision: Decision) -> list[str]:

@@ -6,13 +6,13 @@ from functools import partial
 
 from sqlalchemy import Connection, select
 
+from checkreader.app.inputs.typed import printable
 from checkreader.app.output.deposit import Deposit, Entry
-from checkreader.app.output.tables import printable
 from checkreader.app.schema.errors import CheckReaderError, UsageError
 from checkreader.service.store.attachments import back_of, front_of
 from checkreader.service.store.items import items_where
 from checkreader.service.store.summaries import batch_of
-from checkreader.service.store.tables import batches, standings
+from checkreader.service.store.tables import batches, item_states
 
 LAST = "last"
 _BATCHES_NAMED = 5
@@ -23,15 +23,12 @@ def deposit_of(connection: Connection, batch_id: str, date: datetime.date | None
         raise CheckReaderError("conflict", "Some of the batch's files are still being read.")
 
     def entries() -> Iterator[Entry]:
-        in_the_deposit = standings.c.group.not_in(("rejected", "returns", "credits"))
-        for item in items_where(connection, standings.c.batch_id == batch_id, in_the_deposit):
+        in_the_deposit = item_states.c.group.not_in(("rejected", "returns", "credits"))
+        for item in items_where(connection, item_states.c.batch_id == batch_id, in_the_deposit):
             yield Entry(
                 item.final,
-                is_counted=item.counted,
-                is_decided=item.state in ("accepted", "confirmed"),
                 front=partial(front_of, connection, item),
                 back=partial(back_of, connection, item),
-                keyed=item.corrections,
                 fund=item.values.get("fund"),
                 note=item.values.get("note"),
                 splits=item.splits,

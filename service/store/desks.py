@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, func, insert, or_, select
 
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.items import ID_PATTERN, Item, items_where
-from checkreader.service.store.tables import batches, holds, standings
+from checkreader.service.store.tables import batches, holds, item_states
 
 DESK_PATTERN = "^[0-9A-Za-z_-]{1,64}$"
 DeskName = Annotated[str, Field(pattern=DESK_PATTERN)]
@@ -33,15 +33,19 @@ class Turn(Answer):
 def next_turn(connection: Connection, desk: Desk) -> Turn:
     """Returns the oldest waiting items of open batches that no other desk has. They are kept from those for a while."""
     connection.execute(delete(holds).where(or_(holds.c.desk == desk.desk, holds.c.until < time.time())))
-    is_open = standings.c.batch_id.not_in(select(batches.c.id).where(batches.c.closed_at.is_not(None)))
-    waiting = [standings.c.state == "waiting", is_open, *([standings.c.batch_id == desk.batch] if desk.batch else [])]
-    wanted = select(standings.c.id).where(*waiting, standings.c.id.not_in([*desk.skip, desk.showing or ""]))
-    free = wanted.where(standings.c.id.not_in(select(holds.c.item_id))).order_by(standings.c.number)
+    is_open = item_states.c.batch_id.not_in(select(batches.c.id).where(batches.c.closed_at.is_not(None)))
+    waiting = [
+        item_states.c.state == "waiting",
+        is_open,
+        *([item_states.c.batch_id == desk.batch] if desk.batch else []),
+    ]
+    wanted = select(item_states.c.id).where(*waiting, item_states.c.id.not_in([*desk.skip, desk.showing or ""]))
+    free = wanted.where(item_states.c.id.not_in(select(holds.c.item_id))).order_by(item_states.c.number)
     line = [*filter(None, [desk.showing]), *connection.scalars(free.limit(desk.ahead + (not desk.showing)))]
     if not line:
-        loaded = standings.c.id.in_(select(holds.c.item_id).where(~holds.c.on_screen))
-        line = list(connection.scalars(wanted.where(loaded).order_by(standings.c.number.desc()).limit(1)))
-    items = {item.id: item for item in items_where(connection, standings.c.id.in_(line))}
+        loaded = item_states.c.id.in_(select(holds.c.item_id).where(~holds.c.on_screen))
+        line = list(connection.scalars(wanted.where(loaded).order_by(item_states.c.number.desc()).limit(1)))
+    items = {item.id: item for item in items_where(connection, item_states.c.id.in_(line))}
     for item_id in items:
         hold(connection, desk.desk, item_id, on_screen=item_id == line[0])
     count = connection.execute(select(func.count()).where(*waiting)).scalar_one()

@@ -4,48 +4,29 @@ import hashlib
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, select
 
-from checkreader.app.decision.duplicates import duplicate_keys
-from checkreader.app.decision.identity import Identity
-from checkreader.app.schema.records import Record
-from checkreader.service.store.corrections import Values
-from checkreader.service.store.item_state import EarlierCopies
-from checkreader.service.store.revision import corrected
-from checkreader.service.store.tables import batches, marks, readings, standings
+from checkreader.app.decision.duplicates import MOST_UNDER_A_KEY, EarlierCopies, Relation, Traces
+from checkreader.app.schema.records import Record, Source
+from checkreader.service.store.tables import batches, duplicate_keys, item_states, readings
 
-_MOST_COMPARED = 50  # under one lead, such as an account whose checks have no serial
-_MARKED = (
-    select(*standings.c["id", "number", "state", "held", "duplicate_of", "distinct_from", "place"], batches.c.closed_at)
-    .join(batches, batches.c.id == standings.c.batch_id)
-    .where(standings.c.id.in_(select(marks.c.item_id).where(marks.c.mark.in_(bindparam("marks")))))
+_DISTANCE = func.abs(duplicate_keys.c.number - bindparam("number")), duplicate_keys.c.number
+_RANKED = (
+    select(
+        duplicate_keys.c.number,
+        func.dense_rank().over(partition_by=duplicate_keys.c.own, order_by=_DISTANCE).label("rank"),
+    )
+    .where(duplicate_keys.c.own.in_(bindparam("sought")), duplicate_keys.c.number != bindparam("number"))
+    .subquery()
 )
-_NEAREST = _MARKED.order_by(func.abs(standings.c.number - bindparam("number")), standings.c.number).limit(
-    _MOST_COMPARED
+_NEAREST = (
+    select(*item_states.c["id", "number", "state", "held", "duplicate_of", "distinct_from", "place", "final"])
+    .add_columns(readings.c.record, batches.c.closed_at)
+    .join_from(item_states, readings)
+    .join(batches)
+    .where(item_states.c.number.in_(select(_RANKED.c.number).where(_RANKED.c.rank <= MOST_UNDER_A_KEY)))
+    .order_by(item_states.c.number)
 )
-_RECORD = select(func.coalesce(standings.c.final, readings.c.record)).join_from(standings, readings)
-_RECORD = _RECORD.where(standings.c.id == bindparam("item"))
-
-
-class Traces(NamedTuple):
-    """What an item is known by. Two that share a proof are the same check, and two that share a lead are compared."""
-
-    proofs: set[str]
-    leads: set[str]
-    identity: Identity
-
-    @classmethod
-    def of(cls, record: Record, values: Values | None = None) -> "Traces":
-        final = corrected(record, values) if values else record
-        identity = Identity.of(final)
-        # As read and as corrected, since a second scan may be misread as the first was.
-        proofs = duplicate_keys(record) + (duplicate_keys(final) if values else [])
-        leads = [f"lead {key}" for key in identity.search_keys() if key != identity.amount]
-        return cls(_hashed(proofs), _hashed(leads), identity)
-
-    @property
-    def marks(self) -> set[str]:
-        return self.proofs | self.leads
 
 
 class Subject(NamedTuple):
@@ -59,7 +40,8 @@ class Subject(NamedTuple):
 class Relative(NamedTuple):
     id: str
     place: str
-    is_twin: bool  # or else another check with the same serial
+    source: Source
+    relation: Relation
     is_left_out: bool
     is_held: bool
     precedes: bool  # of the two, it is the one that counts
@@ -67,41 +49,46 @@ class Relative(NamedTuple):
 
 def relatives_of(connection: Connection, traces: Traces, subject: Subject) -> list[Relative]:
     """Returns them oldest first, but for those that a person told apart from the subject."""
-    proven = connection.execute(_MARKED, {"marks": list(traces.proofs)}).all()
-    near = connection.execute(_NEAREST, {"marks": list(traces.leads), "number": subject.number}).all()
-    proven_ids, mine, found = {row.id for row in proven}, traces.identity, []
-    for _, row in sorted({row.number: row for row in (*proven, *near)}.items()):
-        if row.id == subject.id or row.id in subject.distinct_from or subject.id in row.distinct_from:
+    sought, found = [_hashed(key) for _, key in traces.duplicate_keys()], []
+    for row in connection.execute(_NEAREST, {"sought": sought, "number": subject.number}):
+        if row.id in subject.distinct_from or subject.id in row.distinct_from:
             continue
-        if row.id in proven_ids:
-            found.append(_relative(row, subject, is_twin=True))
-            continue
-        other = Identity.of(final_record(connection, row.id))
-        # Records of the first release have no fingerprint. Comparing two of them would reopen finished deposits.
-        is_comparable = mine.picture or other.picture
-        if is_comparable and ((is_twin := mine.is_same_check(other)) or mine.reuses_serial_of(other)):
-            found.append(_relative(row, subject, is_twin))
+        read = Record.model_validate_json(row.record)
+        other = Traces.of(Record.model_validate_json(row.final), read) if row.final else Traces.of(read)
+        if relation := traces.relation_to(other):
+            found.append(_relative(row, read.source, subject, relation))
     return found
 
 
-def earlier_copies_of(connection: Connection, traces: Traces, subject: Subject) -> EarlierCopies:
+def earlier_copies_of(connection: Connection, traces: Traces, subject: Subject) -> tuple[EarlierCopies, str | None]:
+    """Returns them, and the id of the original."""
     earlier = [each for each in relatives_of(connection, traces, subject) if each.precedes]
-    if not (first := next((each for each in earlier if each.is_twin), earlier[0] if earlier else None)):
-        return EarlierCopies()
-    source = final_record(connection, first.id).source
-    return EarlierCopies(first.id, original=source) if first.is_twin else EarlierCopies(same_serial=source)
+    original_id = next((each.id for each in earlier if each.relation == "twin"), None)
+    return EarlierCopies.among((each.relation, each.source) for each in earlier), original_id
 
 
-def final_record(connection: Connection, item_id: str) -> Record:
-    return Record.model_validate_json(connection.execute(_RECORD, {"item": item_id}).scalar_one())
+def keep_keys(connection: Connection, number: int, traces: Traces) -> None:
+    connection.execute(delete(duplicate_keys).where(duplicate_keys.c.number == number))
+    if rows := [{"own": _hashed(a), "sought": _hashed(b), "number": number} for a, b in traces.duplicate_keys()]:
+        connection.execute(insert(duplicate_keys), rows)
 
 
-def _relative(row: Row, subject: Subject, is_twin: bool) -> Relative:
+def neighbours_of(connection: Connection, chosen: ColumnElement[bool]) -> list[str]:
+    """Returns the ids of the items that are compared with another one that is among the chosen readings."""
+    ours, theirs = duplicate_keys.alias(), duplicate_keys
+    numbers = select(theirs.c.number).where(theirs.c.own == ours.c.sought, theirs.c.number != ours.c.number)
+    numbers = numbers.where(ours.c.number.in_(select(readings.c.number).where(chosen)))
+    return list(connection.scalars(select(item_states.c.id).where(item_states.c.number.in_(numbers))))
+
+
+def _relative(row: Row, source: Source, subject: Subject, relation: Relation) -> Relative:
     precedes, is_left_out = row.number < subject.number, row.state == "rejected"
-    if row.closed_at is not None and is_twin:  # what counts there goes on counting, and what is held never will
+    if (
+        row.closed_at is not None and relation == "twin"
+    ):  # what counts there goes on counting, and what is held never will
         precedes = not row.duplicate_of or (precedes and not row.held)
-    return Relative(row.id, row.place, is_twin, is_left_out, row.held, precedes and not is_left_out)
+    return Relative(row.id, row.place, source, relation, is_left_out, row.held, precedes and not is_left_out)
 
 
-def _hashed(keys: list[str]) -> set[str]:
-    return {hashlib.sha256(key.encode()).hexdigest()[:32] for key in keys}
+def _hashed(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()[:32]

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, bindparam, select
 
 from checkreader.app.output.deposit import Part
-from checkreader.service.store.corrections import Values
+from checkreader.app.schema.fields import Values
 from checkreader.service.store.tables import events
 
 _OF_ITEMS = select(events).where(events.c.item_id.in_(bindparam("ids"))).order_by(events.c.number)
@@ -43,5 +43,5 @@ def decisions_in_force(history: Sequence[Change]) -> list[Change]:
     return stack
 
 
-def standing_decision(history: Sequence[Change]) -> Change | None:
+def decision_in_force(history: Sequence[Change]) -> Change | None:
     return next(reversed(decisions_in_force(history)), None)

@@ -1,39 +1,29 @@
 """Final results as a spreadsheet, and confirmed values as a dataset."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from sqlalchemy import ColumnElement, Connection
 
-from checkreader.app.batch.totals import Totals
-from checkreader.app.output.columns import (
-    FIRST_FIELDS,
-    LATER_FIELDS,
-    REVIEWED_COLUMNS,
-    Columns,
-    cells_of,
-    main_reading,
-    typed_cell,
-)
+from checkreader.app.output.columns import FIRST_FIELDS, LATER_FIELDS, REVIEWED_COLUMNS, Columns, cells_of, typed_cell
 from checkreader.app.output.pictures import ImageFolder
+from checkreader.app.output.rows import Result, Target, csv_line
 from checkreader.app.output.snapshot import as_jpeg, jpeg_of, pixels_of
-from checkreader.app.output.tables import csv_line
-from checkreader.app.output.workbook import workbook_writer
+from checkreader.app.output.totals import Totals
 from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.formats import FORMATS, load
+from checkreader.app.schema.records import main_reading
 from checkreader.app.system.files import atomically
 from checkreader.service.store.attachments import front_of
 from checkreader.service.store.batches import stored_batch
 from checkreader.service.store.items import Item, image_of, items_where
 from checkreader.service.store.summaries import tally_of
-from checkreader.service.store.tables import standings
+from checkreader.service.store.tables import item_states
 from checkreader.service.store.tally import tally_of_all
 
-ResultFormat = Literal["xlsx", "csv", "jsonl"]
 _NOT_MONEY_YET = ("duplicates", "not checks")  # with no value, so that the column adds up to the total
 _MARGIN = 0.03  # around a check that is cut from its page, as a share of its longer side
 
@@ -41,14 +31,14 @@ _MARGIN = 0.03  # around a check that is cut from its page, as a share of its lo
 def write_results(
     connection: Connection,
     path: Path,
-    style: ResultFormat,
+    style: str,
     batch_id: str | None,
     for_excel: bool = False,
     columns: str | None = None,
     images: Path | None = None,
     relative: bool = False,
 ) -> Totals:
-    """Writes a row for each item. For Excel, a CSV file starts with a byte order mark, or it would garble accents.
+    """Writes a row for each item.
 
     Chosen `columns` are for another program: with `fund` a split check has a row for each, and with neither `status`
     nor `state` an item that was left out has none.
@@ -59,12 +49,14 @@ def write_results(
         images and ImageFolder(images, path.parent, relative),
     )
     by_fund, shows_all = bool(columns) and "fund" in chosen.names, not {"status", "state"}.isdisjoint(chosen.names)
-    with atomically(path) as whole, _writer(whole, style, chosen, totals, for_excel) as write:
+    with atomically(path) as whole, load(FORMATS[style].writer)(Target(whole, chosen, totals, for_excel)) as write:
         for item in items_where(connection, *_inside(connection, batch_id)):
-            if item.state != "rejected" or shows_all or style == "jsonl":
+            if item.state != "rejected" or shows_all or FORMATS[style].kind == "records":
                 image = folder.add(item.record, partial(front_of, connection, item), item.id) if folder else None
                 item.record.image = image.text if image else None
-                write(item, (chosen.pick(cells | {"image": image}) for cells in _rows(item, by_fund)))
+                write(
+                    Result(item.final, item, (chosen.pick(cells | {"image": image}) for cells in _rows(item, by_fund)))
+                )
     return totals
 
 
@@ -85,24 +77,7 @@ def write_dataset(connection: Connection, folder: Path, field: str | None, batch
 
 
 def _inside(connection: Connection, batch_id: str | None) -> list[ColumnElement[bool]]:
-    return [standings.c.batch_id == stored_batch(connection, batch_id).id] if batch_id else []
-
-
-@contextmanager
-def _writer(
-    path: Path, style: ResultFormat, columns: Columns, totals: Totals, for_excel: bool
-) -> Iterator[Callable[[Item, Iterable[list[object]]], object]]:
-    """Yields what writes an item, or its rows."""
-    if style == "xlsx":
-        with workbook_writer(path, columns, totals) as add_row:
-            yield lambda _, rows: list(map(add_row, rows))
-        return
-    with path.open("w", encoding="utf-8", newline="") as file:
-        if style == "jsonl":
-            yield lambda item, _: file.write(f"{item.model_dump_json()}\n")
-        else:
-            file.write("\ufeff" * for_excel + csv_line(columns.headings))
-            yield lambda _, rows: file.writelines(map(csv_line, rows))
+    return [item_states.c.batch_id == stored_batch(connection, batch_id).id] if batch_id else []
 
 
 def _rows(item: Item, by_fund: bool) -> list[dict[str, object]]:
@@ -119,13 +94,13 @@ def _rows(item: Item, by_fund: bool) -> list[dict[str, object]]:
         "note": item.values.get("note"),
     }
     if item.state == "rejected":
-        cells |= {"status": item.state, "message": f"Left out: {item.reason}" if item.reason else "Left out"}
+        cells |= {"message": f"Left out: {item.reason}" if item.reason else "Left out"}
     parts = item.splits if by_fund and item.counted else []
     return [cells | {"fund": part.fund, "value": typed_cell("amount", part.amount)} for part in parts] or [cells]
 
 
 def _confirmed(connection: Connection, main: str, batch_id: str | None) -> Iterator[Item]:
-    conditions = standings.c.state == "confirmed", *_inside(connection, batch_id)
+    conditions = item_states.c.state == "confirmed", *_inside(connection, batch_id)
     return (
         item for item in items_where(connection, *conditions) if item.width and main_reading(item.record)[0] == main
     )

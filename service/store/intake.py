@@ -1,30 +1,29 @@
 """Putting read pages into the store, each upload once."""
 
-import datetime
 import hashlib
 import json
 import random
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import Connection, insert, select
 
+from checkreader.app.decision.assess import assess, business_date_of
 from checkreader.app.decision.pairing import Feed, Placement, Scanned
 from checkreader.app.inputs.typed import folded
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.output.snapshot import Snapshot
 from checkreader.app.schema.errors import CheckReaderError
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Record
 from checkreader.service.store import ledger
 from checkreader.service.store.attachments import add_page, add_picture, attach_to
 from checkreader.service.store.batches import Slip, add_batch, stored_batch, touch_open_batch
-from checkreader.service.store.duplicates import Subject, Traces, earlier_copies_of
-from checkreader.service.store.item_state import Reading, flag_repeats
+from checkreader.service.store.item_state import Reading
 from checkreader.service.store.items import items_where, read_with
 from checkreader.service.store.payers import choices_for
 from checkreader.service.store.tables import batches, name_lists, readings, uploads
@@ -56,8 +55,7 @@ class Upload:
 @dataclass(frozen=True)
 class Rules:
     review_share: float = 0
-    options: ReadOptions = field(default_factory=ReadOptions.of)
-    duplex: bool = False
+    options: Options = field(default_factory=Options)
     external_id: str | None = None
 
     @cached_property
@@ -98,26 +96,26 @@ def add_upload(connection: Connection, upload: Upload) -> str:
 def add_pages(connection: Connection, batch_id: str, upload_id: str, read: Pages, rules: Rules) -> Queued:
     """Stores the pages of an upload. The records come back matched, paired, and flagged where they are repeats."""
     place = {"batch_id": batch_id, "upload_id": upload_id, "name_list_id": _add_name_list(connection, batch_id, rules)}
-    tables, referring = tables_of(connection, upload_id), rules.options.referring()
+    tables = tables_of(connection, upload_id)
     before = stored_batch(connection, batch_id).feed
     feed, roles, items = Feed.model_validate_json(before or "{}"), Counter[str](), dict[str, Record]()
     for records, snapshot in read:
         page_id = uuid4().hex if snapshot else None
         slips = [Scanned(record=record, key=uuid4().hex, page=page_id) for record in records]
-        placed = feed.place(slips) if rules.duplex else [Placement(slip, "item") for slip in slips]
+        placed = feed.place(slips) if rules.options.duplex else [Placement(slip, "item") for slip in slips]
         if snapshot and page_id and sum(each.role == "spare" for each in placed) < len(slips):
             add_page(connection, batch_id, snapshot, len(records), page_id)
         for slip, role, check in placed:
             roles[role] += 1
             if role == "item":
-                items[slip.key] = tables.apply(slip.record, referring, choices_for(connection, slip.record))
-                _add_item(connection, slip.record, place | {"id": slip.key, "page_id": slip.page}, rules)
+                its = place | {"id": slip.key, "page_id": slip.page, "external_id": rules.external_id}
+                items[slip.key] = ledger.enter(connection, its, _reading_of(connection, slip.record, rules, tables))
                 if slip.record.back and snapshot and snapshot.back:
                     add_picture(connection, slip.key, add_page(connection, batch_id, snapshot.back), is_back=True)
             elif check:
-                completed = attach_to(connection, check, slip.record, role, slip.page, referring)
+                completed = attach_to(connection, check, slip.record, role, slip.page)
                 items |= {check: completed} if check in items else {}
-    if rules.duplex:
+    if rules.options.duplex:
         counts = {
             "backs": batches.c.backs + roles["back"] + roles["spare"],
             "enclosures": batches.c.enclosures + roles["enclosure"],
@@ -137,25 +135,11 @@ def _add_name_list(connection: Connection, batch_id: str, rules: Rules) -> str |
     return list_id
 
 
-def _add_item(connection: Connection, record: Record, place: dict[str, str | None], rules: Rules) -> None:
-    of_letter, referring = record.source.x9.business_date if record.source.x9 else None, rules.options.referring()
-    day = rules.options.business_date or of_letter or datetime.date.today().isoformat()
-    terms = {
-        # Referred checks are drawn too, so that the sample stands for all checks.
-        "sampled": record.status != "failed" and _RNG.random() < rules.review_share,
-        "refers_duplicates": "duplicate" in referring,
-        "refers_reused_serials": "serial_reused" in referring,
-    }
-    reading = Reading(
-        record, business_date=datetime.date.fromisoformat(day), lists=rules.lists, tables=NO_TABLES, **terms
-    )
-    before = earlier_copies_of(connection, traces := Traces.of(record), Subject())
-    flag_repeats(record, reading, before)
-    facts = {"business_date": day, "external_id": rules.external_id, **place, **terms}
-    number = connection.execute(insert(readings), facts | {"record": record.model_dump_json()}).inserted_primary_key
-    assert number
-    keys = {"number": number[0], "id": place["id"], "batch_id": place["batch_id"]}
-    ledger.enter(connection, keys, reading, traces, before)
+def _reading_of(connection: Connection, record: Record, rules: Rules, tables: Tables) -> Reading:
+    options = replace(rules.options, business_date=business_date_of(record.source, rules.options))
+    matched = assess(record, options, tables=tables, choices=choices_for(connection, record))
+    # Referred checks are drawn too, so that the sample stands for all checks.
+    return Reading(matched, options, sampled=not record.error and _RNG.random() < rules.review_share)
 
 
 def _hash(text: str) -> str:

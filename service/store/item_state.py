@@ -1,62 +1,42 @@
-"""How an item stands, as one function of its reading, its history and its earlier copies. Nothing else decides that."""
+"""What the store keeps of an item's assessment, to list, search and total it by."""
 
-import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from checkreader.app.batch.balance import Entry
-from checkreader.app.batch.totals import COUNTED, row_of
-from checkreader.app.decision.duplicates import flag_duplicate, flag_reused_serial
-from checkreader.app.inputs.typed import folded
+from checkreader.app.decision.assess import Review, assess
+from checkreader.app.decision.duplicates import EarlierCopies
+from checkreader.app.inputs.typed import folded, printable
 from checkreader.app.matching.tables import NO_TABLES, Tables
-from checkreader.app.output.columns import main_reading
-from checkreader.app.output.tables import printable
-from checkreader.app.schema.records import Record, Source
-from checkreader.service.store.events import Change, standing_decision
-from checkreader.service.store.revision import Lists, drop, revised
+from checkreader.app.output.balance import Entry
+from checkreader.app.output.totals import COUNTED, row_of
+from checkreader.app.schema.options import Options
+from checkreader.app.schema.records import Record, main_reading
+from checkreader.service.store.events import Change, decision_in_force
 
 State = Literal["accepted", "waiting", "confirmed", "rejected", "failed"]
-_REPEATS = frozenset({"duplicate", "serial_reused"})
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A record, and the terms on which it was queued."""
+    """A record, and what it was queued with."""
 
     record: Record
+    options: Options
     sampled: bool
-    refers_duplicates: bool
-    refers_reused_serials: bool
-    business_date: datetime.date
-    lists: Lists
     tables: Tables = NO_TABLES
 
 
-class EarlierCopies(NamedTuple):
-    """The item that one repeats, or else the one whose serial it has."""
-
-    original_id: str | None = None
-    original: Source | None = None
-    same_serial: Source | None = None
-
-
-def flag_repeats(record: Record, reading: Reading, before: EarlierCopies) -> None:
-    if before.original:
-        flag_duplicate(record, before.original, reading.refers_duplicates)
-    if before.same_serial:
-        flag_reused_serial(record, before.same_serial, reading.refers_reused_serials)
-
-
-def standing_of(reading: Reading, history: Sequence[Change], before: EarlierCopies) -> dict[str, object]:
-    """Returns the item's row of `standings`, but for its keys."""
-    read, decision = reading.record, standing_decision(history)
+def state_of(
+    reading: Reading, history: Sequence[Change], copies: EarlierCopies, original_id: str | None
+) -> dict[str, object]:
+    """Returns the item's row of `item_states`, but for its keys."""
+    read, decision = reading.record, decision_in_force(history)
     verdict, values = (decision.action, decision.corrections) if decision else (None, {})
-    held = bool(before.original) and reading.refers_duplicates and verdict != "rejected"
-    final = _final_record(reading, decision, before)
-    state = _state(final.status, None if held else verdict, reading.sampled)
-    counted_as = final.model_copy(update={"status": "referred"}) if state == "waiting" else final
-    row = row_of(counted_as, state if state in ("confirmed", "rejected") else None)
+    assert verdict != "undone"
+    review = Review(verdict, values, reading.sampled)
+    final = assess(read, reading.options, review=review, tables=reading.tables, copies=copies)
+    state, row = "waiting" if final.status == "referred" else final.status, row_of(final)
     name, as_read = main_reading(read)
     fields = final.fields
     names = [field.value for field in (fields.payer, fields.payee, fields.text) if field and field.value]
@@ -64,8 +44,8 @@ def standing_of(reading: Reading, history: Sequence[Change], before: EarlierCopi
     return {
         "version": len(history) + 1,
         "state": state,
-        "duplicate_of": before.original_id,
-        "held": held,
+        "duplicate_of": original_id,
+        "held": state == "waiting" and "duplicate" in final.reasons,
         "distinct_from": decision.distinct_from if decision else [],
         "is_money": state != "failed" and name.endswith("amount"),
         "currency": row.currency,
@@ -82,25 +62,6 @@ def standing_of(reading: Reading, history: Sequence[Change], before: EarlierCopi
         "misread": verdict == "rejected" or values.get(name) != as_read.value if measures else None,
         "final": None if final == read else final.model_dump_json(),
     }
-
-
-def _final_record(reading: Reading, decision: Change | None, before: EarlierCopies) -> Record:
-    read = reading.record
-    if not (decision or any(before) or read.duplicate_of or read.serial_used_in):
-        return read
-    values = decision.corrections if decision else {}
-    final = revised(read, values, reading.business_date, reading.lists, reading.tables)
-    # The record names the earlier copies that were known on arrival, which may have been left out or corrected since.
-    drop(final, _REPEATS)
-    final.duplicate_of = final.serial_used_in = None
-    if read.reasons and _REPEATS.issuperset(read.reasons):
-        final.status = "accepted"
-    flag_repeats(final, reading, before)
-    return final
-
-
-def _state(status: str, verdict: str | None, sampled: bool) -> str:
-    return verdict or ("waiting" if status == "referred" or sampled else status)
 
 
 def _doubt(state: str, final: Record, is_blind: bool) -> float:

@@ -7,17 +7,18 @@ from typing import Any, Literal
 from pydantic import Field
 from sqlalchemy import ColumnElement, Connection, RowMapping, select
 
-from checkreader.app.batch.totals import COUNTED
-from checkreader.app.decision.reasons import explained
+from checkreader.app.decision.messages import explained
 from checkreader.app.output.deposit import Part
+from checkreader.app.output.totals import COUNTED
 from checkreader.app.schema.countries import COUNTRIES
 from checkreader.app.schema.errors import CheckReaderError
-from checkreader.app.schema.records import Record
+from checkreader.app.schema.fields import Values
+from checkreader.app.schema.records import Record, Status
 from checkreader.service.store.answers import Answer
-from checkreader.service.store.corrections import Values, editable_fields
-from checkreader.service.store.events import Change, histories, standing_decision
+from checkreader.service.store.corrections import editable_fields
+from checkreader.service.store.events import Change, decision_in_force, histories
 from checkreader.service.store.item_state import State
-from checkreader.service.store.tables import pages, readings, standings
+from checkreader.service.store.tables import item_states, pages, readings
 
 ID_PATTERN = "^[0-9a-f]{32}$"
 _AT_ONCE = 200
@@ -25,11 +26,11 @@ _ANSWERS = {True: "yes", False: "no"}
 _DATE_ORDERS = {code: {1.0: "mdy", 0.0: "dmy"}.get(country.month_first) for code, country in COUNTRIES.items()}
 _ITEMS = (
     select(
-        *standings.c["id", "batch_id", "state", "version", "duplicate_of", "group", "final", "sequence"],
+        *item_states.c["id", "batch_id", "state", "version", "duplicate_of", "group", "final", "sequence"],
         *readings.c["sampled", "external_id", "record"],
         *pages.c["width", "height"],
     )
-    .join_from(standings, readings)
+    .join_from(item_states, readings)
     .outerjoin(pages, readings.c.page_id == pages.c.id)
 )
 
@@ -39,6 +40,7 @@ class Item(Answer):
     batch_id: str
     external_id: str | None
     state: State
+    status: Status = Field(description="The state in a record's words, where `waiting` is `referred`")
     sampled: bool = Field(description="It was drawn at random to be reviewed")
     blind: bool = Field(description="It is sampled and undecided, so its reviewer is not to be shown the reading")
     version: int = Field(description="It grows with each decision and undo")
@@ -59,6 +61,7 @@ class Item(Answer):
     splits: list[Part] = Field(description="The funds that it is split among")
     payer_matched_by: Literal["account", "name", "reviewer"] | None
     flags: list[str] = Field(description="As they are after the corrections")
+    obstacles: list[str] = Field(description="What keeps it out of a cash letter now")
     notes: dict[str, str] = Field(description="A sentence for each flag and reason that still holds")
     date_order: Literal["mdy", "dmy"] | None = Field(description="How dates are written in its country, if one way")
     final: Record = Field(exclude=True)
@@ -70,8 +73,8 @@ def not_found(what: str) -> CheckReaderError:
 
 
 def read_with(condition: ColumnElement[bool]) -> ColumnElement[bool]:
-    """Turns a condition on readings into one on standings."""
-    return standings.c.number.in_(select(readings.c.number).where(condition))
+    """Turns a condition on readings into one on their states."""
+    return item_states.c.number.in_(select(readings.c.number).where(condition))
 
 
 def items_where(
@@ -79,21 +82,21 @@ def items_where(
     *conditions: ColumnElement[bool],
     offset: int = 0,
     limit: int | None = None,
-    order: ColumnElement[Any] = standings.c.number,
+    order: ColumnElement[Any] = item_states.c.number,
 ) -> Iterator[Item]:
-    """Yields the items whose standings meet the conditions."""
+    """Yields the items whose states meet the conditions."""
     # Chosen among the narrow rows, so that no record is loaded only to be skipped.
-    chosen = select(standings.c.number).where(*conditions).order_by(order).offset(offset).limit(limit)
+    chosen = select(item_states.c.number).where(*conditions).order_by(order).offset(offset).limit(limit)
     numbers = connection.scalars(chosen).all()
     for start in range(0, len(numbers), _AT_ONCE):
-        query = _ITEMS.where(standings.c.number.in_(numbers[start : start + _AT_ONCE])).order_by(order)
+        query = _ITEMS.where(item_states.c.number.in_(numbers[start : start + _AT_ONCE])).order_by(order)
         rows = connection.execute(query).mappings().all()
         history = histories(connection, [row["id"] for row in rows if row["version"] > 1])
         yield from (_item(row, history[row["id"]]) for row in rows)
 
 
 def item_of(connection: Connection, item_id: str) -> Item:
-    if not (found := list(items_where(connection, standings.c.id == item_id))):
+    if not (found := list(items_where(connection, item_states.c.id == item_id))):
         raise not_found("item")
     return found[0]
 
@@ -107,10 +110,9 @@ def image_of(connection: Connection, item_id: str) -> tuple[bytes, int]:
 
 
 def _item(row: RowMapping, history: list[Change]) -> Item:
-    record, decision = Record.model_validate_json(row["record"]), standing_decision(history)
+    record, decision = Record.model_validate_json(row["record"]), decision_in_force(history)
     final = Record.model_validate_json(row["final"]) if row["final"] else record
     values = _values(final, names := editable_fields(record), decision.corrections if decision else {})
-    said = dict(zip(final.reasons, final.messages, strict=False))
     return Item.model_validate(
         {
             **row,
@@ -128,8 +130,10 @@ def _item(row: RowMapping, history: list[Change]) -> Item:
             "values": values,
             "splits": decision.splits if decision else [],
             "payer_matched_by": final.payer_matched_by,
+            "status": final.status,
             "flags": final.flags,
-            "notes": {each: said.get(each) or explained(each, final) for each in (*final.reasons, *final.flags)},
+            "obstacles": final.obstacles,
+            "notes": {each: explained(each, final) for each in (*final.reasons, *final.flags)},
             "date_order": _DATE_ORDERS.get(final.country or ""),
         }
     )

@@ -1,104 +1,120 @@
-"""Keeps each item's standing in step with what happened, within the transaction in which it happens."""
+"""Keeps each item's state in step with what happened, within the transaction in which it happens."""
 
-import datetime
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
-from checkreader.app.decision.identity import Identity
+from checkreader.app.decision.assess import assess
+from checkreader.app.decision.corrections import corrected
+from checkreader.app.decision.duplicates import EarlierCopies, Traces
 from checkreader.app.matching.tables import NO_TABLES
+from checkreader.app.schema.fields import Values
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Record
-from checkreader.service.store.duplicates import Subject, Traces, earlier_copies_of, final_record
-from checkreader.service.store.events import histories, standing_decision
-from checkreader.service.store.item_state import EarlierCopies, Reading, standing_of
-from checkreader.service.store.tables import batches, ledger, marks, name_lists, readings, standings
+from checkreader.service.store.duplicates import Subject, earlier_copies_of, keep_keys, neighbours_of
+from checkreader.service.store.events import decision_in_force, histories
+from checkreader.service.store.item_state import Reading, state_of
+from checkreader.service.store.tables import batches, item_states, ledger, name_lists, readings
 from checkreader.service.store.user_tables import tables_of
 
-# Raise it whenever `standing_of` or the marks would come out otherwise. Stores are then derived anew as they open.
-EDITION = 2
-_READING = select(readings, batches.c.created_at, batches.c.closed_at).join(batches)
-_READING = _READING.where(readings.c.id == bindparam("item"))
-_STANDING = select(standings).where(standings.c.id == bindparam("item"))
-_UNMARK = delete(marks).where(marks.c.item_id == bindparam("item"))
+# Raise it whenever `assess`, `state_of` or the keys would change. Stores are then derived anew as they open.
+EDITION = 3
+_READING = select(readings, batches.c.closed_at).join(batches).where(readings.c.id == bindparam("item"))
+_STATE = select(item_states).where(item_states.c.id == bindparam("item"))
 _NEXT_SEQUENCE, _SEQUENCE = update(ledger).values(sequence=ledger.c.sequence + 1), select(ledger.c.sequence)
 
 
-def enter(
-    connection: Connection, keys: dict[str, object], reading: Reading, traces: Traces, before: EarlierCopies
-) -> None:
-    """Gives a new item its standing. As the newest, it changes no other's."""
-    _mark(connection, keys["id"], traces)
-    standing = standing_of(reading, [], before)
-    connection.execute(insert(standings), keys | standing | {"sequence": _next_sequence(connection)})
+def enter(connection: Connection, place: dict[str, str | None], reading: Reading) -> Record:
+    """Stores a new item, and returns its record as it is kept. As the newest, it changes no other's state."""
+    copies, original_id = earlier_copies_of(connection, traces := Traces.of(reading.record), Subject())
+    record = assess(reading.record, reading.options, copies=copies)
+    options = replace(reading.options, payees=(), payers=()).changed()
+    facts = {"record": record.model_dump_json(), "options": options, "sampled": reading.sampled}
+    number = connection.execute(insert(readings), place | facts).inserted_primary_key
+    assert number
+    keep_keys(connection, number[0], traces)
+    keys = {"number": number[0], "id": place["id"], "batch_id": place["batch_id"]}
+    state = state_of(replace(reading, record=record), [], copies, original_id)
+    connection.execute(insert(item_states), keys | state | {"sequence": _next_sequence(connection)})
+    return record
 
 
 def settle(connection: Connection, item_id: str) -> None:
-    """Derives an item's standing after an event, and those of the items that it bears on."""
+    """Derives an item's state after an event, and those of the items that it bears on."""
     face, neighbours = _face(connection, item_id), neighbours_of(connection, readings.c.id == item_id)
     derive(connection, [item_id])
     if _face(connection, item_id) != face:
         derive(connection, {*neighbours, *neighbours_of(connection, readings.c.id == item_id)})
 
 
-def neighbours_of(connection: Connection, chosen: ColumnElement[bool]) -> list[str]:
-    """Returns the ids of the items that share a mark with another one that is among the chosen readings."""
-    theirs = marks.alias()
-    query = select(marks.c.item_id).distinct().where(marks.c.mark == theirs.c.mark, marks.c.item_id != theirs.c.item_id)
-    return list(connection.scalars(query.where(theirs.c.item_id.in_(select(readings.c.id).where(chosen)))))
+def amend(connection: Connection, item_id: str, change: Callable[[Record], object]) -> Record:
+    """Changes an item's record, as when its back has come, and returns it."""
+    row = connection.execute(_READING, {"item": item_id}).one()
+    change(record := Record.model_validate_json(row.record))
+    record = assess(record, Options.of(**row.options))
+    connection.execute(update(readings).where(readings.c.id == item_id), {"record": record.model_dump_json()})
+    _derive(connection, item_id, is_changed=True)
+    return record
 
 
-def derive(connection: Connection, item_ids: Iterable[str], is_changed: bool = False) -> None:
-    """`is_changed` says that their records are, so that those who follow changes hear of it in any case."""
+def derive(connection: Connection, item_ids: Iterable[str]) -> None:
     for item_id in item_ids:
-        _derive(connection, item_id, is_changed)
+        _derive(connection, item_id)
 
 
 def catch_up(connection: Connection) -> None:
-    """Derives all standings anew if they follow other rules, as after an upgrade."""
+    """Assesses all items anew if they follow other rules, as after an upgrade."""
     if connection.scalar(select(ledger.c.edition)) != EDITION:
-        derive(connection, connection.scalars(select(readings.c.id).order_by(readings.c.number)).all())
+        ids = connection.scalars(select(readings.c.id).order_by(readings.c.number)).all()
+        for item_id in ids:
+            amend(connection, item_id, lambda _: None)
+        derive(connection, ids)  # now that all have their keys, as a later copy in a closed batch comes first
         connection.execute(update(ledger).values(edition=EDITION))
 
 
 def _face(connection: Connection, item_id: str) -> object:
-    """Returns all that other items' standings take from this one."""
-    row = connection.execute(_STANDING, {"item": item_id}).one()
-    return row.state == "rejected", row.distinct_from, Identity.of(final_record(connection, item_id))
+    """Returns all that other items' states take from this one."""
+    row = connection.execute(_STATE, {"item": item_id}).one()
+    final = row.final or connection.execute(_READING, {"item": item_id}).one().record
+    return row.state == "rejected", row.distinct_from, Traces.of(Record.model_validate_json(final))
 
 
-def _derive(connection: Connection, item_id: str, is_changed: bool) -> None:
-    row = connection.execute(_READING, {"item": item_id}).one()
+def _derive(connection: Connection, item_id: str, is_changed: bool = False) -> None:
+    """`is_changed` says that its record is, so that those who follow changes hear of it in any case."""
+    row, before = (connection.execute(query, {"item": item_id}).first() for query in (_READING, _STATE))
+    assert row
     record, history = Record.model_validate_json(row.record), histories(connection, [item_id])[item_id]
-    decision = standing_decision(history)
+    decision = decision_in_force(history)
     values = decision.corrections if decision else {}
-    connection.execute(_UNMARK, {"item": item_id})
-    _mark(connection, item_id, traces := Traces.of(record, values))
-    before = connection.execute(_STANDING, {"item": item_id}).mappings().first()
-    if before and row.closed_at is not None:
-        return
-    lists = {}
-    if row.name_list_id and values.keys() & {"payee", "payer"}:
-        lists = connection.execute(select(name_lists.c.names).where(name_lists.c.id == row.name_list_id)).scalar_one()
-    day = row.business_date or datetime.date.fromtimestamp(row.created_at).isoformat()
-    refers = row.refers_duplicates, row.refers_reused_serials
-    tables = tables_of(connection, row.upload_id) if values else NO_TABLES
-    reading = Reading(record, row.sampled, *refers, datetime.date.fromisoformat(day), lists, tables)
-    subject = Subject(item_id, row.number, decision.distinct_from if decision else ())
-    standing = standing_of(reading, history, earlier_copies_of(connection, traces, subject))
-    if before and not is_changed and all(before[name] == value for name, value in standing.items()):
-        return
-    standing["sequence"] = _next_sequence(connection)
-    if before:
-        connection.execute(update(standings).where(standings.c.id == item_id), standing)
+    keep_keys(connection, row.number, traces := Traces.of(corrected(record, values), record))
+    if before and row.closed_at is not None:  # it neither gains nor loses a copy
+        final = Record.model_validate_json(before.final) if before.final else record
+        copies, original_id = EarlierCopies(final.duplicate_of, final.serial_used_in), before.duplicate_of
     else:
-        connection.execute(
-            insert(standings), standing | {"number": row.number, "id": item_id, "batch_id": row.batch_id}
-        )
+        subject = Subject(item_id, row.number, decision.distinct_from if decision else ())
+        copies, original_id = earlier_copies_of(connection, traces, subject)
+    tables = tables_of(connection, row.upload_id) if values else NO_TABLES
+    state = state_of(
+        Reading(record, _options(connection, row, values), row.sampled, tables), history, copies, original_id
+    )
+    if before and not is_changed and state.items() <= before._asdict().items():
+        return
+    state["sequence"] = _next_sequence(connection)
+    if before:
+        connection.execute(update(item_states).where(item_states.c.id == item_id), state)
+    else:
+        connection.execute(insert(item_states), state | {"number": row.number, "id": item_id, "batch_id": row.batch_id})
 
 
-def _mark(connection: Connection, item_id: object, traces: Traces) -> None:
-    if traces.marks:
-        connection.execute(insert(marks), [{"mark": mark, "item_id": item_id} for mark in traces.marks])
+def _options(connection: Connection, row: Row, values: Values) -> Options:
+    """The lists of names are long, and are loaded only for a keyed name."""
+    names = {}
+    if row.name_list_id and values.keys() & {"payee", "payer"}:
+        names = connection.execute(select(name_lists.c.names).where(name_lists.c.id == row.name_list_id)).scalar_one()
+    return replace(
+        Options.of(**row.options), payees=tuple(names.get("payee", ())), payers=tuple(names.get("payer", ()))
+    )
 
 
 def _next_sequence(connection: Connection) -> int:

@@ -9,7 +9,7 @@ from checkreader.app.matching.payers import Choice, PayerTable
 from checkreader.app.matching.tables import NO_TABLES
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.records import Payer, Record
-from checkreader.service.store.events import standing_decision
+from checkreader.service.store.events import decision_in_force
 from checkreader.service.store.items import Item, not_found
 from checkreader.service.store.tables import payer_choices, readings
 from checkreader.service.store.user_tables import or_standing, tables_of
@@ -30,7 +30,7 @@ def choices_for(connection: Connection, record: Record) -> list[Choice]:
 def remember(connection: Connection, item: Item) -> None:
     """Keeps the choice in the item's standing decision, and no earlier one of it."""
     connection.execute(delete(payer_choices).where(payer_choices.c.item_id == item.id))
-    decision, final, name = standing_decision(item.history), item.final, item.record.fields.payer
+    decision, final, name = decision_in_force(item.history), item.final, item.record.fields.payer
     is_chosen = decision and decision.action == "confirmed" and "payer_id" in decision.corrections
     if decision and is_chosen and (final.payer_id or item.record.payer_id):
         facts = {"payer_id": final.payer_id, "payer_name": final.payer_name, "name_read": name and name.value}

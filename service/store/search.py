@@ -7,14 +7,13 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, and_, false, or_, select
 
-from checkreader.app.inputs.typed import folded
-from checkreader.app.output.tables import printable
+from checkreader.app.inputs.typed import folded, printable
 from checkreader.app.schema.errors import UsageError
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import parse_amount
 from checkreader.service.store.item_state import State
 from checkreader.service.store.items import ID_PATTERN, Item, items_where, read_with
-from checkreader.service.store.tables import ledger, readings, standings
+from checkreader.service.store.tables import item_states, ledger, readings
 
 Line = Annotated[str, Field(max_length=200), AfterValidator(printable)]
 
@@ -40,7 +39,7 @@ def find_items(connection: Connection, search: Search) -> Found:
     by_change = search.order == "changed"
     if search.cursor and not by_change:
         raise UsageError("A cursor follows changes, so it cannot go with order=newest. Use offset.")
-    order = standings.c.sequence if by_change else standings.c.number.desc()
+    order = item_states.c.sequence if by_change else item_states.c.number.desc()
     found = list(
         items_where(connection, *_conditions(search), offset=search.offset, limit=search.limit + 1, order=order)
     )
@@ -52,19 +51,19 @@ def find_items(connection: Connection, search: Search) -> Found:
 def _conditions(search: Search) -> list[ColumnElement[bool]]:
     conditions = [_matching(search.q.strip())] if search.q.strip() else []
     if search.state:
-        conditions.append(standings.c.state == search.state)
+        conditions.append(item_states.c.state == search.state)
     if search.batch:
-        conditions.append(standings.c.batch_id == search.batch)
+        conditions.append(item_states.c.batch_id == search.batch)
     if search.external_id is not None:
         conditions.append(read_with(readings.c.external_id == search.external_id))
     if search.cursor:
-        conditions.append(standings.c.sequence > int(search.cursor))
+        conditions.append(item_states.c.sequence > int(search.cursor))
     return conditions
 
 
 def _matching(text: str) -> ColumnElement[bool]:
     words = folded(text).split()
-    ways = [and_(*(standings.c.names.contains(word) for word in words)) if words else false()]
+    ways = [and_(*(item_states.c.names.contains(word) for word in words)) if words else false()]
     with suppress(ValueError):
-        ways.append(standings.c.cents == int(100 * Decimal(parse_amount(text))))
-    return or_(*ways, standings.c.check_number == text.lstrip("#0 "))
+        ways.append(item_states.c.cents == int(100 * Decimal(parse_amount(text))))
+    return or_(*ways, item_states.c.check_number == text.lstrip("#0 "))

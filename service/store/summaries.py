@@ -13,7 +13,7 @@ from checkreader.service.store.answers import Answer
 from checkreader.service.store.batches import Slip, stored_batch
 from checkreader.service.store.item_state import State
 from checkreader.service.store.items import Item, items_where
-from checkreader.service.store.tables import batches, inbox, standings, uploads
+from checkreader.service.store.tables import batches, inbox, item_states, uploads
 from checkreader.service.store.tally import Balance, Hint, Tally, hints_for, tallies
 
 
@@ -65,7 +65,7 @@ def tally_of(connection: Connection, batch_id: str) -> Tally:
     """Returns the batch's totals against its slip, with the hints."""
     tally = _against_slip(tallies(connection, [batch_id])[batch_id], stored_batch(connection, batch_id))
     tally.hints = hints_for(connection, batch_id, tally)
-    unmatched = select(func.count()).where(standings.c.batch_id == batch_id, standings.c.lacks_payer)
+    unmatched = select(func.count()).where(item_states.c.batch_id == batch_id, item_states.c.lacks_payer)
     tally.without_payer = connection.execute(unmatched).scalar_one()
     return tally
 
@@ -73,7 +73,7 @@ def tally_of(connection: Connection, batch_id: str) -> Tally:
 def whole_batch(connection: Connection, batch_id: str, offset: int, limit: int, state: State | None) -> WholeBatch:
     """Returns some of the batch's items, with the totals of all."""
     tally = tally_of(connection, batch_id)
-    conditions = [standings.c.batch_id == batch_id, *([standings.c.state == state] if state else [])]
+    conditions = [item_states.c.batch_id == batch_id, *([item_states.c.state == state] if state else [])]
     return WholeBatch(
         **dict(_summaries(connection, [(stored_batch(connection, batch_id), tally)])[0]),
         remarks=[remark.strip() for remark in tally.remarks()],
@@ -89,10 +89,10 @@ def _against_slip(tally: Tally, batch: Row) -> Tally:
 
 
 def _summaries(connection: Connection, tallied: list[tuple[Row, Tally]]) -> list[Batch]:
-    inside = standings.c.batch_id.in_([row.id for row, _ in tallied]), standings.c.state != "rejected"
-    first, different = func.min(standings.c.payer), func.count(standings.c.payer.distinct())
-    query = select(standings.c.batch_id, first.label("first"), different.label("different"))
-    payers = {row.batch_id: row for row in connection.execute(query.where(*inside).group_by(standings.c.batch_id))}
+    inside = item_states.c.batch_id.in_([row.id for row, _ in tallied]), item_states.c.state != "rejected"
+    first, different = func.min(item_states.c.payer), func.count(item_states.c.payer.distinct())
+    query = select(item_states.c.batch_id, first.label("first"), different.label("different"))
+    payers = {row.batch_id: row for row in connection.execute(query.where(*inside).group_by(item_states.c.batch_id))}
     pending = select(uploads.c.batch_id).where(uploads.c.id.in_(select(inbox.c.upload_id)))
     being_read = Counter(connection.scalars(pending))
     return [
@@ -121,9 +121,9 @@ class Accuracy(BaseModel):
 
 
 def accuracy(connection: Connection) -> list[Accuracy]:
-    query = select(standings.c.model, func.count(), func.count().filter(standings.c.misread))
-    query = query.where(standings.c.misread.is_not(None)).group_by(standings.c.model)
+    query = select(item_states.c.model, func.count(), func.count().filter(item_states.c.misread))
+    query = query.where(item_states.c.misread.is_not(None)).group_by(item_states.c.model)
     return [
         Accuracy(model=model, reviewed=n, wrong=wrong, error_rate=wrong / n, error_bound=error_bound(wrong, n))
-        for model, n, wrong in connection.execute(query.order_by(func.max(standings.c.number)))
+        for model, n, wrong in connection.execute(query.order_by(func.max(item_states.c.number)))
     ]

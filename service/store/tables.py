@@ -1,4 +1,4 @@
-"""The tables as they are today. Each change needs a script in migrations/versions. Times are seconds since 1970."""
+"""The tables as they are today. Each change needs a script in app/upgrade/store. Times are seconds since 1970."""
 
 from sqlalchemy import (
     JSON,
@@ -92,10 +92,8 @@ readings = Table(
     Column("external_id", Text, index=True),
     Column("page_id", Text),
     Column("name_list_id", Text),
-    Column("business_date", Text),
+    Column("options", JSON, nullable=False, server_default="{}"),  # with its business date, and without the lists
     Column("sampled", Boolean, nullable=False),
-    Column("refers_duplicates", Boolean, nullable=False),
-    Column("refers_reused_serials", Boolean, nullable=False),
     Column("record", Text, nullable=False),
 )
 # The pictures of a check's back and of its enclosures, in the order that its record has them.
@@ -138,8 +136,8 @@ payer_choices = Table(
 
 # What follows from it. Only ledger.py writes these. Their rows are narrow, as lists and searches read them all.
 
-standings = Table(
-    "standings",
+item_states = Table(
+    "item_states",
     metadata,
     Column("number", ForeignKey("readings.number", ondelete="CASCADE"), primary_key=True, autoincrement=False),
     Column("id", Text, nullable=False, unique=True),
@@ -164,19 +162,20 @@ standings = Table(
     Column("misread", Boolean),  # null unless it measures the model
     Column("lacks_payer", Boolean, nullable=False, server_default=false()),
     Column("final", Text),  # the record, if it is not as it was read
-    Index("ix_standings_batch", "batch_id", "number"),
-    Index("ix_standings_state", "state", "number", "batch_id"),
-    Index("ix_standings_totals", "batch_id", "state", "currency", "group", "is_money", "cents"),
-    Index("ix_standings_payer", "batch_id", "payer", "state"),
+    Index("ix_item_states_batch", "batch_id", "number"),
+    Index("ix_item_states_state", "state", "number", "batch_id"),
+    Index("ix_item_states_totals", "batch_id", "state", "currency", "group", "is_money", "cents"),
+    Index("ix_item_states_payer", "batch_id", "payer", "state"),
 )
-# Hashes by which an item's twins are found.
-marks = Table(
-    "marks",
+# The hashes of an item's keys, each with that of the key under which its possible copies are.
+duplicate_keys = Table(
+    "duplicate_keys",
     metadata,
-    Column("mark", Text, nullable=False, index=True),
-    _part_of("item_id", "readings.id"),
+    Column("own", Text, nullable=False, index=True),
+    Column("sought", Text, nullable=False),
+    Column("number", ForeignKey("readings.number", ondelete="CASCADE"), nullable=False, index=True),
 )
-# One row: the last sequence number that was given, and the edition of the rules that the standings follow.
+# One row: the last sequence number that was given, and the edition of the rules that the states follow.
 ledger = Table(
     "ledger",
     metadata,

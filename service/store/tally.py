@@ -1,4 +1,4 @@
-"""The sum of the items' standings, against the slip. Pages, API and exports all take their totals from here."""
+"""The sum of the items' states, against the slip. Pages, API and exports all take their totals from here."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
@@ -9,9 +9,9 @@ from typing import Literal
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from checkreader.app.batch.balance import Entry, explanations
-from checkreader.app.batch.totals import COUNTED, FOREIGN, UNKNOWN, Row, Totals
-from checkreader.service.store.tables import standings
+from checkreader.app.output.balance import Entry, explanations
+from checkreader.app.output.totals import COUNTED, FOREIGN, UNKNOWN, Row, Totals
+from checkreader.service.store.tables import item_states
 
 Balance = Literal["no_slip", "off", "mixed", "provisional", "balanced"]
 _MOST_SUSPECTS = 500  # among more, any gap would be closed by chance
@@ -66,7 +66,7 @@ class Tally(Totals):
 
 def tallies(connection: Connection, batch_ids: Collection[str]) -> dict[str, Tally]:
     found = {batch_id: Tally() for batch_id in batch_ids}
-    _add_up(connection, found, standings.c.batch_id.in_(batch_ids))
+    _add_up(connection, found, item_states.c.batch_id.in_(batch_ids))
     return found
 
 
@@ -77,8 +77,8 @@ def tally_of_all(connection: Connection) -> Tally:
 
 
 def _add_up(connection: Connection, into: Mapping[str, Tally], *conditions: ColumnElement[bool]) -> None:
-    keys = standings.c["batch_id", "state", "currency", "group", "is_money"]
-    sums = func.count(), func.count(standings.c.cents), func.sum(standings.c.cents)
+    keys = item_states.c["batch_id", "state", "currency", "group", "is_money"]
+    sums = func.count(), func.count(item_states.c.cents), func.sum(item_states.c.cents)
     query = select(*keys, *sums).where(*conditions).group_by(*keys)
     for row in connection.execute(query):
         batch_id, state, currency, group, is_money, count, with_amount, cents = tuple(row)
@@ -93,10 +93,12 @@ def hints_for(connection: Connection, batch_id: str, tally: Tally) -> list[Hint]
     """Returns the ways to close the gap to the slip, by the least sure items and those that are not counted."""
     if not tally.needed:
         return []
-    query = select(*standings.c["id", "place", "currency", "group", "cents", "other_amounts"])
-    query = query.where(standings.c.batch_id == batch_id, standings.c.doubt > 0)
-    query = query.where(standings.c.group.not_in(("returns", "credits")))
-    rows = connection.execute(query.order_by(standings.c.doubt.desc(), standings.c.number).limit(_MOST_SUSPECTS)).all()
+    query = select(*item_states.c["id", "place", "currency", "group", "cents", "other_amounts"])
+    query = query.where(item_states.c.batch_id == batch_id, item_states.c.doubt > 0)
+    query = query.where(item_states.c.group.not_in(("returns", "credits")))
+    rows = connection.execute(
+        query.order_by(item_states.c.doubt.desc(), item_states.c.number).limit(_MOST_SUSPECTS)
+    ).all()
     on_slip = tally.slip_total()[0], UNKNOWN
     entries = [
         Entry(

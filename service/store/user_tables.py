@@ -10,11 +10,11 @@ from typing import TypeVar
 from pydantic import BaseModel
 from sqlalchemy import Connection, delete, insert, select, update
 
+from checkreader.app.inputs.typed import printable
 from checkreader.app.matching.issued import IssuedList
 from checkreader.app.matching.payers import PayerTable
 from checkreader.app.matching.tables import Tables
 from checkreader.app.matching.user_table import UserTable
-from checkreader.app.output.tables import printable
 from checkreader.service.store.tables import uploads, user_tables
 
 Table = TypeVar("Table", bound=UserTable)

@@ -13,7 +13,8 @@ from checkreader.service.runtime.context import Parts
 from checkreader.service.store import inbox
 from checkreader.service.store.inbox import Pending
 from checkreader.service.store.intake import Rules
-from checkreader.service.uploads.reading import CheckParameters, Page, read_pages, with_snapshots
+from checkreader.service.uploads.parameters import CheckParameters
+from checkreader.service.uploads.reading import Page, read_pages, with_snapshots
 from checkreader.service.uploads.receiving import Received
 
 _SECONDS_BETWEEN_LOOKS = 5  # for what another replica, or this one before a restart, has left

@@ -20,10 +20,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from checkreader.app.choices import LIST_HEADINGS, LONGEST_ENTRY, MOST_ENTRIES
 from checkreader.app.inputs.scans import File, Scan
-from checkreader.app.inputs.table_files import SentFile, read_list
+from checkreader.app.inputs.table_files import LIST_HEADINGS, SentFile, read_list
 from checkreader.app.matching.tables import NO_TABLES, Tables
+from checkreader.app.schema.defaults import LONGEST_ENTRY, MOST_ENTRIES
+from checkreader.app.schema.options import USAGES
 from checkreader.service.http.limits import Ticket
 from checkreader.service.http.problems import Problem
 from checkreader.service.routes.routing import BINARY
@@ -73,8 +74,8 @@ class Received(Generic[Parameters]):
             self.ticket.take("pages", len(scans))
         return scans
 
-    def fingerprint(self) -> str:
-        total = hashlib.sha256(self.parameters.model_dump_json(exclude_defaults=True).encode())
+    def fingerprint(self, parameters: str) -> str:
+        total = hashlib.sha256(parameters.encode())
         total.update("".join(table.digest for table in self.tables if table).encode())
         for file in self.files:
             assert isinstance(file.content, Path)
@@ -177,9 +178,9 @@ def _table_in(form: FormData, name: str) -> SentFile | None:
 
 
 def _with_form(query: Parameters, form: FormData) -> Parameters:
-    sent = {
-        name: _entries(form, name) if isinstance(now, list) else form[name] for name, now in query if form.get(name)
-    }
+    lists = {*LIST_HEADINGS, *(name for name, usage in USAGES.items() if usage.type == list[str])}
+    given = (name for name, _ in query if form.get(name) or (name in lists and name in form))
+    sent = {name: _entries(form, name) if name in lists else form[name] for name in given}
     try:
         return query.model_validate(sent | query.model_dump(exclude_defaults=True))
     except ValidationError as error:
@@ -192,6 +193,6 @@ def _entries(form: FormData, name: str) -> list[str | UploadFile]:
     for part in form.getlist(name):
         if isinstance(part, UploadFile) and name in LIST_HEADINGS:
             values += read_list(SentFile(part.filename or name, part.file), LIST_HEADINGS[name])
-        else:
+        elif part:
             values.append(part)
     return values

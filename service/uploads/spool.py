@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,7 +9,6 @@ from pathlib import Path
 from filelock import FileLock
 
 _PREFIX, _LOCK = "checkreader-uploads-", "lock"
-_SECONDS_UNTIL_ABANDONED = 2 * 3600
 
 
 @contextmanager
@@ -32,7 +30,7 @@ def tidy(spool: Path) -> None:
 
 
 def _is_abandoned(folder: Path) -> bool:
-    if not (folder / _LOCK).exists():  # the first release had no lock, and touched its folder hourly
-        return folder.stat().st_mtime < time.time() - _SECONDS_UNTIL_ABANDONED
+    if not (folder / _LOCK).exists():  # its server is just starting
+        return False
     with FileLock(folder / _LOCK, blocking=False):
         return True

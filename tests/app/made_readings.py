@@ -7,12 +7,11 @@ from checkreader.app.decision.calibration import Calibration, Curve
 from checkreader.app.decision.verdict import decide
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, FiguresKind
 from checkreader.app.grammars.interpretation import FiguresInterpretation
-from checkreader.app.options import Options
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.readings import ArcReading, CheckReading, FieldReading
 from checkreader.app.reading.recognition import BySweep
 from checkreader.app.reading.recognizers import Answer
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Source
 
 WRITTEN = {
@@ -48,7 +47,7 @@ def made_check(written=(), signed=1, printed=(), crowded=False):
 
 
 def record_of(check, calibration=TRUSTS_WORDS, **asked):
-    options = Options.of(ReadOptions.of(**{"business_date": "2026-03-10", **asked}))
+    options = Options.of(**{"business_date": "2026-03-10", **asked})
     return decide(check, Source(), "made up", calibration, options)
 
 

@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 from made_readings import WRITTEN, decided, field, made_check, record_of
 
 from checkreader import CheckReaderError
-from checkreader.app.choices import REFERRING_FLAGS
 from checkreader.app.decision.calibration import Calibration, Curve, Step, error_bound
 from checkreader.app.grammars.field_kinds import TEXT
-from checkreader.app.options import Options
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.flags import REFERRING_FLAGS
+from checkreader.app.schema.options import Options
 
 
 def test_a_clear_check_is_accepted_with_all_its_fields():
@@ -157,7 +156,7 @@ def test_a_threshold_is_the_lowest_that_kept_the_rate_and_few_checks_back_none()
 )  # fmt: skip
 def test_wrong_options_are_refused(asked):
     with pytest.raises(CheckReaderError):
-        Options.of(ReadOptions.of(**asked))
+        Options.of(**asked)
 
 
 def test_a_scrawled_name_is_doubtful_and_not_blank():
@@ -221,4 +220,4 @@ def test_a_split_in_doubt_is_not_sure_at_any_rate_and_shows_the_other():
 
 
 def test_no_country_means_auto():
-    assert ReadOptions.of(country=None) == ReadOptions.of()
+    assert Options.of(country=None) == Options.of()

@@ -4,10 +4,10 @@ from functools import cache
 import numpy as np
 import pytest
 from made_readings import decided
+from made_records import collated
 from PIL import Image
 from ways import at_width, black_and_white
 
-from checkreader.app.decision.duplicates import Duplicates, duplicate_keys
 from checkreader.app.decision.fingerprints import fingerprints, look_alike
 from checkreader.app.schema.records import Fingerprint, Source
 
@@ -15,6 +15,7 @@ NO_SERIAL, NO_LINE = {"micr": "⑆123456780⑆  0012345⑈"}, {"micr": ""}
 BARE = NO_LINE | {"check_number": ""}
 OTHER_AMOUNT = {"courtesy_amount": "920.50", "legal_amount": "Nine hundred twenty and 50/100"}
 NEXT = {"micr": "⑆123456780⑆  0012345⑈  0102", "check_number": "102"}
+ANN, OTHER_ACCOUNT = {"payer": "Ann Ott"}, {"micr": "⑆123456780⑆  0012346⑈  0101"}
 PICTURES = {
     "the same": Fingerprint(pixels="a", ink="00" * 16),
     "alike": Fingerprint(pixels="b", ink="01" * 16),
@@ -33,53 +34,47 @@ def scanned(name, written, picture="the same"):
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "picture", "flags", "by_keys"),
+    ("first", "second", "picture", "flags"),
     [
-        (BARE | {"date": ""}, BARE | {"date": ""}, "the same", ["duplicate"], True),
-        ({}, {}, "unlike", ["duplicate"], True),
-        ({}, {"check_number": "701"}, "unlike", ["duplicate"], False),
-        ({}, {"date": ""}, "unlike", ["duplicate"], False),
-        ({}, NO_LINE, "alike", ["duplicate"], False),
-        ({}, {"micr": "⑆123456780⑆  008"}, "alike", ["duplicate"], False),
-        (NO_SERIAL, NO_SERIAL, "unlike", ["duplicate"], True),
-        (BARE, BARE, "alike", ["duplicate"], False),
-        (NO_LINE | {"payer": "Ann Ott"}, NO_LINE | {"payer": "ANN OTT"}, "unlike", ["duplicate"], True),
-        ({}, NEXT, "alike", [], False),
-        (NO_SERIAL, NO_SERIAL | {"check_number": "102"}, "alike", [], False),
-        (NO_LINE, NO_LINE | {"check_number": "102"}, "alike", [], False),
-        (BARE, BARE | {"date": "3/5/26"}, "alike", [], False),
-        (NO_LINE, NO_LINE, "unlike", [], False),
-        (NO_LINE | {"payer": "Ann Ott"}, NO_LINE | {"payer": "Bo Smith"}, "alike", [], False),
-        ({}, {"micr": "⑆123456780⑆  0012346⑈  0101"}, "alike", [], False),
-        ({}, NEXT | OTHER_AMOUNT, "alike", [], False),
-        ({}, OTHER_AMOUNT, "alike", ["serial_reused"], False),
-        (NO_SERIAL, NO_SERIAL | OTHER_AMOUNT, "unlike", ["serial_reused"], False),
-        ({}, {"courtesy_amount": "", "legal_amount": ""}, "unlike", [], False),
+        (BARE | {"date": ""}, BARE | {"date": ""}, "the same", ["duplicate"]),
+        ({}, {}, "unlike", ["duplicate"]),
+        ({}, {"check_number": "701"}, "unlike", ["duplicate"]),
+        ({}, {"date": ""}, "unlike", ["duplicate"]),
+        ({}, NO_LINE, "alike", ["duplicate"]),
+        ({}, {"micr": "⑆123456780⑆  008"}, "alike", ["duplicate"]),
+        (NO_SERIAL, NO_SERIAL, "unlike", ["duplicate"]),
+        (BARE, BARE, "alike", ["duplicate"]),
+        (NO_LINE | {"payer": "Ann Ott"}, NO_LINE | {"payer": "ANN OTT"}, "unlike", ["duplicate"]),
+        (ANN, ANN | OTHER_ACCOUNT, "unlike", ["duplicate"]),
+        (ANN, ANN | OTHER_ACCOUNT | {"date": "3/5/26"}, "alike", []),
+        (ANN, {"payer": "Bo Smith"} | OTHER_ACCOUNT, "alike", []),
+        ({}, NEXT, "alike", []),
+        (NO_SERIAL, NO_SERIAL | {"check_number": "102"}, "alike", []),
+        (NO_LINE, NO_LINE | {"check_number": "102"}, "alike", []),
+        (BARE, BARE | {"date": "3/5/26"}, "alike", []),
+        (NO_LINE, NO_LINE, "unlike", []),
+        (NO_LINE | {"payer": "Ann Ott"}, NO_LINE | {"payer": "Bo Smith"}, "alike", []),
+        ({}, {"micr": "⑆123456780⑆  0012346⑈  0101"}, "alike", []),
+        ({}, NEXT | OTHER_AMOUNT, "alike", []),
+        ({}, OTHER_AMOUNT, "alike", ["serial_reused"]),
+        (NO_SERIAL, NO_SERIAL | OTHER_AMOUNT, "unlike", ["serial_reused"]),
+        ({}, {"courtesy_amount": "", "legal_amount": ""}, "unlike", []),
     ],
 )
-def test_a_check_is_known_by_what_it_is_and_by_its_picture(first, second, picture, flags, by_keys):
+def test_a_check_is_known_by_what_it_is_and_by_its_picture(first, second, picture, flags):
     for order in (1, -1):
-        run, (earlier, later) = (
-            Duplicates({"duplicate", "serial_reused"}),
-            (scanned("a", first), scanned("b", second, picture))[::order],
-        )
-        assert bool(set(duplicate_keys(earlier)) & set(duplicate_keys(later))) == by_keys
-        before = list(earlier.flags), list(later.flags)
-        assert (run.check(earlier).flags, run.check(later).flags) == (before[0], before[1] + flags)
+        scans = (scanned("a", first), scanned("b", second, picture))[::order]
+        earlier, later = collated(*scans)
+        assert (earlier.flags, later.flags) == (scans[0].flags, scans[1].flags + flags)
         if flags:
             assert later.status == "referred" and later.messages[-1].endswith(f"read in {earlier.source}.")
 
 
 def test_a_reused_serial_may_be_allowed_and_its_rescan_is_a_duplicate():
-    run = Duplicates({"duplicate"})
     scans = scanned("a", {}), scanned("b", OTHER_AMOUNT, "alike"), scanned("c", OTHER_AMOUNT, "unlike")
-    _, reused, again = map(run.check, scans)
+    _, reused, again = collated(*scans, allow="serial_reused")
     assert (reused.status, reused.flags, reused.serial_used_in.path) == ("accepted", ["serial_reused"], "a")
     assert (again.reasons, again.duplicate_of.path) == (["duplicate"], "b")
-
-
-def test_the_keys_that_stores_hold_are_still_given():
-    assert "check 12345678000123450101 120.50 2026-03-04" in duplicate_keys(scanned("a", {}))
 
 
 def test_a_rescan_looks_alike_and_another_form_does_not(examples):

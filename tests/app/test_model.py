@@ -6,7 +6,6 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from checkreader import CheckReaderError, Reader
-from checkreader.app.choices import SHIPPED_MODEL
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.inputs import items
 from checkreader.app.models import model_file
@@ -15,6 +14,7 @@ from checkreader.app.models.model import load_model
 from checkreader.app.models.model_file import Architecture, ModelFile
 from checkreader.app.pipeline import read_images
 from checkreader.app.reading.recognition import recognize_by_sweep
+from checkreader.app.schema.defaults import SHIPPED_MODEL
 from checkreader.recognizer.alphabet import ALPHABET, encode
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.line import LINE_HEIGHT

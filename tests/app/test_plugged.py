@@ -3,8 +3,8 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from checkreader import CheckReaderError, Reader
-from checkreader.app.choices import SHIPPED_MODEL
 from checkreader.app.models.plugging import plug
+from checkreader.app.schema.defaults import SHIPPED_MODEL
 from checkreader.training.synth.figure_crops import digits_field
 from checkreader.training.synth.rng import Rng
 

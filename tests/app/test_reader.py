@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from ways import saved
 
 from checkreader import CheckReaderError, Reader
-from checkreader.app import judging
+from checkreader.app import pipeline
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.synth.checks import draw_check, draw_other_page
 from checkreader.training.synth.figure_crops import digits_field
@@ -128,12 +128,12 @@ def test_noise_of_any_shape_is_referred(reader, height, width, turned, field):
 
 
 def test_a_fault_on_one_image_costs_only_that_image(reader, check, tmp_path, monkeypatch):
-    def fragile(model, images, *others, read_images=judging.read_images):
+    def fragile(model, images, *others, read_images=pipeline.read_images):
         if any(image.shape == (9, 9) for image in images):
             raise MemoryError
         return read_images(model, images, *others)
 
-    monkeypatch.setattr(judging, "read_images", fragile)
+    monkeypatch.setattr(pipeline, "read_images", fragile)
     for name in "abd":
         (tmp_path / f"{name}.png").write_bytes(check[0].read_bytes())
     Image.new("L", (9, 9)).save(tmp_path / "c.png")

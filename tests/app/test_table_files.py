@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from checkreader import CheckReaderError
-from checkreader.app.choices import MOST_ENTRIES
 from checkreader.app.inputs.table_files import SentFile, read_list, read_table
+from checkreader.app.schema.defaults import MOST_ENTRIES
 
 COLUMNS = ("check_number", "amount", "memo")
 NAMES = ["Acme Supply, Inc.", "Joan Smith"]

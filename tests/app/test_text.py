@@ -11,6 +11,7 @@ from checkreader.app.grammars.field_kinds import ON_A_CHECK, TEXT
 from checkreader.app.grammars.free_text import TextGrammar
 from checkreader.app.grammars.language import language_model, language_score
 from checkreader.app.grammars.text import Lexicon, lexicon_of, text_grammar
+from checkreader.app.inputs.table_files import entries_of
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.readings import ArcReading, FieldReading
 from checkreader.app.reading.recognition import BySweep
@@ -102,7 +103,7 @@ def test_a_name_that_is_not_on_the_list_is_not_bent_to_it(line):
 def test_a_list_as_a_spreadsheet_saves_it(tmp_path):
     path = tmp_path / "names.csv"
     path.write_bytes('\ufeff"Acme Supply, Inc.",,\r\n\r\n  Joan   Smith ;\r\nCafé Ott & Sons\r\nJoan Smith'.encode())
-    assert lexicon_of(path).entries == NAMES
+    assert lexicon_of(entries_of(path, "lexicon")).entries == NAMES
 
 
 @pytest.mark.parametrize(
@@ -112,7 +113,7 @@ def test_a_list_as_a_spreadsheet_saves_it(tmp_path):
 def test_a_bad_list_is_refused_with_its_cause(tmp_path, content, message):
     (tmp_path / "names").write_bytes(content)
     with pytest.raises(CheckReaderError, match=message):
-        lexicon_of(tmp_path / "names")
+        lexicon_of(entries_of(tmp_path / "names", "lexicon"))
 
 
 @pytest.mark.parametrize("text", ["acme supply co.", "12 elm st, apt 4b", "xqzt & sons", "a"])

@@ -9,10 +9,11 @@ from test_results import MODEL, OPTIONS
 from checkreader.app.batch.destination import Destination, opened_results
 from checkreader.app.batch.journal import ReadPage
 from checkreader.app.batch.origin import Origin
-from checkreader.app.batch.totals import Totals
 from checkreader.app.inputs.folders import scan_files
 from checkreader.app.inputs.scans import Scan
+from checkreader.app.output.totals import Totals
 from checkreader.app.schema.records import Source
+from checkreader.app.upgrade.journal import _hash_of
 
 
 def test_a_run_that_the_first_release_stopped_among_thumbnails_gives_each_page_once(tmp_path):
@@ -37,7 +38,7 @@ def test_a_run_that_the_first_release_stopped_among_thumbnails_gives_each_page_o
     run(["1.00", "0.01", "2.00"], resume=False)  # the second is the first page's thumbnail
     origin = Origin(model=MODEL.name, model_is_shipped=False, options=OPTIONS, queue=False)
     with closing(sqlite3.connect(tmp_path / ".out.jsonl.journal")) as journal, journal:
-        journal.execute("UPDATE run SET options = ?", (origin._hash_1(0.01),))
+        journal.execute("UPDATE run SET options = ?", (_hash_of(origin, 0.01),))
         journal.execute("PRAGMA user_version = 1")
     for _ in range(2):
         assert run(["9.00", "9.00", "3.00"], resume=True) == [(1, "1.00"), (2, "2.00"), (3, "3.00")]

@@ -10,16 +10,16 @@ from made_records import made
 
 from checkreader.app.batch.destination import Destination, opened_results
 from checkreader.app.batch.journal import ReadPage
-from checkreader.app.batch.totals import Totals
 from checkreader.app.batch.workers.job import ModelInfo
-from checkreader.app.choices import REFERRING_FLAGS
 from checkreader.app.inputs.scans import File, Scan
-from checkreader.app.output.tables import format_of
+from checkreader.app.output.totals import Totals
 from checkreader.app.schema.errors import UsageError
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.flags import REFERRING_FLAGS
+from checkreader.app.schema.formats import format_of
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import FieldResult, Record
 
-MODEL, OPTIONS = ModelInfo("made"), ReadOptions.of()
+MODEL, OPTIONS = ModelInfo("made"), Options.of()
 
 
 def write(path, *records, model=MODEL, options=OPTIONS, warn=pytest.fail, **how):
@@ -100,7 +100,7 @@ def test_what_cannot_be_resumed_is_left_alone(tmp_path):
 
     write(path := tmp_path / "out.csv", made("a", "1.00"))
     before, journal = path.read_bytes(), tmp_path / ".out.csv.journal"
-    refused("other options", options=ReadOptions.of(allow="unsigned"))
+    refused("other options", options=Options.of(allow="unsigned"))
     refused("other options", queue=True)
     refused("the model made", model=ModelInfo("newer", is_shipped=True))
     with closing(sqlite3.connect(journal)) as database:
@@ -114,11 +114,11 @@ def test_what_cannot_be_resumed_is_left_alone(tmp_path):
 
 def test_a_run_goes_on_under_new_defaults_but_not_with_another_choice(tmp_path, monkeypatch):
     path, warnings, later = tmp_path / "out.csv", [], ModelInfo("later", is_shipped=True)
-    given = ReadOptions.of(allow="unsigned", payees=["Ann", "Bo"])
+    given = Options.of(allow="unsigned", payees=["Ann", "Bo"])
     write(path, made("a", "1.00"), model=ModelInfo("first", is_shipped=True), options=given)
-    monkeypatch.setattr(ReadOptions.referring, "__defaults__", ((*REFERRING_FLAGS, "stale_date"),))
+    monkeypatch.setattr("checkreader.app.schema.options.REFERRING_FLAGS", (*REFERRING_FLAGS, "stale_date"))
     later.calibration.max_error = 0.02
-    respelled = ReadOptions.of(allow=["Unsigned"], refer_on="stale-date", payees=["Bo", " Ann"], max_error=0.02)
+    respelled = Options.of(allow=["Unsigned"], refer_on="stale-date", payees=["Bo", " Ann"], max_error=0.02)
     for options in (given, respelled):
         totals = write(path, model=later, options=options, resume=True, warn=warnings.append)
         assert totals.statuses["accepted"] == 1 and "first and goes on with later" in warnings.pop()

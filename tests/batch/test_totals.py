@@ -1,23 +1,20 @@
 from decimal import Decimal
 
 import pytest
-from made_records import made
+from made_records import collated, made
 
-from checkreader.app.batch.totals import Totals
-from checkreader.app.decision.duplicates import Duplicates
-from checkreader.app.output.tables import line_of
+from checkreader.app.batch.export import record_writer
+from checkreader.app.output.columns import Columns
+from checkreader.app.output.totals import Totals
 from checkreader.app.schema.records import CashLetterItem, Source
 
 LINE = "⑆012345672⑆ 0012345⑈ 0101"
 
 
 def totalled(*records, total=None, count=None):
-    totals, duplicates = (
-        Totals(total and Decimal(total), count, finished=True),
-        Duplicates({"duplicate", "serial_reused"}),
-    )
-    for record in records:
-        totals.add(duplicates.check(record))
+    totals = Totals(total and Decimal(total), count, finished=True)
+    for record in collated(*records):
+        totals.add(record)
     return totals
 
 
@@ -65,8 +62,8 @@ def test_only_accepted_and_referred_checks_make_up_each_currencys_total():
     ],
 )
 def test_a_duplicate_has_the_same_line_amount_and_date(first, second, same):
-    duplicates, usual = Duplicates({"duplicate", "serial_reused"}), {"amount": "10.00", "micr": LINE}
-    original, later = (duplicates.check(made(name, **usual | own)) for name, own in (("a", first), ("b", second)))
+    usual = {"amount": "10.00", "micr": LINE}
+    original, later = collated(made("a", **usual | first), made("b", **usual | second))
     assert original.status == "accepted"
     assert (later.reasons, later.duplicate_of) == ((["duplicate"], Source(path="a")) if same else ([], None))
 
@@ -128,5 +125,8 @@ def test_a_check_that_does_not_tell_counts_towards_the_slip_and_a_foreign_one_is
 
 def test_a_warning_about_the_file_is_in_the_row_and_counted():
     record = made("a", "5.00", source=Source(warnings=["It is cut short."]))
-    assert all("It is cut short." in line_of(record, style) for style in ("table", "csv", "jsonl"))
+    for style in ("table", "csv", "jsonl"):
+        with record_writer((shown := []).append, style, Columns(), None, Totals()) as write:
+            write(record)
+        assert "It is cut short." in shown[-1]
     assert totalled(record, made("b", "1.00")).remarks() == ["Items with a warning about their file: 1"]

@@ -1,9 +1,10 @@
 import pytest
 from made_deposits import read_as
 
-from checkreader.app.choices import REFERRING_FLAGS
+from checkreader.app.decision.assess import assess
 from checkreader.app.matching.tables import Tables
 from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.options import Options
 
 HEADER = "Check No.;Amount;Account;Payee;Void"
 
@@ -12,7 +13,7 @@ HEADER = "Check No.;Amount;Account;Payee;Void"
 def against(tmp_path):
     def apply(record, *rows):
         (tmp_path / "issued.csv").write_text("\n".join(["Issued in March", "", HEADER, *rows]), "utf-8")
-        return Tables.read(None, tmp_path / "issued.csv", pytest.fail).apply(record, REFERRING_FLAGS)
+        return assess(record, Options(), tables=Tables.read(None, tmp_path / "issued.csv", pytest.fail))
 
     return apply
 

@@ -2,10 +2,11 @@ import pytest
 from made_deposits import read_as, slip
 
 from checkreader.app.batch.collator import Collator
-from checkreader.app.batch.totals import Totals
 from checkreader.app.inputs.folders import in_feed_order
 from checkreader.app.inputs.scans import File
+from checkreader.app.output.totals import Totals
 from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Record, Source
 
 SQUARE = [(0, 0), (300, 0), (300, 300), (0, 300)]
@@ -26,7 +27,7 @@ def collated(pages, duplex=True, referring=(), totals=None):
     for number, page in enumerate(stream, 1):
         for item, record in enumerate(page, 1):
             record.source = Source(path="scans.tif", page=number, item=item)
-    return list(Collator(referring, duplex, totals=totals).collate(stream))
+    return list(Collator(Options(refer_on=tuple(referring), duplex=duplex), totals=totals).collate(stream))
 
 
 @pytest.mark.parametrize(
@@ -78,4 +79,4 @@ def test_files_are_taken_as_they_were_scanned(names):
 
 def test_a_back_that_is_named_for_another_check_is_not_taken():
     front, back = read_as(name="1-front.png"), slip("back", "2-back.png", endorsed=True)
-    assert [record.back for record in Collator((), True).collate([[front], [back]])] == [None]
+    assert [record.back for record in Collator(Options(duplex=True)).collate([[front], [back]])] == [None]

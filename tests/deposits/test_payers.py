@@ -2,9 +2,11 @@ import openpyxl
 import pytest
 from made_deposits import ROUTING, read_as
 
+from checkreader.app.decision.assess import assess
 from checkreader.app.matching.payers import Choice, PayerTable, match_payer
 from checkreader.app.matching.tables import Tables
 from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Alternative, Payer
 
 HEADER = "id,name,routing,account"
@@ -163,6 +165,8 @@ def test_a_reviewers_choice_holds_for_the_same_name_on_the_account():
 
 def test_an_unmatched_check_is_flagged_and_referred_only_on_request():
     tables = Tables(named("Ann Lee"))
-    plain, asked = (tables.apply(read_as(payer="Bob Ray"), referring) for referring in ((), ["unmatched_payer"]))
+    plain, asked = (
+        assess(read_as(payer="Bob Ray"), Options(refer_on=more), tables=tables) for more in ((), ("unmatched_payer",))
+    )
     assert (plain.status, plain.flags, asked.status) == ("accepted", ["unmatched_payer"], "referred")
-    assert tables.apply(read_as(payer="Ann Lee"), ()).payer_name == "Ann Lee"
+    assert assess(read_as(payer="Ann Lee"), Options(), tables=tables).payer_name == "Ann Lee"

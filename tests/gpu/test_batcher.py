@@ -9,12 +9,12 @@ import torch
 from serving import wait_until
 
 from checkreader.app.inputs import items
-from checkreader.app.judging import judge_item
 from checkreader.app.models.gpu import batcher
 from checkreader.app.models.gpu.proxy import heavy_parts
 from checkreader.app.models.inference_model import batcher_for, for_inference
 from checkreader.app.models.model import load_model
-from checkreader.app.options import Options
+from checkreader.app.pipeline import read_item
+from checkreader.app.schema.options import Options
 
 CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU"))
 WINDOW = (32, 32, 3)
@@ -40,7 +40,7 @@ def watched(device="cpu", before=lambda rows: None):
 def test_a_check_is_read_as_by_the_plain_networks(device, check, small_batches):
     run, item, asked = batcher_for(load_model(device="cpu"), torch.device(device)), next(items(check[0])), set()
     model = for_inference(load_model(device="cpu"), lambda network, inputs: asked.add(network) or run(network, inputs))
-    ours, plain = (judge_item(each, item, Options())[0][0] for each in (model, load_model(device="cpu")))
+    ours, plain = (read_item(each, item, Options())[0][0] for each in (model, load_model(device="cpu")))
     assert asked >= {"finder", "locator", "detector", "inspector", "sweep", "text"} and ours.amount.value == check[1]
     for (name, field), (_, expected) in zip(ours.fields, plain.fields, strict=True):
         if expected:

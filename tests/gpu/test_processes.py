@@ -14,10 +14,10 @@ from checkreader.app.batch.workers.job import GpuJob, JobSettings
 from checkreader.app.batch.workers.local import LocalReaders
 from checkreader.app.batch.workers.process import Process
 from checkreader.app.batch.workers.readers import ReaderPool
-from checkreader.app.choices import SHIPPED_MODEL
 from checkreader.app.inputs import items
 from checkreader.app.models.gpu.link import RemoteGpus, address_of, answer_at
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.defaults import SHIPPED_MODEL
+from checkreader.app.schema.options import Options
 
 
 def test_the_loss_of_a_gpus_process_costs_no_item(workers_here, monkeypatch, caplog):
@@ -36,7 +36,7 @@ def test_the_loss_of_a_gpus_process_costs_no_item(workers_here, monkeypatch, cap
 
     monkeypatch.setattr(RemoteGpus, "__call__", noting)
     crop = cv2.putText(np.full((60, 200), 255, np.uint8), "2048", (10, 45), cv2.FONT_HERSHEY_SIMPLEX, 1.4, 0, 3)
-    started, on_the_gpu, settings = [], set(), JobSettings(SHIPPED_MODEL, "cpu", ReadOptions.of("digits"), ("cpu",))
+    started, on_the_gpu, settings = [], set(), JobSettings(SHIPPED_MODEL, "cpu", Options(field="digits"), ("cpu",))
     with closing(LocalReaders(settings, 1, new_worker)) as readers:
         pool = ReaderPool(None, readers, 60)
         assert read() == ("2048", {True})

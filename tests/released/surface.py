@@ -15,11 +15,11 @@ from pydantic import BaseModel
 
 import checkreader
 from checkreader import gtn
-from checkreader.app import choices
+from checkreader.app.schema import fields, flags, options
 from checkreader.cli import cli
 from checkreader.service.routes import access
 from checkreader.service.routes.app import create_app
-from checkreader.service.settings import Limits
+from checkreader.service.runtime.settings import Limits
 
 REQUIRES = " requires "
 
@@ -67,15 +67,19 @@ def _signature(owner, function):
 
 
 def _choices():
-    flags = choices.REFERRING_FLAGS + choices.INFORMING_FLAGS
-    kinds = {"country": choices.COUNTRIES, "crop": choices.CROP_FIELDS, "field": choices.CHECK_FIELDS, "flag": flags}
+    kinds = {
+        "country": options.COUNTRY_CHOICES,
+        "crop": fields.CROP_FIELDS,
+        "field": fields.CHECK_FIELDS,
+        "flag": flags.FLAGS,
+    }
     return (f"{kind} {name}" for kind, names in kinds.items() for name in names)
 
 
 def _commands():
     for name, command in typer.main.get_command(cli).commands.items():
         yield (owner := f"checkreader {name}")
-        hints = get_type_hints(inspect.unwrap(command.callback))
+        hints = get_type_hints(command.callback)
         for each in command.params:
             option = f"{owner} {each.opts[0]}"
             yield from (f"{owner} {spelling}" for spelling in each.opts)

@@ -18,11 +18,11 @@ from surface import REQUIRES, surface
 from torch import nn
 
 from checkreader import Reader
-from checkreader.app.choices import FIRST_SHIPPED_MODEL, REFERRING_FLAGS
 from checkreader.app.models import model as model_module
 from checkreader.app.models.model import Model, load_model
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.flags import REFERRING_FLAGS
 from checkreader.app.system import files
+from checkreader.app.upgrade.model import FIRST_SHIPPED_MODEL
 from checkreader.service.store.database import Database
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.retrain import gate
@@ -55,7 +55,7 @@ def upgraded(monkeypatch):
         return model
 
     monkeypatch.setattr(model_module, "load_model", load_later_model)
-    monkeypatch.setattr(ReadOptions.referring, "__defaults__", ((*REFERRING_FLAGS, "bad_routing"),))
+    monkeypatch.setattr("checkreader.app.schema.options.REFERRING_FLAGS", (*REFERRING_FLAGS, "bad_routing"))
 
 
 def lines_of(name):

@@ -29,7 +29,7 @@ from checkreader.service.routes.app import create_app
 from checkreader.service.runtime.context import Parts
 from checkreader.service.runtime.engine import Engine
 from checkreader.service.runtime.metrics import Metrics
-from checkreader.service.settings import ServerSettings
+from checkreader.service.runtime.settings import ServerSettings
 from checkreader.service.uploads.backlog import work_off
 
 SERVE = [sys.executable, "-m", "checkreader", "serve", "--port", "0"]

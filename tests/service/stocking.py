@@ -7,10 +7,11 @@ from uuid import uuid4
 from PIL import Image
 from sqlalchemy import delete
 
-from checkreader.app.choices import CHECK_FIELDS
-from checkreader.app.decision.reasons import explained
+from checkreader.app.decision.messages import explained
 from checkreader.app.grammars.micr_parts import split_micr
 from checkreader.app.output.snapshot import Snapshot
+from checkreader.app.schema.fields import CHECK_FIELDS
+from checkreader.app.schema.flags import FLAGS
 from checkreader.app.schema.records import Record
 from checkreader.service.store import tables
 from checkreader.service.store.batches import Slip
@@ -35,7 +36,7 @@ def check(amount, *reasons, name=None, others=(), flags=(), country="us", **valu
         source={"path": name or f"{amount}.png"},
         status="referred" if reasons else "accepted",
         reasons=reasons,
-        flags=flags,
+        flags=list(dict.fromkeys([*(reason for reason in reasons if reason in FLAGS), *flags])),
         country=country,
         amount={
             "value": amount,

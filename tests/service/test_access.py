@@ -3,7 +3,7 @@ from serving import assert_problem, scan
 from typer.testing import CliRunner
 
 from checkreader.cli import cli
-from checkreader.service.settings import Credentials
+from checkreader.service.runtime.credentials import Credentials
 
 FROM_PAGES = {"X-Requested-With": "pages"}
 

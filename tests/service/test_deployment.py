@@ -14,7 +14,7 @@ from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 from serving import free_port, scan, wait_until
 
-from checkreader.service.settings import Credentials
+from checkreader.service.runtime.credentials import Credentials
 
 _NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;

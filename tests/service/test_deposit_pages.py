@@ -8,7 +8,7 @@ from stocking import stock
 from x9_checker import faults_in
 
 from checkreader.app.inputs.settings import load_settings
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.options import Options
 from checkreader.service.store.intake import Rules
 
 NAME = "Ann <img src=x onerror=document.title=1> Lee"
@@ -28,7 +28,7 @@ def test_a_clerk_finds_the_payer_and_splits_the_check(office, tabs):
     choose(page, panel.get_by_role("button"), "donors.csv", f"id,name\nD1,{NAME}\nD2,Bob Ray".encode())
     expect(panel).to_contain_text("donors.csv: 2 rows")
 
-    rules = Rules(options=ReadOptions.of(refer_on=["unmatched_payer"]))
+    rules = Rules(options=Options.of(refer_on=["unmatched_payer"]))
     batch, _ = stock(office.database, read_as("100.00", payer="The Bakery"), rules=rules)
     page.goto(f"{page.home}/#/review/{batch}")
     on_the_desk(page, "100.00")

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from serving import assert_problem, files, scan, wait_until
 
-from checkreader.service.settings import Limits
+from checkreader.service.runtime.settings import Limits
 from checkreader.service.uploads.spool import new_spool
 
 

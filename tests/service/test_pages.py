@@ -11,8 +11,9 @@ from serving import PAYEE, scan
 from sqlalchemy import update
 from stocking import check, stock, unsure
 
-from checkreader.app.schema.options import ReadOptions
-from checkreader.service.settings import Credentials, Limits
+from checkreader.app.schema.options import Options
+from checkreader.service.runtime.credentials import Credentials
+from checkreader.service.runtime.settings import Limits
 from checkreader.service.store import tables
 from checkreader.service.store.intake import Rules
 
@@ -266,7 +267,7 @@ def test_nothing_is_confirmed_without_its_picture_or_while_a_save_hangs(desk):
 def test_flags_follow_their_fields(desk):
     flags = ["unsigned", "unexpected_payee", "stale_date"]
     record = check("20.00", *flags[:2], flags=flags, signature=False, payee="Acne", date="2020-03-04")
-    rules = Rules(options=ReadOptions.of(payees=["Acmé, Inc."], business_date="2026-03-04"))
+    rules = Rules(options=Options.of(payees=["Acmé, Inc."], business_date="2026-03-04"))
     on_the_desk(page := desk(record, rules=rules), "20.00")
     expect(page.locator(".reason")).to_have_count(3)
     for field, text in {"signature": "y", "payee": "ACME Inc", "date": "4/4/26"}.items():

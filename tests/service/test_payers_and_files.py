@@ -12,11 +12,11 @@ from x9_checker import faults_in, parse
 
 from checkreader.app.inputs.settings import load_settings
 from checkreader.app.schema.errors import UsageError
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.options import Options
 from checkreader.service.store.intake import Rules
 
 PAYERS = "id,name,account\nD1,Ann Lee,\nD2,Bob Ray,777777"
-TO_REVIEW = Rules(options=ReadOptions.of(refer_on=["unmatched_payer"]))
+TO_REVIEW = Rules(options=Options.of(refer_on=["unmatched_payer"]))
 on_both = pytest.mark.parametrize("office", ["sqlite", "postgresql"], indirect=True)
 
 

@@ -12,16 +12,15 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
-from made_records import made
+from made_records import collated, made
 from PIL import Image
 from serving import PAYEE, StandIn, assert_problem, files, scan, stand_in_server, wait_until
 from sqlalchemy import MetaData, create_engine, func, select, text
 from stocking import check
 
-from checkreader.app.decision.duplicates import flag_duplicate
 from checkreader.app.output.snapshot import Snapshot, pixels_of
 from checkreader.app.schema.errors import UsageError
-from checkreader.service.settings import Limits
+from checkreader.service.runtime.settings import Limits
 from checkreader.service.store import tables
 from checkreader.service.store.batches import Slip, delete_old_batches
 from checkreader.service.store.database import Database, url_of
@@ -64,7 +63,7 @@ def test_a_store_of_version_1_opens_whole(run, place, tmp_path):
 def test_migrating_keeps_what_version_1_counted_and_its_history(place):
     """Each pair is one check. Its second was kept, allowed, still waits, or waits for a first that was left out."""
     engine, config = create_engine(url_of(place)), Config()
-    config.set_main_option("script_location", str(Path(tables.__file__).with_name("migrations")))
+    config.set_main_option("script_location", "checkreader.app.upgrade:store")
     with engine.begin() as connection:
         config.attributes["connection"] = connection
         command.upgrade(config, "1")
@@ -79,7 +78,7 @@ def test_migrating_keeps_what_version_1_counted_and_its_history(place):
         for number, done in enumerate(actions):
             record, item_id = check(amount := f"{number // 2 + 1}.00"), f"{number:032}"
             if twin := number % 2 and f"{number - 1:032}":
-                flag_duplicate(record, record.source, refer=number != 3)
+                _, record = collated(record, record, allow=["duplicate"] * (number == 3))
             read = {"record": record.model_dump_json(), "model": "made", "status": record.status, "sampled": False}
             review = {"state": "", "version": len(done) + 1, "corrections": {}, "misread": False, "held_until": 0}
             add("items", id=item_id, batch_id=batch, upload_id="u", duplicate_of=twin or None, **read, **review)
@@ -132,7 +131,7 @@ def test_retention_deletes_all_of_a_finished_batch_and_nothing_that_waits(client
     assert (delete_old_batches(database, days=1), delete_old_batches(database, days=0)) == (0, 1)
     assert [batch["id"] for batch in client.get("/v1/batches").json()["batches"]] == [waiting["batch_id"]]
     with database.reading() as connection:
-        kept = (tables.uploads, tables.pages, tables.readings, tables.standings, tables.marks, tables.events)
+        kept = (tables.uploads, tables.pages, tables.readings, tables.item_states, tables.marks, tables.events)
         assert [connection.scalar(select(func.count()).select_from(table)) for table in kept] == [1, 1, 1, 1, 2, 0]
     assert not any(b"forget-me" in path.read_bytes() for path in tmp_path.glob("store.sqlite*"))
 

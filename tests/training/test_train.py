@@ -12,9 +12,9 @@ import torch
 from safetensors import safe_open
 
 from checkreader import Reader
-from checkreader.app.choices import SHIPPED_MODEL
 from checkreader.app.grammars.field_kinds import DIGITS
 from checkreader.app.models.model import load_model
+from checkreader.app.schema.defaults import SHIPPED_MODEL
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.data.examples import Example

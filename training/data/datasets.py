@@ -44,7 +44,7 @@ class Dataset:
     """The examples that have a label for `kind`, or for a whole check. Every problem is reported before any is used."""
 
     def __init__(self, paths: Iterable[Path], kind: FieldKind | None = None) -> None:
-        self.kind = kind
+        self.kind, self.field = kind, kind.name if kind else None
         self.warnings = Remarks()
         self._index = sqlite3.connect("", check_same_thread=False)  # a temporary file, gone with the process
         self._index.executescript(_TABLE)

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from checkreader.app.choices import CHECK_FIELDS
 from checkreader.app.grammars.field_kinds import FieldKind
 from checkreader.app.grammars.micr_parts import split_micr
 from checkreader.app.inputs import Item, items
 from checkreader.app.inputs.x9_records import Span
+from checkreader.app.schema.fields import CHECK_FIELDS
 
 MONEY = ("amount", "courtesy_amount", "legal_amount")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from checkreader import gtn
 from checkreader.app.grammars.dates import date_grammar, dates_meant
 from checkreader.app.inputs.typed import parse_answer, parse_digits, parse_micr, parse_money
-from checkreader.app.schema.records import FIELDS, Holds
+from checkreader.app.schema.fields import FIELDS, Holds
 from checkreader.recognizer.alphabet import decode, encode
 
 

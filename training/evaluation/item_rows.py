@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TextIO
 
-from checkreader.app.output.tables import csv_line
+from checkreader.app.output.rows import csv_line
 from checkreader.training.evaluation.outcomes import Outcome, Outcomes
 
 _OF_A_FIELD = ("label", "read", "right", "confidence", "accepted")

@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from checkreader.app.decision.amount import joint_amount
 from checkreader.app.decision.calibration import logit
 from checkreader.app.decision.field_results import field_results
-from checkreader.app.judging import judge_items
+from checkreader.app.grammars.field_kinds import field_kind
 from checkreader.app.models.inference_model import inference_copy
 from checkreader.app.models.model import Model
-from checkreader.app.options import Options
+from checkreader.app.pipeline import read_item, warm_up
 from checkreader.app.reading.readings import CheckReading
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import FieldResult, Record, fields_read
+from checkreader.app.system.ordered_map import ordered_map
 from checkreader.app.system.threads import two_threads
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.data.examples import Example, is_right
@@ -54,10 +56,14 @@ class Outcomes:
 
 def observe(model: Model, examples: Dataset | list[Example], options: Options, title: str = "Reading") -> Outcomes:
     """A failed image counts as wrong. An encoded amount is ignored, since fresh checks lack it."""
-    outcomes = Outcomes(model.name, options.kind.name if options.kind else "amount", len(examples))
-    options = replace(options, encoded_amount_counts=False, one_check_an_image=True)
+    outcomes = Outcomes(model.name, options.field or "amount", len(examples))
+    warm_up(reader := inference_copy(model), options)
     with two_threads() as threads:
-        judged = judge_items(inference_copy(model), (example.item() for example in examples), options, threads)
+        judged = ordered_map(
+            lambda item: read_item(reader, item, options, labelled=True),
+            (example.item() for example in examples),
+            threads,
+        )
         for example, ((record, check),) in zip(tracked(examples, title, len(examples)), judged, strict=True):
             outcomes.failed += [record] if record.error else []
             reasons = record.error.code if record.error else " ".join(record.reasons)
@@ -76,8 +82,8 @@ def _outcomes(
     figures = results.get("courtesy_amount", FieldResult())
     results["amount"] = FieldResult(**dict(record.amount), polygon=figures.polygon)
     results["amount"].accepted = record.status == "accepted"
-    unlabelled = {"amount": None} if example.mismatched and not options.kind else {}
-    for name, label in (unlabelled | example.labels(options.kind)).items():
+    unlabelled = {"amount": None} if example.mismatched and not options.field else {}
+    for name, label in (unlabelled | example.labels(field_kind(options.field))).items():
         result = results.get(name, FieldResult())
         right = label is not None and is_right(name, label, result.value)
         parts = result.value, right, result.confidence, result.accepted, features.get(name, []), result.polygon
@@ -87,5 +93,5 @@ def _outcomes(
 def _features(check: CheckReading, options: Options) -> dict[str, list[float]]:
     uncalibrated = fields_read(field_results(check, options)[0])
     features = {name: [logit(each.confidence)] for name, each in uncalibrated.items() if each.value is not None}
-    joint = None if options.kind else joint_amount(check.fields["courtesy_amount"], check.fields["legal_amount"])
+    joint = None if options.field else joint_amount(check.fields["courtesy_amount"], check.fields["legal_amount"])
     return features | ({"amount": joint.features} if joint and joint.acceptable else {})

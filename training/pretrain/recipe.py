@@ -9,8 +9,8 @@ from typing import Any
 
 import torch
 
-from checkreader.app.choices import Device
 from checkreader.app.models.model import Model, choose_device
+from checkreader.app.schema.defaults import Device
 from checkreader.app.schema.errors import UsageError
 from checkreader.training.checkpoint import Checkpoint
 from checkreader.training.loop import Schedule, Task, train

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DATE, LEGAL_AMOUNT, MICR, FieldKind, LineKind
 from checkreader.app.models.model import Model
-from checkreader.app.options import Options
+from checkreader.app.schema.flags import REFERRING_FLAGS
+from checkreader.app.schema.options import Options
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.evaluation.outcomes import Outcome, Outcomes, observe
 from checkreader.training.evaluation.read_rates import Ranking, score
@@ -35,7 +36,7 @@ class RegressionSet:
             self._datasets.append(Dataset([folder / str(number)], each))
 
     def read_by(self, model: Model) -> dict[str, list[Outcome]]:
-        sat = (observe(model, each, Options(each.kind), "Reading generated checks") for each in self._datasets)
+        sat = (observe(model, each, Options(each.field), "Reading generated checks") for each in self._datasets)
         return {name: each.labelled(name) for each in sat for name in _EXAMINED if each.labelled(name)}
 
 
@@ -46,7 +47,7 @@ class Measures:
 
     @classmethod
     def of(cls, model: Model, split: Split, generated: RegressionSet, max_error: float) -> "Measures":
-        options = Options(split.dataset.kind, max_error=max_error, referring=frozenset())
+        options = Options(split.dataset.field, max_error=max_error, allow=REFERRING_FLAGS)
         return cls(observe(model, split.held_out, options, "Reading the held-out checks"), generated.read_by(model))
 
 

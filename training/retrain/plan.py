@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from checkreader.app.choices import FIRST_SHIPPED_MODEL
 from checkreader.app.models.model import Model
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.system.files import atomically
+from checkreader.app.upgrade.model import FIRST_SHIPPED_MODEL
 from checkreader.training.data.datasets import Dataset
 
 _MOST_HELD_OUT, _FEWEST_HELD_OUT = 3000, 60

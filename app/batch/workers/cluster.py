@@ -13,7 +13,7 @@ import ray
 from ray.exceptions import GetTimeoutError, RayError
 
 from checkreader.app.batch.workers.pool import Worker, WorkerLostError, WorkerPool
-from checkreader.app.choices import Device
+from checkreader.app.schema.defaults import Device
 from checkreader.app.schema.errors import CheckReaderError, UsageError
 
 _PARTS_OF_A_GPU = 10_000  # the finest that Ray counts

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from checkreader.app.choices import Device
 from checkreader.app.decision.calibration import Calibration
 from checkreader.app.inputs import Item
 from checkreader.app.models.gpu.link import RemoteGpus, address_of, answer_at
+from checkreader.app.schema.defaults import Device
 from checkreader.app.schema.errors import UsageError
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Record, TextPage
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class JobSettings:
     model: Path | bytes
     device: Device
-    options: ReadOptions = field(default_factory=ReadOptions.of)
+    options: Options = field(default_factory=Options)
     gpus: tuple[str, ...] = ()  # devices to use as GPUs, in place of those that `device` finds
 
 
@@ -38,9 +38,8 @@ class ModelInfo:
     lacks: str | None = None  # the warning that its file lacked parts
     gpus: tuple[str, ...] = ()  # those that the readers expect a process for
 
-    def warning(self, options: ReadOptions) -> str | None:
-        rate = self.calibration.warning(options.max_error, options.field or "amount") if options.max_error else None
-        return " ".join(filter(None, [self.lacks, rate])) or None
+    def warning(self, options: Options) -> str | None:
+        return " ".join(filter(None, [self.lacks, self.calibration.warning_for(options)])) or None
 
 
 class Job:
@@ -51,15 +50,14 @@ class Job:
         import cv2
         import torch
 
-        from checkreader.app.judging import warm_up
         from checkreader.app.models.inference_model import for_inference
         from checkreader.app.models.model import choose_device
-        from checkreader.app.options import Options
+        from checkreader.app.pipeline import warm_up
 
         torch.set_num_threads(threads)
         cv2.setNumThreads(threads)
         self._cores = cores
-        self._options, device, gpus = Options.of(settings.options), choose_device(settings.device).type, settings.gpus
+        self._options, device, gpus = settings.options, choose_device(settings.device).type, settings.gpus
         if sockets and device == "cuda" and not gpus:
             gpus = tuple(f"cuda:{number}" for number in range(torch.cuda.device_count()))
         model = _loaded(settings.model, "cpu" if gpus else settings.device)
@@ -71,21 +69,20 @@ class Job:
     def model_info(self) -> ModelInfo:
         return self._info
 
-    def read(self, item: Item, options: ReadOptions | None, alone: bool) -> list[Record]:
+    def read(self, item: Item, options: Options | None, alone: bool) -> list[Record]:
         """`alone` says that the other readers are idle."""
-        from checkreader.app.judging import judge_item
-        from checkreader.app.options import Options
+        from checkreader.app.pipeline import read_item
         from checkreader.app.system.threads import borrowing_cores
 
         with borrowing_cores(self._cores) if alone else nullcontext():
-            page = judge_item(self._model, item, Options.of(options) if options else self._options)
+            page = read_item(self._model, item, options or self._options)
         return [record for record, _ in page]
 
     def ocr(self, item: Item, words: list[str]) -> TextPage:
         from checkreader.app.grammars.text import lexicon_of
-        from checkreader.app.reading.page_text import read_pages
+        from checkreader.app.pipeline import read_text
 
-        return next(read_pages(self._model, [item], lexicon_of(words or None)))
+        return read_text(self._model, item, lexicon_of(words or None))
 
 
 class GpuJob:

@@ -8,10 +8,10 @@ from functools import partial
 from checkreader.app.batch.workers.job import ModelInfo
 from checkreader.app.batch.workers.local import LocalReaders
 from checkreader.app.batch.workers.pool import WorkerLostError, WorkerPool
-from checkreader.app.choices import MOST_WORKERS
 from checkreader.app.inputs import Item
 from checkreader.app.inputs.scans import File, Scan, scans_in
-from checkreader.app.schema.options import ReadOptions
+from checkreader.app.schema.defaults import MOST_WORKERS
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Failure, Record, TextPage
 from checkreader.app.system.cores import core_count
 
@@ -52,7 +52,7 @@ class ReaderPool:
         except WorkerLostError as error:
             return Item(scan.source, error)
 
-    def read(self, item: Item, options: ReadOptions | None = None, alone: bool = False) -> list[Record]:
+    def read(self, item: Item, options: Options | None = None, alone: bool = False) -> list[Record]:
         try:
             return self.readers.call_with_retry("read", item, options, alone, seconds=self.seconds)
         except WorkerLostError as error:

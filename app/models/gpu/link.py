@@ -14,7 +14,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from checkreader.app.choices import MOST_WORKERS
+from checkreader.app.schema.defaults import MOST_WORKERS
 from checkreader.app.schema.errors import trace_of
 
 # Runs the network of that name on arrays with their channels last. None means that no GPU could.

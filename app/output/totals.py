@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from checkreader.app.batch.balance import Entry, explanations
+from checkreader.app.output.balance import Entry, explanations
 from checkreader.app.schema.countries import ALL_MONEY
 from checkreader.app.schema.records import Record, warnings_of
 
@@ -24,22 +24,27 @@ class Row(NamedTuple):
     without_amount: int
 
 
-def _group_of(record: Record, verdict: str | None) -> str:
+def _group_of(record: Record) -> str:
     """Only accepted, confirmed and referred checks make up the deposit."""
-    if record.source.x9 and record.source.x9.kind != "check" and verdict != "rejected":
+    if record.source.x9 and record.source.x9.kind != "check" and record.status != "rejected":
         return f"{record.source.x9.kind}s"
-    if verdict:
-        return verdict
-    if "not_a_check" in record.reasons:
-        return "not checks"
-    return "duplicates" if "duplicate" in record.reasons else record.status
+    if record.status != "referred":
+        return record.status
+    return (
+        "not checks"
+        if "not_a_check" in record.reasons
+        else "duplicates"
+        if "duplicate" in record.reasons
+        else "referred"
+    )
 
 
-def row_of(record: Record, verdict: str | None = None) -> Row:
-    """Returns what one record adds to the totals. A person's verdict is "confirmed" or "rejected"."""
+def row_of(record: Record) -> Row:
+    """Returns what one record adds to the totals."""
     currency, keyed = record.currency or (FOREIGN if "foreign" in record.flags else UNKNOWN), record.source.x9
-    amount = keyed.amount if keyed and keyed.kind != "check" and not verdict else record.amount.value
-    return Row(currency, _group_of(record, verdict), 1, Decimal(amount or 0), amount is None)
+    by_letter = keyed and keyed.kind != "check" and record.status not in ("confirmed", "rejected")
+    amount = keyed.amount if keyed and by_letter else record.amount.value
+    return Row(currency, _group_of(record), 1, Decimal(amount or 0), amount is None)
 
 
 @dataclass

@@ -1,12 +1,14 @@
 """What a server is started with."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from checkreader.app.batch.workers.job import JobSettings
 from checkreader.app.batch.workers.readers import WorkerSettings
-from checkreader.app.choices import REQUEST_SECONDS
-from checkreader.app.inputs.settings import Settings
+from checkreader.app.inputs.settings import Settings, options_of
+from checkreader.app.output.columns import Columns
+from checkreader.app.schema.defaults import REQUEST_SECONDS
+from checkreader.app.schema.options import Options
+from checkreader.service.runtime.credentials import Credentials
 
 
 @dataclass(frozen=True)
@@ -24,17 +26,6 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Credentials:
-    api_key: str | None = field(default=None, repr=False)
-    reviewers: dict[str, str] = field(default_factory=dict, repr=False)
-    allow_anonymous: bool = False
-
-    def secret_of(self, name: str) -> str | None:
-        """Returns the password or its hash, or None for a name that may not sign in."""
-        return self.reviewers.get(name) if self.reviewers else self.api_key or ""
-
-
-@dataclass(frozen=True)
 class ServerSettings:
     reading: JobSettings
     workers: WorkerSettings = field(default_factory=WorkerSettings)
@@ -43,4 +34,9 @@ class ServerSettings:
     review_share: float = 0
     retention_days: float | None = None
     office: Settings = field(default_factory=Settings)  # those of the settings file
-    request_defaults: dict[str, Any] = field(default_factory=dict)  # for the parameters of a reading
+    request_defaults: Options = field(init=False)  # for what a request leaves unsaid
+
+    def __post_init__(self) -> None:
+        """Raises UsageError at the start for what would be wrong in every request."""
+        Columns.of(self.office.defaults("export").get("columns"))
+        object.__setattr__(self, "request_defaults", options_of(self.office.reading()))

@@ -1,0 +1,41 @@
+"""Why a check is referred, in words for a clerk: the table's sentence, or one with this check's particulars."""
+
+from checkreader.app.decision.keyed import keyed_differences
+from checkreader.app.schema.flags import CAUSES
+from checkreader.app.schema.records import IssuedCheck, Record
+
+_OTHER_SLIPS = {
+    "back": "This looks like the back of a check, or a blank page.",
+    "deposit_ticket": "This looks like a deposit ticket.",
+    "coupon": "This looks like a coupon or a stub.",
+}
+
+
+def explained(reason: str, record: Record) -> str:
+    if reason == "amount_mismatch":
+        figures, words, micr = record.fields.courtesy_amount, record.fields.legal_amount, record.fields.micr
+        said = {
+            "the figures say": figures and figures.value,
+            "the words say": words and words.value,
+            "the MICR line says": micr and micr.amount,
+        }
+        return f"The amounts differ: {', '.join(f'{who} {value}' for who, value in said.items() if value)}."
+    if reason == "keyed_mismatch":
+        return " ".join(keyed_differences(record))
+    if reason == "duplicate":
+        return f"The same check was read in {record.duplicate_of}."
+    if reason == "serial_reused":
+        return f"A check with this account and number, and another amount, was read in {record.serial_used_in}."
+    if reason in ("not_issued", "issue_mismatch") and record.issued:
+        return _against_the_list(record, record.issued)
+    if reason == "not_a_check" and record.looks_like in _OTHER_SLIPS:
+        return _OTHER_SLIPS[record.looks_like]
+    return CAUSES[reason].sentence
+
+
+def _against_the_list(record: Record, issued: IssuedCheck) -> str:
+    if issued.void:
+        return f"Check {issued.check_number} is void on the list of issued checks."
+    if record.amount.value not in (None, issued.amount):
+        return f"Check {issued.check_number} was issued for {issued.amount}, and reads {record.amount.value}."
+    return f"Check {issued.check_number} was issued to {issued.payee}, and the payee does not read so."

@@ -1,0 +1,86 @@
+"""What the record says of the MICR line and of the check's number, which confirm each other."""
+
+import numpy as np
+
+from checkreader.app.decision.plain_results import alternatives
+from checkreader.app.grammars.line_grammar import LineInterpretation
+from checkreader.app.grammars.micr import with_gaps
+from checkreader.app.grammars.micr_parts import MicrParts, split_micr
+from checkreader.app.reading.readings import FieldReading, rounded
+from checkreader.app.schema.countries import COUNTRIES
+from checkreader.app.schema.records import Alternative, FieldResult, MicrResult
+from checkreader.recognizer.sweep import FRAME_WIDTH
+
+# A routing number is repaired only to a reading that the image itself makes this likely.
+_LEAST_REPAIR = 0.05
+_FEWEST_GLYPHS = 4
+_SHARE_OF_AN_UNSURE_SERIAL = 0.4
+
+
+def micr_result(field: FieldReading, number: FieldResult, country: str | None) -> tuple[MicrResult, MicrParts]:
+    if not field.best or len(field.best) < _FEWEST_GLYPHS:
+        return MicrResult(), MicrParts()
+    glyphs, odds = {}, {}
+    for output, probability in field.values.items():
+        _, interpretation, path = field.source(output)
+        assert isinstance(interpretation, LineInterpretation)
+        glyphs[output] = interpretation.characters(path)
+        odds[with_gaps(glyphs[output])] = probability
+    printed = line = with_gaps(glyphs[field.best])
+    has_checksum = not country or COUNTRIES[country].routing_checksum
+    if has_checksum and split_micr(printed).checksum_ok is False:
+        line = next((other for other in odds if odds[other] >= _LEAST_REPAIR and _repairs(printed, other)), printed)
+    parts = split_micr(line, number.value, number.confidence > 0.5)
+
+    # The crop is as wide as the check, and the line is not.
+    crop, _, _ = field.source(field.best)
+    by_box = next(iter(crop.interpretations.values()))
+    assert isinstance(by_box, LineInterpretation)
+    frames = [frame for path in list(by_box.best.values())[:1] for _, frame in by_box.characters(path)]
+    ends = FRAME_WIDTH * np.array([min(frames, default=0) - 5, max(frames, default=len(by_box.scores)) + 3])
+    along = (ends / crop.candidate.line.shape[1]).clip(0, 1)[[0, 1, 1, 0], None]
+    corners = crop.candidate.polygon
+    result = MicrResult(
+        value=line,
+        text=printed,
+        confidence=odds[line],
+        alternatives=[*_other_splits(line, parts), *alternatives(odds, line)],
+        polygon=rounded(corners[[0, 0, 3, 3]] * (1 - along) + corners[[1, 1, 2, 2]] * along),
+        checksum_ok=parts.checksum_ok if has_checksum else None,
+        repaired=line != printed,
+        routing=parts.routing,
+        account=parts.account,
+        serial=parts.serial,
+        amount=parts.amount,
+        split_sure=parts.is_settled,
+    )
+    return result, parts
+
+
+def _other_splits(line: str, parts: MicrParts) -> list[Alternative]:
+    """Returns them with their chances if the line is right. Nothing in the image ranks them, so they share half."""
+    return [
+        Alternative(value=line, confidence=0.5 / len(parts.other_splits), account=account, serial=serial or None)
+        for account, serial in parts.other_splits
+    ]
+
+
+def _repairs(printed: str, other: str) -> bool:
+    """Whether the other reading differs in one glyph, and that makes its routing number valid."""
+    first, second = printed.replace(" ", ""), other.replace(" ", "")
+    return (
+        len(first) == len(second) and sum(map(str.__ne__, first, second)) == 1 and bool(split_micr(other).checksum_ok)
+    )
+
+
+def check_number_result(printed: FieldResult, micr: MicrResult) -> FieldResult:
+    """The serial confirms the printed number, and stands in for it where there is none, as in India."""
+    if not micr.serial:
+        return printed
+    if printed.value and printed.value.lstrip("0") == micr.serial.lstrip("0"):
+        return printed.model_copy(update={"confidence": 1 - (1 - printed.confidence) * (1 - micr.confidence)})
+    is_account = micr.split_sure and (printed.value or "") in (micr.account or "")
+    if printed.confidence > 0.5 and not is_account:
+        return printed
+    confidence = micr.confidence * (1 if micr.split_sure else _SHARE_OF_AN_UNSURE_SERIAL)
+    return FieldResult(value=micr.serial, text=micr.serial, confidence=confidence, polygon=micr.polygon)

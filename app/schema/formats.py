@@ -1,0 +1,69 @@
+"""The table of output formats. A writer is named and not imported, as some take a while to load."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from checkreader.app.schema.errors import UsageError
+
+
+class Format(NamedTuple):
+    title: str
+    suffixes: tuple[str, ...]
+    media_type: str
+    # A "deposit" is written at once, as in output/deposit.py. The others go row by row, as in output/rows.py.
+    kind: Literal["text", "records", "spreadsheet", "deposit"]
+    writer: str
+    obstacles: str | None = None  # what lists the items that keep a deposit from being written
+    needs_file: bool = True
+    needs_bank: bool = False
+
+
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_BYTES = "application/octet-stream"
+# fmt: off
+FORMATS = {
+    "table": Format("Text", (".txt", ""), "text/plain", "text", "rows:table_writer", needs_file=False),
+    "xlsx": Format("Excel", (".xlsx",), _XLSX, "spreadsheet", "workbook:workbook_writer"),
+    "csv": Format("CSV", (".csv",), "text/csv", "spreadsheet", "rows:csv_writer", needs_file=False),
+    "jsonl": Format(
+        "JSON Lines", (".jsonl", ".ndjson", ".json"), "application/jsonl", "records", "rows:jsonl_writer",
+        needs_file=False,
+    ),
+    "x937": Format(
+        "Cash letter", (".x937", ".x9", ".937", ".icl"), _BYTES, "deposit", "cash_letter:write_cash_letter",
+        "cash_letter:cash_letter_obstacles", needs_bank=True,
+    ),
+    "iif": Format("QuickBooks", (".iif",), _BYTES, "deposit", "iif:write_iif", "iif:iif_obstacles"),
+    "pdf": Format("Listing", (".pdf",), "application/pdf", "deposit", "listing:write_listing"),
+}
+# fmt: on
+EXPORT_FORMATS = {name: each for name, each in FORMATS.items() if each.kind != "text"}
+DEPOSIT_FORMATS = {name: each for name, each in FORMATS.items() if each.kind == "deposit"}
+
+if TYPE_CHECKING:
+    FormatName = str
+    ExportFormatName = str
+    DepositFormatName = str
+else:
+    FormatName, ExportFormatName = Literal[tuple(FORMATS)], Literal[tuple(EXPORT_FORMATS)]
+    DepositFormatName = Literal[tuple(DEPOSIT_FORMATS)]
+
+
+def load(function: str) -> Any:
+    """Imports a function that the table names."""
+    return resolve_name(f"checkreader.app.output.{function}")
+
+
+def format_of(path: Path | None, among: Mapping[str, Format] = FORMATS) -> str:
+    return name_by_suffix(path, {name: each.suffixes for name, each in among.items()})
+
+
+def name_by_suffix(path: Path | None, suffixes: Mapping[str, tuple[str, ...]]) -> str:
+    """Returns the format that an output's name calls for. Raises UsageError if it calls for none."""
+    suffix = path.suffix.lower() if path else ""
+    if name := next((name for name, own in suffixes.items() if suffix in own), None):
+        return name
+    known = ", ".join(filter(None, (own[0] for own in suffixes.values())))
+    raise UsageError(f"{path and path.name} is of no kind that can be written here. End its name in one of {known}.")
