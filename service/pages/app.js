@@ -2,7 +2,8 @@
 
 import { batchView } from "./batch.js";
 import { itemView, reviewView } from "./desk.js";
-import { fill, html, notify } from "./dom.js";
+import { fill, find, html, instead, notify } from "./dom.js";
+import { Problem } from "./http.js";
 import { homeView, searchView } from "./lists.js";
 import * as outbox from "./outbox.js";
 import { signedIn, signOut } from "./session.js";
@@ -10,29 +11,37 @@ import { offerFunds, setupView } from "./setup.js";
 import { isUploading } from "./upload.js";
 import { placeOf } from "./words.js";
 
-const VIEWS = { batch: batchView, review: reviewView, item: itemView, search: searchView, setup: setupView };
+/** @type {Record<string, View>} */
+const VIEWS = {
+  home: homeView,
+  batch: batchView,
+  review: reviewView,
+  item: itemView,
+  search: searchView,
+  setup: setupView,
+};
 let leaving = new AbortController();
 
 async function route() {
   leaving.abort();
   leaving = new AbortController();
   notify("");
-  const [, name, id, field] =
+  const [, name = "home", id = "", field] =
     location.hash.match(/^#\/(batch|item)\/([0-9a-f]+)(?:\/(\w+))?$/) ??
     location.hash.match(/^#\/(review|search|setup)(?:\/([\w%.!~*'()-]*))?$/) ??
     [];
   // Each view has its own element, so one that answers late cannot draw over the next.
-  const view = html("div", { class: `view ${name ?? "home"}` });
-  fill(document.querySelector("main"), view);
+  const view = html("div", { class: `view ${name}` });
+  fill(find("main", HTMLElement), view);
   try {
-    await (VIEWS[name] ?? homeView)(view, id, leaving.signal, field);
+    await VIEWS[name](view, id, leaving.signal, field);
   } catch (problem) {
     fill(
       view,
       html(
         "section",
         { class: "empty" },
-        html("h1", { role: "alert" }, problem.message),
+        html("h1", { role: "alert" }, Problem.from(problem).message),
         html("a", { href: "#/" }, "See the batches"),
       ),
     );
@@ -40,6 +49,7 @@ async function route() {
 }
 
 function drawUnsaved() {
+  /** @param {outbox.Refusal} refusal */
   const refusal = ({ item, problem }) =>
     html(
       "p",
@@ -55,7 +65,11 @@ function drawUnsaved() {
       {},
       "Your last work is not saved yet, as the server does not answer. Keep this page open: it goes on trying.",
     );
-  fill(document.querySelector("#unsaved"), stalled, [...outbox.refused.values()].map(refusal));
+  fill(find("#unsaved", HTMLElement), stalled, [...outbox.refused.values()].map(refusal));
+}
+
+function search() {
+  location.hash = `#/search/${encodeURIComponent(find("#search input", HTMLInputElement).value.trim())}`;
 }
 
 outbox.changes.addEventListener("change", drawUnsaved);
@@ -63,14 +77,14 @@ addEventListener(
   "beforeunload",
   (event) => (outbox.unsent().length || outbox.refused.size || isUploading()) && event.preventDefault(),
 );
-addEventListener("unhandledrejection", (event) => (event.preventDefault(), notify(event.reason.message)));
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  notify(Problem.from(event.reason).message);
+});
 // A file dropped beside the drop zone would replace the page.
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
-document.querySelector("#sign-out").addEventListener("click", () => outbox.flushed().then(signOut));
-document.querySelector("#search").addEventListener("submit", (event) => {
-  event.preventDefault();
-  location.hash = `#/search/${encodeURIComponent(event.target.q.value.trim())}`;
-});
+find("#sign-out", HTMLElement).addEventListener("click", () => outbox.flushed().then(signOut));
+find("#search", HTMLFormElement).addEventListener("submit", instead(search));
 await signedIn().catch((problem) => notify(problem.message));
 addEventListener("hashchange", route);
 route();

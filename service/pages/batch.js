@@ -9,6 +9,7 @@ import { Slip } from "./slip.js";
 import { dropZone, isUploading, uploads } from "./upload.js";
 import { badge, counted, grouped, placeOf, stateName, when } from "./words.js";
 
+/** @type {Record<string, string>} */
 const GROUPS = {
   referred: "to review",
   rejected: "left out",
@@ -18,7 +19,9 @@ const GROUPS = {
 const SECONDS_BETWEEN_REFRESHES = 10; // others may be working on it
 const FAILURES_SHOWN = 10;
 
+/** @param {Api.Batch} batch */
 function totalsTable({ totals }) {
+  /** @param {Api.Total} total */
   const row = ({ currency, group, items, total, without_amount }) => {
     const blanks = without_amount && html("span", { class: "faint" }, ` (${without_amount} with no amount)`);
     return {
@@ -32,9 +35,14 @@ function totalsTable({ totals }) {
     : html("p", { class: "faint" }, "Nothing to add up yet.");
 }
 
+/**
+ * @param {Api.Batch} batch
+ * @param {Api.Item[]} failures
+ */
 function failureList({ counts }, failures) {
+  /** @param {Api.Item} item */
   const failure = ({ id, record }) =>
-    html("li", {}, html("a", { href: `#/item/${id}` }, placeOf(record.source)), `: ${record.error.message}`);
+    html("li", {}, html("a", { href: `#/item/${id}` }, placeOf(record.source)), `: ${record.error?.message}`);
   const heading = html("h2", {}, `${counted(counts.failed, "file or page", "files or pages")} could not be read`);
   return html(
     "section",
@@ -49,29 +57,48 @@ class BatchPage {
   state = "";
   offset = 0;
   asked = 0;
+  /**
+   * By part: the facts that it was last drawn from.
+   * @type {Record<string, string>}
+   */
   drawn = {};
   parts = Object.fromEntries(
     ["heading", "drop", "failures", "totals", "list"].map((name) => [name, html("div", { class: "stack" })]),
   );
 
+  /**
+   * @param {HTMLElement} view
+   * @param {string} id
+   */
   constructor(view, id) {
     this.view = view;
     this.path = `v1/batches/${id}`;
     this.slip = new Slip(() => this.refresh());
-    this.downloads = new Downloads(() => this.refresh().then(() => this.batch));
+    this.downloads = new Downloads(() => this.refresh());
   }
 
+  /** Draws the batch as it is now, and resolves to it. */
   async refresh() {
     const turn = ++this.asked;
+    /** @type {Api.WholeBatch} */
     const batch = await call(
       "GET",
       `${this.path}?offset=${this.offset}&limit=${PAGE}${this.state && `&state=${this.state}`}`,
     );
-    const failures = batch.counts.failed
-      ? (await call("GET", `v1/items?batch=${batch.id}&state=failed&limit=${FAILURES_SHOWN}`)).items
-      : [];
-    if (turn !== this.asked) return;
-    const { id, name, counts, closed_at, totals, items } = (this.batch = batch);
+    /** @type {Pick<Api.Found, "items">} */
+    const { items: failures } = batch.counts.failed
+      ? await call("GET", `v1/items?batch=${batch.id}&state=failed&limit=${FAILURES_SHOWN}`)
+      : { items: [] };
+    if (turn === this.asked) this.#show(batch, failures);
+    return batch;
+  }
+
+  /**
+   * @param {Api.WholeBatch} batch
+   * @param {Api.Item[]} failures
+   */
+  #show(batch, failures) {
+    const { id, name, counts, closed_at, totals, items } = batch;
     const isGrowing = batch.being_read > 0 || isUploading(id);
     const { parts } = this;
     if (!this.view.firstChild)
@@ -86,8 +113,8 @@ class BatchPage {
       );
     this.#draw("heading", [name, counts.waiting, closed_at, isGrowing], () => this.#heading(batch, isGrowing));
     // So that Enter starts the review.
-    if (document.activeElement === document.body)
-      parts.heading.querySelector(".primary")?.focus({ preventScroll: true });
+    const review = parts.heading.querySelector("a");
+    if (document.activeElement === document.body) review?.focus({ preventScroll: true });
     this.#draw("drop", closed_at, () => !closed_at && dropZone("Add checks to this batch", () => id));
     this.#draw("failures", [counts.failed, failures], () => counts.failed && failureList(batch, failures));
     this.#draw("totals", totals, () => totalsTable(batch));
@@ -95,12 +122,24 @@ class BatchPage {
     this.slip.show(batch, isGrowing);
   }
 
-  /** Draws a part only if what it shows has changed, so that the focus and the pictures stay. */
+  /**
+   * Draws a part only if what it shows has changed, so that the focus and the pictures stay.
+   * @param {string} name
+   * @param {unknown} facts
+   * @param {() => Child} make
+   */
   #draw(name, facts, make) {
-    if (this.drawn[name] !== (this.drawn[name] = JSON.stringify(facts))) fill(this.parts[name], make());
+    const now = JSON.stringify(facts);
+    if (this.drawn[name] !== now) fill(this.parts[name], make());
+    this.drawn[name] = now;
   }
 
+  /**
+   * @param {Api.Batch} batch
+   * @param {boolean} isGrowing
+   */
   #heading({ id, name, created_at, created_by, closed_at, closed_by, counts }, isGrowing) {
+    /** @type {(words: string, onclick: () => unknown, disabled?: boolean) => Child} */
     const button = (words, onclick, disabled) => html("button", { onclick, disabled }, words);
     const dates = `${when(created_at)} by ${created_by}${closed_at ? ` · closed ${when(closed_at)} by ${closed_by}` : ""}`;
     return html(
@@ -116,19 +155,22 @@ class BatchPage {
         !closed_at &&
         html("a", { class: "button primary", href: `#/review/${id}` }, `Review ${counts.waiting}`),
       closed_at ? button("Reopen", () => this.#post("reopen")) : button("Close", () => this.#close(), isGrowing),
-      button("Delete", () => this.#delete(), isGrowing),
+      button("Delete", () => this.#delete(name), isGrowing),
     );
   }
 
+  /** @param {Api.WholeBatch} batch */
   #list({ counts, items }) {
     const all = Object.values(counts).reduce((sum, count) => sum + count);
+    /** @type {(state: string, offset: number) => unknown} */
     const turnTo = (state, offset) => Object.assign(this, { state, offset }).refresh();
+    /** @type {(state: string, words: string) => Child} */
     const filter = (state, words) =>
       html("button", { "aria-pressed": String(state === this.state), onclick: () => turnTo(state, 0) }, words);
     const filters = Object.entries(counts).map(
       ([state, count]) => count && filter(state, `${stateName(state)} ${count}`),
     );
-    const hasMore = this.offset + PAGE < (counts[this.state] ?? all);
+    const hasMore = this.offset + PAGE < (new Map(Object.entries(counts)).get(this.state) ?? all);
     return (
       all && [
         html("div", { class: "line" }, filter("", `All ${all}`), filters),
@@ -138,14 +180,14 @@ class BatchPage {
     );
   }
 
+  /** @param {"close" | "reopen"} action */
   async #post(action) {
     await call("POST", `${this.path}/${action}`);
     await this.refresh();
   }
 
   async #close() {
-    await this.refresh();
-    const { counts, balance } = this.batch;
+    const { counts, balance } = await this.refresh();
     const doubts = [
       counts.waiting && `${counted(counts.waiting, "item waits", "items wait")} for review.`,
       counts.failed && `${counted(counts.failed, "item is", "items are")} unreadable.`,
@@ -155,19 +197,16 @@ class BatchPage {
       await this.#post("close");
   }
 
-  async #delete() {
-    if (
-      !(await agrees(
-        `Delete “${this.batch.name}” with its pictures and decisions? This cannot be undone.`,
-        "Delete the batch",
-      ))
-    )
+  /** @param {string} name */
+  async #delete(name) {
+    if (!(await agrees(`Delete “${name}” with its pictures and decisions? This cannot be undone.`, "Delete the batch")))
       return;
     await call("DELETE", this.path);
     location.hash = "#/";
   }
 }
 
+/** @type {View} */
 export async function batchView(view, id, signal) {
   const page = new BatchPage(view, id);
   // A failure shows on the page's next action. One in the background would only be noise.

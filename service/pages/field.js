@@ -6,11 +6,24 @@ import { call } from "./session.js";
 import { doubtAbout, parse, withMicrSymbols } from "./typed.js";
 import { labelOf, shown, spelled } from "./words.js";
 
+/** @typedef {{isMain: boolean, onEdit: () => void, onFocus: (field: Field) => void}} FieldOptions */
+
 const MOST_READINGS = 4;
-const PLACEHOLDERS = { signature: "yes or no", country: "such as us", currency: "such as USD", payer_id: "an id, or a name to find" };
+/** @type {Record<string, string>} */
+const PLACEHOLDERS = {
+  signature: "yes or no",
+  country: "such as us",
+  currency: "such as USD",
+  payer_id: "an id, or a name to find",
+};
 const MICR_LEGEND = "Type T for ⑆, O for ⑈, A for ⑇ and D for ⑉.";
 
-/** A map from each reading of a field to where it comes from, the best first. */
+/**
+ * A map from each reading of a field to where it comes from, the best first.
+ * @param {Api.CheckRecord} record
+ * @param {string} name
+ * @returns {Map<string, string[]>}
+ */
 function readingsOf(record, name) {
   if (name === "signature")
     return new Map([
@@ -18,15 +31,17 @@ function readingsOf(record, name) {
       ["no", []],
     ]);
   const reading = name === "amount" ? record.amount : record.fields[name];
+  /** @type {[value: string | null | undefined, source?: string][]} */
   const found = [[reading?.value]];
   if (name === "amount") {
     const { courtesy_amount, legal_amount, micr } = record.fields;
     found.push([courtesy_amount?.value, "figures"], [legal_amount?.value, "words"], [micr?.amount, "MICR line"]);
-    found.push([Number(record.source.x9?.amount) && record.source.x9.amount, "cash letter"]);
+    found.push([Number(record.source.x9?.amount) ? record.source.x9?.amount : null, "cash letter"]);
   }
+  /** @type {Map<string, string[]>} */
   const sources = new Map();
   for (const [value, source] of [...found, ...(reading?.alternatives ?? []).map(({ value }) => [value])]) {
-    if (value) sources.set(value, [...(sources.get(value) ?? []), source].filter(Boolean));
+    if (value) sources.set(value, [...(sources.get(value) ?? []), ...(source ? [source] : [])]);
   }
   return new Map([...sources].slice(0, MOST_READINGS));
 }
@@ -34,9 +49,19 @@ function readingsOf(record, name) {
 export class Field {
   isEdited = false;
   fewestChoices = 2;
+  timer = 0;
 
+  /**
+   * @param {Api.Item} item
+   * @param {string} name
+   * @param {FieldOptions} options
+   */
   constructor(item, name, { isMain, onEdit, onFocus }) {
-    Object.assign(this, { item, name, onEdit, isBlind: isMain && item.blind });
+    this.item = item;
+    this.name = name;
+    this.onEdit = onEdit;
+    this.isBlind = isMain && item.blind;
+    /** @type {Map<string, string[]>} */
     this.readings = this.isBlind ? new Map() : readingsOf(item.record, name);
     const parts = name === "amount" ? ["courtesy_amount", "legal_amount"] : [name];
     this.crops = new Map(
@@ -93,6 +118,7 @@ export class Field {
     return isWorthAsking && doubtAbout(this.name, this.input.value, this.item, [...this.readings.keys()]);
   }
 
+  /** @param {string} text */
   set(text) {
     this.input.value = text;
     this.#edited();
@@ -103,12 +129,16 @@ export class Field {
     this.input.select();
   }
 
-  /** Takes the next or the previous reading. */
+  /**
+   * Takes the next or the previous reading.
+   * @param {number} by
+   */
   step(by) {
     const values = [...this.readings.keys()];
-    if (values.length) this.#choose(values.at((values.indexOf(this.input.value) + by) % values.length));
+    if (values.length) this.#choose(values.at((values.indexOf(this.input.value) + by) % values.length) ?? values[0]);
   }
 
+  /** @param {string} value */
   #choose(value) {
     this.set(value);
     this.select();
@@ -139,6 +169,7 @@ export class Field {
     }
     this.#echoParts({});
     clearTimeout(this.timer);
+    /** @returns {Promise<Api.Values>} */
     const split = () => call("POST", "v1/review/micr", { line, check_number: this.item.values.check_number });
     this.timer = setTimeout(
       () =>
@@ -150,6 +181,7 @@ export class Field {
     );
   }
 
+  /** @param {Api.Values} parts */
   #echoParts(parts) {
     this.echo.textContent = ["routing", "account", "serial"]
       .map((part) => `${labelOf(part)} ${parts[part] ?? "–"}`)
@@ -157,6 +189,7 @@ export class Field {
   }
 
   drawChoices() {
+    /** @param {[string, string[]]} reading */
     const choice = ([value, sources]) =>
       html(
         "button",

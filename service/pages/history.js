@@ -4,11 +4,18 @@ import { html } from "./dom.js";
 import { steps } from "./outbox.js";
 import { mainField, placeOf, shown } from "./words.js";
 
+/** @import { Step } from "./outbox.js" */
+
 const STATUSES = { saving: "Saving…", saved: "Saved", refused: "Not saved", undone: "Undone", final: "Saved" };
 const STEPS_SHOWN = 30;
 
-/** The last one comes first. */
+/**
+ * The last one comes first.
+ * @param {string | undefined} openId
+ * @param {(id: string) => void} visit
+ */
 export function historyEntries(openId, visit) {
+  /** @param {Step} step */
   const entry = ({ item, decision, status }) => {
     const main = mainField(item);
     const what = decision.verdict === "confirmed" ? shown(main, decision.values[main]) : `Left out: ${decision.reason}`;

@@ -1,11 +1,25 @@
 // One request to the server, with its failures in plain words.
 
+/** @type {Record<number, string>} */
 const FROM_A_PROXY = { 413: "It is larger than the server takes." };
 
 export class Problem extends Error {
-  constructor({ code, detail, status }, retryAfter) {
+  /** @param {{detail: string, code?: string, status?: number, retryAfter?: number}} facts */
+  constructor({ detail, code, status = 0, retryAfter = 0 }) {
     super(detail);
-    Object.assign(this, { code, status, retryAfter });
+    this.code = code;
+    this.status = status;
+    this.retryAfter = retryAfter;
+  }
+
+  /**
+   * Returns what was caught as a Problem.
+   * @param {unknown} error
+   */
+  static from(error) {
+    return error instanceof Problem
+      ? error
+      : new Problem({ detail: error instanceof Error ? error.message : String(error) });
   }
 
   /** Whether the same request may go through later. It may even have gone through. */
@@ -14,12 +28,28 @@ export class Problem extends Error {
   }
 }
 
-/** `as` names the method of the response that gives the result. */
+/**
+ * @typedef {object} RequestOptions
+ * @property {string} [key] An idempotency key
+ * @property {number} [seconds] How long the answer may take
+ * @property {"json" | "blob"} [as] The method of the response that gives the result
+ * @property {boolean} [keepalive]
+ */
+
+/**
+ * Resolves to the answer, whose type the caller states. Throws Problem.
+ * @template Answer
+ * @param {string} method
+ * @param {string} path
+ * @param {object | null} [body]
+ * @param {RequestOptions} [options]
+ * @returns {Promise<Answer>}
+ */
 export async function send(method, path, body, { key, seconds = 30, as = "json", keepalive } = {}) {
-  const isJson = body && !(body instanceof FormData);
+  const content = body instanceof FormData ? body : body && JSON.stringify(body);
   const headers = {
     "X-Requested-With": "pages",
-    ...(isJson && { "Content-Type": "application/json" }),
+    ...(typeof content === "string" && { "Content-Type": "application/json" }),
     ...(key && { "Idempotency-Key": key }),
   };
   let response;
@@ -28,23 +58,25 @@ export async function send(method, path, body, { key, seconds = 30, as = "json",
       method,
       headers,
       keepalive,
-      body: isJson ? JSON.stringify(body) : body,
+      body: content,
       signal: AbortSignal.timeout(1000 * seconds),
     });
-    if (response.ok) return response.status === 204 ? null : await response[as]();
+    if (response.ok) return /** @type {Answer} */ (response.status === 204 ? null : await response[as]());
   } catch {
     throw new Problem({ code: "offline", detail: "The server does not answer." });
   }
   const { status } = response;
+  /** @type {{code?: string, detail?: string}} */
   const told = await response.json().catch(() => ({}));
   const detail =
     told.detail?.replace(/^(body|query)\S*: /, "") ??
     FROM_A_PROXY[status] ??
     `The server is not working just now (status ${status}).`;
-  throw new Problem({ code: told.code, status, detail }, Number(response.headers.get("Retry-After")));
+  throw new Problem({ code: told.code, status, detail, retryAfter: Number(response.headers.get("Retry-After")) });
 }
 
 /** crypto.randomUUID needs HTTPS, which a server on an office network may lack. */
 export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
+/** @param {number} seconds */
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));

@@ -15,20 +15,25 @@ const BATCH_COLUMNS = {
   Total: "number amount",
   Status: "state",
 };
+/** @type {Record<string, [kind: string, words: string]>} */
 const BALANCES = {
   off: ["failed", "Off the slip"],
   mixed: ["failed", "Mixed currencies"],
   balanced: ["accepted", "Balanced"],
 };
 
+/** @param {File[]} files */
 async function startBatch(files) {
   const name = files[0].name.slice(0, 150) + (files.length > 1 ? ` and ${files.length - 1} more` : "");
+  /** @type {Api.Batch} */
   const { id } = await call("POST", "v1/batches", { name });
   location.hash = `#/batch/${id}`;
   return id;
 }
 
+/** @param {Api.Batch} batch */
 function statusOf({ id, counts, balance, being_read, closed_at }) {
+  /** @type {Child[]} */
   const badges = [
     closed_at && badge("rejected", "Closed"),
     (being_read || isUploading(id)) && badge("confirmed", "Reading"),
@@ -40,18 +45,16 @@ function statusOf({ id, counts, balance, being_read, closed_at }) {
       ),
     counts.failed && badge("failed", `${counts.failed} unreadable`),
     BALANCES[balance] && badge(...BALANCES[balance]),
-  ].filter(Boolean);
-  return badges.length
-    ? badges
-    : Object.values(counts).some(Boolean)
-      ? badge("accepted", "Done")
-      : badge("rejected", "Empty");
+  ];
+  if (badges.some(Boolean)) return badges;
+  return Object.values(counts).some(Boolean) ? badge("accepted", "Done") : badge("rejected", "Empty");
 }
 
+/** @param {Api.Batch} batch */
 function batchRow(batch) {
   const { id, name, created_at, created_by, payer, payers, checks, totals } = batch;
   const sums = totals.filter(({ group }) => group === "all checks");
-  return [
+  const cells = [
     [html("a", { href: `#/batch/${id}` }, name || "Batch"), html("div", { class: "faint" }, created_by)],
     when(created_at),
     payer && payer + (payers > 1 ? ` and ${counted(payers - 1, "other")}` : ""),
@@ -59,11 +62,14 @@ function batchRow(batch) {
     sums.map(({ currency, total }) => html("div", {}, `${grouped(total)} ${currency.replace("unknown", "")}`)),
     statusOf(batch),
   ];
+  return { cells };
 }
 
+/** @param {Api.Batch[]} batches */
 const batchTable = (batches) =>
   batches.length && html("div", { class: "panel" }, table("rows batches", BATCH_COLUMNS, batches.map(batchRow)));
 
+/** @param {Api.Accuracy} accuracy */
 function accuracyLine({ model, reviewed, wrong, error_bound }) {
   const words = `Of ${counted(reviewed, "accepted check")} drawn at random, ${wrong} needed correcting.`;
   return html(
@@ -73,9 +79,12 @@ function accuracyLine({ model, reviewed, wrong, error_bound }) {
   );
 }
 
+/** @type {View} */
 export async function homeView(view) {
   const list = html("section", { class: "stack" });
+  /** @param {number} offset */
   async function draw(offset) {
+    /** @type {Api.Batches} */
     const { batches } = await call("GET", `v1/batches?offset=${offset}&limit=${PAGE + 1}`);
     fill(list, batchTable(batches.slice(0, PAGE)), pager(offset, batches.length > PAGE, draw));
   }
@@ -87,11 +96,16 @@ export async function homeView(view) {
   );
   await flushed();
   await draw(0);
-  view.append(...(await call("GET", "v1/review/accuracy")).models.slice(-1).map(accuracyLine));
+  /** @type {Api.Accuracies} */
+  const { models } = await call("GET", "v1/review/accuracy");
+  view.append(...models.slice(-1).map(accuracyLine));
 }
 
-export async function searchView(view, query = "") {
+/** @type {View} */
+export async function searchView(view, query) {
+  /** @param {number} offset */
   async function draw(offset) {
+    /** @type {[Api.Found, Api.Batches]} */
     const [{ items, more }, { batches }] = await Promise.all([
       call("GET", `v1/items?q=${query}&order=newest&offset=${offset}&limit=${PAGE}`),
       call("GET", `v1/batches?q=${query}&limit=${offset || !query ? 0 : PAGE}`),

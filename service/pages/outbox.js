@@ -1,19 +1,40 @@
 // Decisions on their way to the server. They go in order, each with a key, and are sent until they are answered.
 // So the desk never waits for a save, and a lost answer does no harm.
 
-import { pause, randomId } from "./http.js";
-import { call } from "./session.js";
+import { Problem, pause, randomId } from "./http.js";
+import { call, fetchItem } from "./session.js";
+
+/**
+ * @typedef {object} Step A decision that was made in this tab.
+ * @property {Api.Item} item As it was before
+ * @property {Api.Decision} decision
+ * @property {Typed} typed It comes back with the item if that is reopened
+ * @property {number} version The item's, once the decision is saved
+ * @property {"saving" | "saved" | "refused" | "undone" | "final"} status A final one is saved, and cannot be undone
+ */
+/** @typedef {Step & {problem: Problem, shownAt?: string}} Refusal `shownAt` names the desk that has taken it back. */
+/** @typedef {{step: Step, route: "decision" | "undo", body: {version: number}, key: string}} Request */
 
 const SECONDS_TO_ANSWER = 8;
 const SECONDS_UNTIL_STALLED = 2;
 
-/** The decisions made in this tab, the last one last. A step's status is saving, saved, refused, undone, or final if it cannot be undone. */
+/**
+ * The decisions made in this tab, the last one last.
+ * @type {Step[]}
+ */
 export const steps = [];
-/** By item: the step that the server refused, with its `problem`. */
+/**
+ * By item: the step that the server refused, with its `problem`.
+ * @type {Map<string, Refusal>}
+ */
 export const refused = new Map();
-/** By item: how it stands once everything has been saved. */
+/**
+ * By item: how it stands once everything has been saved.
+ * @type {Map<string, Api.Item>}
+ */
 export const latest = new Map();
 export const changes = new EventTarget();
+/** @type {Request[]} */
 const requests = [];
 let sending = Promise.resolve();
 let stalled = false;
@@ -21,16 +42,26 @@ let stalled = false;
 export const unsent = () => requests.map(({ step }) => step.item.id);
 export const isStalled = () => stalled;
 export const flushed = () => sending;
-export const standingSteps = () => steps.filter(({ status }) => status === "saving" || status === "saved");
+export const stepsInForce = () => steps.filter(({ status }) => status === "saving" || status === "saved");
+/**
+ * The item's version once everything has been saved, or 0 if it was not decided in this tab.
+ * @param {string} id
+ */
+export const versionOf = (id) => latest.get(id)?.version ?? 0;
 const tell = (name = "change") => changes.dispatchEvent(new Event(name));
 
-/** `typed` is what the edited inputs held, which comes back with the item if it is reopened. */
+/**
+ * @param {Api.Item} item
+ * @param {Api.Decision} decision
+ * @param {Typed} typed
+ */
 export function decide(item, decision, typed) {
+  /** @type {Step} */
   const step = { item, decision, typed, version: item.version + 1, status: "saving" };
   const corrections = { ...item.corrections, ...decision.values };
   const decided = {
     state: decision.verdict,
-    reason: decision.reason,
+    reason: decision.reason ?? null,
     blind: false,
     corrections,
     splits: decision.splits ?? [],
@@ -38,47 +69,60 @@ export function decide(item, decision, typed) {
   };
   steps.push(step);
   refused.delete(item.id);
-  enqueue(
-    step,
-    "decision",
-    { ...decision, version: item.version, ask_about_duplicates: true },
-    { ...item, ...decided },
-  );
+  const body = { ...decision, version: item.version, ask_about_duplicates: true };
+  enqueue(step, "decision", body, { ...item, ...decided });
 }
 
-/** Takes a step back, and returns its item as it then stands. */
+/**
+ * Takes a step back, and returns its item as it then stands.
+ * @param {Step} step
+ * @param {string} desk
+ */
 export function undo(step, desk) {
   const { item, version } = step;
   step.status = "undone";
   // Our decision before it stands again under the new version, unless someone else's came between.
-  const earlier = standingSteps().findLast((each) => each.item.id === item.id);
+  const earlier = stepsInForce().findLast((each) => each.item.id === item.id);
   if (earlier?.version === item.version) earlier.version = version + 1;
-  enqueue(step, "undo", { version, desk }, item);
-  return latest.get(item.id);
+  const body = { version, desk };
+  return enqueue(step, "undo", body, item);
 }
 
+/** @param {string} id */
 export function forget(id) {
   if (refused.delete(id)) tell();
 }
 
+/**
+ * Returns the item as it will be once the request is answered.
+ * @param {Step} step
+ * @param {Request["route"]} route
+ * @param {Request["body"]} body
+ * @param {Api.Item} outcome
+ */
 function enqueue(step, route, body, outcome) {
-  latest.set(step.item.id, { ...outcome, version: body.version + 1 });
+  const item = { ...outcome, version: body.version + 1 };
+  latest.set(item.id, item);
   if (requests.push({ step, route, body, key: randomId() }) === 1) sending = sendAll();
   tell();
+  return item;
 }
 
 async function sendAll() {
   while (requests.length) {
     const [request] = requests;
     const { step } = request;
-    const timer = setTimeout(() => ((stalled = true), tell()), 1000 * SECONDS_UNTIL_STALLED);
+    const timer = setTimeout(() => {
+      stalled = true;
+      tell();
+    }, 1000 * SECONDS_UNTIL_STALLED);
     try {
       const item = await sendUntilAnswered(request);
-      if (item.version >= latest.get(item.id).version) latest.set(item.id, item);
+      if (item.version >= versionOf(item.id)) latest.set(item.id, item);
       if (step.status === "saving") step.status = "saved";
       requests.shift();
     } catch (problem) {
-      await takeBack(request, problem);
+      await takeBack(request, Problem.from(problem));
     }
     clearTimeout(timer);
     stalled = false;
@@ -87,24 +131,32 @@ async function sendAll() {
   }
 }
 
+/**
+ * @param {Request} request
+ * @returns {Promise<Api.Item>}
+ */
 async function sendUntilAnswered({ step, route, body, key }) {
   for (let seconds = 0.25; ; seconds = Math.min(2 * seconds, 4)) {
     try {
       return await call("POST", `v1/items/${step.item.id}/${route}`, body, { key, seconds: SECONDS_TO_ANSWER });
     } catch (problem) {
-      if (!problem.mayPass) throw problem;
+      if (!Problem.from(problem).mayPass) throw problem;
       await pause(seconds);
     }
   }
 }
 
-/** Drops the later requests about the item too. They name versions that are now someone else's work. */
+/**
+ * Drops the later requests about the item too. They name versions that are now someone else's work.
+ * @param {Request} request
+ * @param {Problem} problem
+ */
 async function takeBack({ step }, problem) {
-  const item = await call("GET", `v1/items/${step.item.id}`).catch(() => step.item);
+  const item = await fetchItem(step.item.id).catch(() => step.item);
   const dropped = requests.filter((each) => each.step.item.id === item.id);
   requests.splice(0, Infinity, ...requests.filter((each) => !dropped.includes(each)));
   // If only its undoing was refused, a decision stays saved.
   for (const each of dropped.toReversed()) each.step.status = each.route === "undo" ? "final" : "refused";
   latest.set(item.id, item);
-  refused.set(item.id, { ...dropped.at(-1).step, item, problem });
+  refused.set(item.id, { ...dropped[dropped.length - 1].step, item, problem });
 }

@@ -4,12 +4,21 @@ import { Field } from "./field.js";
 import { call } from "./session.js";
 import { Mistyped } from "./typed.js";
 
+/** @import { FieldOptions } from "./field.js" */
+
 const MATCHED_BY = { account: "by the account", name: "by the name", reviewer: "by a reviewer" };
 const SECONDS_AFTER_A_KEY = 0.12;
 
 export class PayerField extends Field {
-  constructor(item, name, hooks) {
-    super(item, name, hooks);
+  knownToLack = "";
+
+  /**
+   * @param {Api.Item} item
+   * @param {string} name
+   * @param {FieldOptions} options
+   */
+  constructor(item, name, options) {
+    super(item, name, options);
     const { payer_id: id, payer_name } = item.values;
     this.offers = [...(id ? [{ id, name: payer_name }] : []), ...(item.record.payer_offers ?? [])];
     this.fewestChoices = 1;
@@ -17,6 +26,7 @@ export class PayerField extends Field {
     this.#offer(this.offers);
   }
 
+  /** @override */
   get value() {
     const text = super.value;
     if (text && text === this.knownToLack)
@@ -24,20 +34,25 @@ export class PayerField extends Field {
     return text;
   }
 
+  /**
+   * @override
+   * @param {string} text
+   */
   set(text) {
     super.set(text);
     this.#echoName();
   }
 
+  /** @param {Api.Payer[]} payers */
   #offer(payers) {
-    this.readings = new Map(payers.map(({ id, name }) => [id, [name].filter(Boolean)]));
+    this.readings = new Map(payers.map(({ id, name }) => [id, name ? [name] : []]));
     this.drawChoices();
     this.#echoName();
   }
 
   #echoName() {
     const { item, input, readings, isEdited } = this;
-    const how = !isEdited && MATCHED_BY[item.payer_matched_by];
+    const how = !isEdited && item.payer_matched_by && MATCHED_BY[item.payer_matched_by];
     const [name] = readings.get(input.value.trim()) ?? [];
     this.echo.textContent = [name, how && `matched ${how}`].filter(Boolean).join(", ");
   }
@@ -51,10 +66,12 @@ export class PayerField extends Field {
     this.timer = setTimeout(() => this.#search(text).catch(() => {}), 1000 * SECONDS_AFTER_A_KEY);
   }
 
+  /** @param {string} text */
   async #search(text) {
+    /** @type {Api.Payers} */
     const { payers, has_table } = await call("GET", `v1/payers?item=${this.item.id}&q=${encodeURIComponent(text)}`);
     if (text !== this.input.value.trim()) return;
-    this.knownToLack = has_table && !payers.some(({ id }) => id === text) && text;
+    this.knownToLack = has_table && !payers.some(({ id }) => id === text) ? text : "";
     this.#offer(payers);
   }
 }

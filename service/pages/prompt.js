@@ -1,17 +1,7 @@
 // A question that stops the desk. It takes the focus, so keys that were meant for the next check change nothing.
 
 import { fill, html } from "./dom.js";
-
-/** A key is named as "Alt+K", "Esc", "Enter" or "1". */
-export function keyOf(event) {
-  if (event.ctrlKey || event.metaKey || event.isComposing) return null;
-  if (!event.altKey) return event.key.replace("Escape", "Esc");
-  // On a Mac, Alt changes the letter.
-  return `Alt+${/^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : event.code.replace("Key", "")}`;
-}
-
-export const keyButton = ([key, words, action], attributes = {}) =>
-  html("button", { ...attributes, onclick: action }, words, key && html("kbd", {}, key));
+import { keyButton } from "./keyboard.js";
 
 export class Prompt {
   element = html("div", {
@@ -21,15 +11,20 @@ export class Prompt {
     "aria-labelledby": "question",
     hidden: true,
   });
-  /** Each is a key, its words and its action. */
+  /** @type {Command[]} */
   choices = [];
 
   get isOpen() {
     return !this.element.hidden;
   }
 
+  /**
+   * @param {string} text
+   * @param {Command[]} choices
+   * @param {Child} more
+   */
   open(text, choices, more) {
-    this.choices = choices.map(([key, words, action]) => [key, words, () => (this.close(), action())]);
+    this.choices = choices.map(([key, words, action]) => [key, words, () => this.#choose(action)]);
     fill(
       this.element,
       html("p", { id: "question" }, text),
@@ -46,5 +41,11 @@ export class Prompt {
 
   close() {
     this.element.hidden = true;
+  }
+
+  /** @param {() => void} action */
+  #choose(action) {
+    this.close();
+    action();
   }
 }

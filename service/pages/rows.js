@@ -14,6 +14,10 @@ const COLUMNS = {
   Status: "state",
 };
 
+/**
+ * @param {Api.Item} item
+ * @param {boolean} linksBatch
+ */
 function row(item, linksBatch) {
   const { id, values, currency, blind, state, counted, reviewed_by } = item;
   const [place, value] = [placeOf(item.record.source), values[mainField(item)]];
@@ -43,6 +47,7 @@ function row(item, linksBatch) {
   return { cells, kind: `item ${state}` };
 }
 
+/** @param {Api.Item[]} items */
 export const itemTable = (items, linksBatch = false) =>
   html(
     "div",
@@ -54,14 +59,21 @@ export const itemTable = (items, linksBatch = false) =>
     ),
   );
 
+/**
+ * @param {number} offset
+ * @param {boolean} hasMore
+ * @param {(offset: number) => unknown} turnTo
+ * @returns {Child}
+ */
 export function pager(offset, hasMore, turnTo) {
+  /** @type {(words: string, to: number, may: boolean) => Child} */
   const turn = (words, to, may) => html("button", { disabled: !may, onclick: () => turnTo(to) }, words);
   return (
-    (offset || hasMore) &&
+    (offset > 0 || hasMore) &&
     html(
       "div",
       { class: "line pager" },
-      turn("Previous", offset - PAGE, offset),
+      turn("Previous", offset - PAGE, offset > 0),
       `Page ${offset / PAGE + 1}`,
       turn("Next", offset + PAGE, hasMore),
     )

@@ -1,29 +1,44 @@
 // The sign-in, which all tabs share, and calls that ask for it when it has ended.
 
-import { send } from "./http.js";
+import { find, instead } from "./dom.js";
+import { Problem, send } from "./http.js";
 
 const SECONDS_BETWEEN_CHECKS = 60;
-const dialog = document.querySelector("#sign-in");
-const form = dialog.querySelector("form");
+const dialog = find("#sign-in", HTMLDialogElement);
+const form = find("#sign-in form", HTMLFormElement);
+const alert = find("#sign-in .error", HTMLElement);
 const otherTabs = new BroadcastChannel("checkreader sign-in");
+/** @type {((value?: undefined) => void)[]} */
 const waiters = [];
-let name = null;
-let timer = null;
+let name = "";
+let timer = 0;
 
-/** If the sign-in has ended, it waits for a new one and goes on, so that nothing typed is lost. */
+/**
+ * If the sign-in has ended, it waits for a new one and goes on, so that nothing typed is lost.
+ * @template Answer
+ * @param {Parameters<typeof send>} request
+ * @returns {Promise<Answer>}
+ */
 export async function call(...request) {
   try {
     return await send(...request);
   } catch (problem) {
-    if (problem.status !== 401) throw problem;
+    if (Problem.from(problem).status !== 401) throw problem;
     await signedIn();
     return send(...request);
   }
 }
 
+/** @type {(id: string) => Promise<Api.Item>} */
+export const fetchItem = (id) => call("GET", `v1/items/${id}`);
+
 export async function signedIn() {
+  /** @type {Session} */
   const session = await send("GET", "session");
-  await new Promise((resolve) => (waiters.push(resolve), follow(session)));
+  await new Promise((resolve) => {
+    waiters.push(resolve);
+    follow(session);
+  });
 }
 
 export async function signOut() {
@@ -32,6 +47,7 @@ export async function signOut() {
   location.reload();
 }
 
+/** @param {Session} session */
 function follow(session) {
   clearTimeout(timer);
   timer = setTimeout(check, 1000 * Math.min(session.seconds_left ?? Infinity, SECONDS_BETWEEN_CHECKS));
@@ -39,31 +55,38 @@ function follow(session) {
   if (session.name && name && session.name !== name) return location.reload();
   document.body.classList.toggle("signed-out", !session.name);
   if (!session.name) {
-    dialog.querySelector("#password").hidden = !session.needs_password;
+    find("#password", HTMLElement).hidden = !session.needs_password;
     return dialog.open || dialog.showModal();
   }
-  document.querySelector("#who").textContent = name = session.name;
-  document.querySelector("#sign-out").hidden = false;
+  name = session.name;
+  find("#who", HTMLElement).textContent = name;
+  find("#sign-out", HTMLElement).hidden = false;
   form.reset();
-  form.querySelector(".error").textContent = "";
+  alert.textContent = "";
   dialog.close();
   for (const resolve of waiters.splice(0)) resolve();
 }
 
-function check() {
-  send("GET", "session").then(follow, () => (timer = setTimeout(check, 1000 * SECONDS_BETWEEN_CHECKS)));
+async function check() {
+  try {
+    follow(await send("GET", "session"));
+  } catch {
+    timer = setTimeout(check, 1000 * SECONDS_BETWEEN_CHECKS);
+  }
 }
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
+async function signIn() {
   try {
+    /** @type {Session} */
     const session = await send("POST", "session", Object.fromEntries(new FormData(form)));
     otherTabs.postMessage("changed");
     follow(session);
   } catch (problem) {
-    form.querySelector(".error").textContent = problem.message;
+    alert.textContent = Problem.from(problem).message;
   }
-});
+}
+
+form.addEventListener("submit", instead(signIn));
 dialog.addEventListener("close", () => document.body.matches(".signed-out") && dialog.showModal());
 otherTabs.addEventListener("message", check);
 document.addEventListener("visibilitychange", () => document.hidden || check());

@@ -2,15 +2,18 @@
 
 import { fill, html } from "./dom.js";
 import { Field } from "./field.js";
+import { keyButton } from "./keyboard.js";
 import { PayerField } from "./payer.js";
 import { canvas, draw, loadPage, thumbnail, wholePage } from "./picture.js";
-import { keyButton } from "./prompt.js";
-import { call } from "./session.js";
+import { fetchItem } from "./session.js";
 import { Sides } from "./sides.js";
 import { Splits } from "./splits.js";
 import { Mistyped } from "./typed.js";
 import { badgesOf, labelOf, mainField, notesOn, placeOf, shown, stateName, when } from "./words.js";
 
+/** @import { Refusal } from "./outbox.js" */
+
+/** @type {Record<string, string>} */
 const FIELD_IN_DOUBT = {
   unexpected_payee: "payee",
   unexpected_payer: "payer",
@@ -28,17 +31,34 @@ const FIELD_IN_DOUBT = {
 const TO_DECIDE_ON = ["void", "overlapping", "over_limit", "not_issued", "issue_mismatch"];
 // What is corrected most often is fewest tabs away. Any other field follows in the record's order.
 const FIRST_FIELDS = ["date", "payee", "payer", "check_number", "micr", "payer_id", "fund", "note"];
-// These follow from other fields, or are the amount's witnesses.
+// These follow from other fields, or are evidence for the amount.
 const DERIVED = ["routing", "account", "serial", "courtesy_amount", "legal_amount", "payer_name"];
 
 export class Sheet {
   quarters = 0;
   showsPage = false;
-  /** The questions that were answered since the last edit. */
+  /**
+   * The questions that were answered since the last edit.
+   * @type {Set<string>}
+   */
   answered = new Set();
+  /** Whether it was decided before, and is only looked at again. */
+  isVisit = false;
+  /**
+   * The decision on it that the server refused, until the clerk is told.
+   * @type {Refusal | null}
+   */
+  refusal = null;
+  /** @type {"none" | "loading" | "failed" | "ready"} */
+  picture = "loading";
 
-  /** `alsoAsked` names a field to vouch for, though the reader had no doubt of it. */
+  /**
+   * `alsoAsked` names a field to vouch for, though the reader had no doubt of it.
+   * @param {Api.Item} item
+   * @param {string} [alsoAsked]
+   */
   constructor(item, alsoAsked) {
+    this.item = item;
     const main = mainField(item);
     const names = new Set([
       main,
@@ -49,14 +69,19 @@ export class Sheet {
     const doubted = item.record.reasons.map((reason) => FIELD_IN_DOUBT[reason] ?? reason.replace("unsure_", ""));
     if (item.flags.includes("unmatched_payer")) doubted.push("payer_id");
     if (item.flags.includes("issue_mismatch") && item.record.issued?.payee) doubted.push("payee");
-    doubted.push(alsoAsked);
-    const onEdit = () => (this.answered.clear(), this.#complain(null));
-    const hooks = { onEdit, onFocus: (field) => this.#activate(field) };
+    if (alsoAsked) doubted.push(alsoAsked);
+    const onEdit = () => {
+      this.answered.clear();
+      this.#complain(null);
+    };
+    /** @param {Field} field */
+    const onFocus = (field) => this.#activate(field);
+    /** @type {Field[]} */
     this.fields = [...names].map(
-      (name) => new (name === "payer_id" ? PayerField : Field)(item, name, { isMain: name === main, ...hooks }),
+      (name) => new (name === "payer_id" ? PayerField : Field)(item, name, { isMain: name === main, onEdit, onFocus }),
     );
     this.splits = new Splits(item.splits, onEdit);
-    this.sides = new Sides((changed) => this.update(changed));
+    this.sides = new Sides(item, (changed) => this.update(changed));
     this.main = this.active = this.fields[0];
     this.asked = this.fields.filter((field) => field === this.main || doubted.includes(field.name));
     this.heading = html("div", { class: "heading" });
@@ -78,11 +103,18 @@ export class Sheet {
     this.whole = canvas("The check");
     this.lack = html("p", { role: "status" });
     this.twin = html("figure", { class: "twin", hidden: true });
-    this.pictures = html("div", { class: "pictures" }, html("figure", {}, this.lack, this.whole), this.twin, this.sides.element);
+    this.pictures = html(
+      "div",
+      { class: "pictures" },
+      html("figure", {}, this.lack, this.whole),
+      this.twin,
+      this.sides.element,
+    );
     this.update(item);
     this.load();
   }
 
+  /** @param {string} name */
   field(name) {
     return this.fields.find((field) => field.name === name);
   }
@@ -95,10 +127,14 @@ export class Sheet {
     this.splits.add(had);
   }
 
-  /** Shows how the item stands now, and leaves what was typed alone. */
+  /**
+   * Shows how the item stands now, and leaves what was typed alone.
+   * @param {Api.Item} item
+   */
   update(item) {
     this.item = item;
     const { record, history, duplicate_of } = item;
+    /** @param {Api.Change} change */
     const past = ({ action, made_by, made_at }) => `${stateName(action) ?? "Undone"} by ${made_by}, ${when(made_at)}`;
     fill(
       this.heading,
@@ -107,21 +143,25 @@ export class Sheet {
       history.length && html("p", { class: "faint" }, history.slice(-3).map(past).join(" · ")),
     );
     this.sides.show(item);
-    if (duplicate_of !== this.twinId) this.#showTwin((this.twinId = duplicate_of));
+    if (duplicate_of !== this.twinId) this.#showTwin(duplicate_of);
   }
 
-  /** Sets `picture` to none, loading, failed or ready. */
+  /** Loads and draws the picture. `picture` says how far it has got. */
   async load() {
     if (!this.item.width) return this.#pictureIs("none", "There is no picture of this item.");
     this.#pictureIs("loading", "Loading the picture…");
     try {
       this.page = await loadPage(this.item);
     } catch {
-      const again = html("button", { onclick: () => (this.load(), this.main.select()) }, "Load it again");
+      const onclick = () => {
+        this.load();
+        this.main.select();
+      };
+      const again = html("button", { onclick }, "Load it again");
       return this.#pictureIs("failed", ["The picture did not load, so this check cannot be confirmed. ", again]);
     }
     for (const [name, target] of this.fields.flatMap(({ crops }) => [...crops])) {
-      draw(target, this.page, this.item, { around: this.item.record.fields[name].polygon, margin: 0.3, longest: 900 });
+      draw(target, this.page, this.item, { around: this.item.record.fields[name]?.polygon, margin: 0.3, longest: 900 });
     }
     this.drawWhole();
     this.#pictureIs("ready");
@@ -138,15 +178,31 @@ export class Sheet {
       });
   }
 
-  /** What the edited inputs hold, by name. */
-  get typed() {
-    const texts = this.fields.filter((field) => field.isEdited).map(({ name, input }) => [name, input.value]);
-    return Object.fromEntries([...texts, ...(this.splits.isEdited ? [["splits", this.splits.typed]] : [])]);
+  togglePage() {
+    this.showsPage = !this.showsPage;
+    this.drawWhole();
+    this.active.input.focus();
   }
 
-  set typed(texts) {
+  rotate() {
+    this.quarters += 1;
+    this.drawWhole();
+    this.active.input.focus();
+  }
+
+  get isEdited() {
+    return this.splits.isEdited || this.fields.some((field) => field.isEdited);
+  }
+
+  /** @returns {Typed} */
+  get typed() {
+    const texts = this.fields.filter((field) => field.isEdited).map(({ name, input }) => [name, input.value]);
+    return { texts: Object.fromEntries(texts), splits: this.splits.isEdited ? this.splits.typed : undefined };
+  }
+
+  set typed({ texts, splits }) {
     for (const field of this.fields) if (field.name in texts) field.set(texts[field.name]);
-    if (texts.splits) this.splits.typed = texts.splits;
+    if (splits) this.splits.typed = splits;
   }
 
   /** The fields that the person was asked about or has changed, as nothing else counts as confirmed. Null if one is wrong. */
@@ -165,7 +221,10 @@ export class Sheet {
     return values;
   }
 
-  /** The funds that this amount is split among. Null if they are wrong. */
+  /**
+   * The funds that this amount is split among. Null if they are wrong.
+   * @param {string} amount
+   */
   confirmedSplits(amount) {
     try {
       return this.splits.rows.length ? this.splits.partsOf(amount) : [];
@@ -177,6 +236,7 @@ export class Sheet {
 
   /** The changed fields that are sound, which an item keeps when it is left out. */
   editedValues() {
+    /** @param {Field} field */
     const entry = (field) => {
       try {
         return [[field.name, field.value]];
@@ -192,6 +252,7 @@ export class Sheet {
     const { item, main } = this;
     const read = item.values[main.name];
     const [country, currency] = [this.field("country"), this.field("currency")];
+    /** @type {{text: string | false | 0 | null | undefined, field?: Field}[]} */
     const questions = [
       ...this.fields.map((field) => ({ field, text: field.doubt })),
       {
@@ -211,7 +272,7 @@ export class Sheet {
           item.flags.includes("foreign") &&
           currency &&
           !currency.value &&
-          !country.value &&
+          !country?.value &&
           "With no currency, this check will be in no total.",
       },
       { text: item.group === "not checks" && item.notes.not_a_check },
@@ -219,13 +280,15 @@ export class Sheet {
         text: `${item.notes[flag]} Count it all the same?`,
       })),
     ];
-    return questions.find(({ text }) => text && !this.answered.has(text));
+    return questions.flatMap(({ text, field }) => (text && !this.answered.has(text) ? [{ text, field }] : [])).at(0);
   }
 
+  /** @param {string} flag */
   #isUndecided(flag) {
     const { flags, record, state, values } = this.item;
     const keyed = this.main.value;
     // The amount may only have been misread.
+    /** @type {Record<string, boolean>} */
     const isMended = {
       issue_mismatch: keyed === record.issued?.amount && keyed !== values.amount,
       over_limit: Number(keyed) <= Number(record.amount_limit),
@@ -233,7 +296,10 @@ export class Sheet {
     return flags.includes(flag) && record.reasons.includes(flag) && state !== "confirmed" && !isMended[flag];
   }
 
-  /** The input keeps its text unselected, so that keys meant for the next check cannot make it valid by replacing it. */
+  /**
+   * The input keeps its text unselected, so that keys meant for the next check cannot make it valid by replacing it.
+   * @param {{input: HTMLInputElement} | null} wrong
+   */
   #complain(wrong, message = "") {
     for (const field of this.fields) field.input.ariaInvalid = field === wrong ? "true" : null;
     this.alert.textContent = message;
@@ -242,19 +308,26 @@ export class Sheet {
     return null;
   }
 
+  /** @param {Field} field */
   #activate(field) {
     if (this.active === field) return;
     this.active = field;
     this.drawWhole();
   }
 
+  /**
+   * @param {Sheet["picture"]} state
+   * @param {Child} [words]
+   */
   #pictureIs(state, words) {
     this.pictures.dataset.picture = this.picture = state;
     fill(this.lack, words);
   }
 
+  /** @param {string | null} id */
   async #showTwin(id) {
-    const twin = id && (await call("GET", `v1/items/${id}`).catch(() => null));
+    this.twinId = id;
+    const twin = id && (await fetchItem(id).catch(() => null));
     if (id !== this.twinId) return;
     this.twin.hidden = !twin;
     if (twin)

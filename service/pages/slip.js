@@ -1,9 +1,11 @@
 // The deposit slip's form, and how the batch stands to it.
 
-import { fill, html } from "./dom.js";
+import { fill, html, instead } from "./dom.js";
+import { Problem } from "./http.js";
 import { call } from "./session.js";
-import { Mistyped, parse } from "./typed.js";
+import { Mistyped, parseAmount } from "./typed.js";
 
+/** @type {Record<string, [kind: string, words: string]>} */
 const VERDICTS = {
   balanced: ["good", "Balanced"],
   provisional: ["why", "It agrees so far, but some items still need a person"],
@@ -11,12 +13,16 @@ const VERDICTS = {
   mixed: ["error", "Not balanced: the checks are in several currencies"],
 };
 
+/** @param {string} text */
 function parseCount(text) {
   if (!/^\d{0,9}$/.test(text.trim())) throw new Mistyped(`“${text}” is not a number of checks.`);
   return text.trim() ? Number(text) : null;
 }
 
-/** A hint's sentence, in which each check that it names is a link. */
+/**
+ * A hint's sentence, in which each check that it names is a link.
+ * @param {Api.Hint} hint
+ */
 function linked({ text, items }) {
   const parts = [];
   let [rest, from] = [text, text.search(/(?<= if |: )/)];
@@ -38,6 +44,7 @@ export class Slip {
   alert = html("p", { class: "error", role: "alert" });
   verdict = html("div", { class: "verdict", role: "status" });
 
+  /** @param {() => unknown} refresh */
   constructor(refresh) {
     const { name, expected_total, expected_count } = this.inputs;
     const fields = [
@@ -49,7 +56,7 @@ export class Slip {
       "form",
       {
         class: "line",
-        onsubmit: (event) => (event.preventDefault(), this.#save().then(refresh)),
+        onsubmit: instead(() => this.#save().then(refresh)),
         oninput: () => this.#edited(),
       },
       fields,
@@ -58,13 +65,19 @@ export class Slip {
     this.element = html("div", { class: "slip" }, form, this.alert, this.verdict);
   }
 
-  /** What is being typed stays, with the version that it started from, so that another's edit is a conflict. */
+  /**
+   * What is being typed stays, with the version that it started from, so that another's edit is a conflict.
+   * @param {Api.WholeBatch} batch
+   * @param {boolean} isGrowing
+   */
   show(batch, isGrowing) {
     this.inputs.expected_total.disabled = this.inputs.expected_count.disabled = Boolean(batch.closed_at);
     if (this.isEdited) return;
     this.batch = batch;
-    for (const [name, input] of Object.entries(this.inputs))
-      if (input.value !== String(batch[name] ?? "")) input.value = batch[name] ?? "";
+    for (const name of /** @type {const} */ (["name", "expected_total", "expected_count"])) {
+      const text = String(batch[name] ?? "");
+      if (this.inputs[name].value !== text) this.inputs[name].value = text;
+    }
     const [kind, words] = isGrowing ? ["why", "Files are still being read"] : (VERDICTS[batch.balance] ?? []);
     const remarks = batch.remarks.filter((remark) => !batch.hints.some(({ text }) => text === remark));
     fill(
@@ -82,16 +95,18 @@ export class Slip {
   }
 
   async #save() {
+    if (!this.batch) return;
     const { name, expected_total, expected_count } = this.inputs;
     try {
       const slip = {
         name: name.value.trim(),
-        expected_total: parse("amount", expected_total.value),
+        expected_total: expected_total.value.trim() ? parseAmount(expected_total.value) : null,
         expected_count: parseCount(expected_count.value),
       };
       await call("PATCH", `v1/batches/${this.batch.id}`, { ...slip, version: this.batch.version });
       [this.isEdited, this.alert.textContent] = [false, ""];
-    } catch (problem) {
+    } catch (error) {
+      const problem = Problem.from(error);
       const yours = ` Theirs is shown. Yours was “${[name, expected_total, expected_count]
         .map(({ value }) => value)
         .filter(Boolean)

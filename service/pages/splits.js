@@ -4,18 +4,27 @@ import { fill, html } from "./dom.js";
 import { Mistyped, parseAmount } from "./typed.js";
 import { grouped } from "./words.js";
 
+/** @param {string} amount */
 const centsOf = (amount) => Number(amount.replace(".", ""));
+/** @param {number} cents */
 const amountOf = (cents) => (cents / 100).toFixed(2);
 
 export class Splits {
   element = html("div", { class: "splits" });
+  /** @type {{fund: HTMLInputElement, amount: HTMLInputElement, element: HTMLElement}[]} */
   rows = [];
 
+  /**
+   * @param {Api.Part[]} parts
+   * @param {() => void} onEdit
+   */
   constructor(parts, onEdit) {
-    Object.assign(this, { onEdit, typed: parts });
+    this.onEdit = onEdit;
+    this.typed = parts;
     this.isEdited = false;
   }
 
+  /** @returns {Api.Part[]} */
   get typed() {
     return this.rows.map(({ fund, amount }) => ({ fund: fund.value, amount: amount.value }));
   }
@@ -29,7 +38,10 @@ export class Splits {
     );
   }
 
-  /** The first press gives two rows, the first of them with the fund that the check had. */
+  /**
+   * The first press gives two rows, the first of them with the fund that the check had.
+   * @param {string} fund
+   */
   add(fund) {
     const blank = { fund: "", amount: "" };
     const at = this.rows.length;
@@ -37,12 +49,15 @@ export class Splits {
     this.rows[at][!at && fund ? "amount" : "fund"].focus();
   }
 
-  /** Returns the parts of this amount. Empty rows do not count, and one blank amount is the rest. Throws Mistyped. */
+  /**
+   * Returns the parts of this amount. Empty rows do not count, and one blank amount is the rest. Throws Mistyped.
+   * @param {string} total
+   */
   partsOf(total) {
     const parts = this.typed.filter(({ fund, amount }) => (fund + amount).trim());
     if (parts.some(({ fund }) => !fund.trim())) throw new Mistyped("Each part of the split needs a fund.");
     const cents = parts.map(({ amount }) => (amount.trim() ? centsOf(parseAmount(amount)) : null));
-    const given = cents.reduce((sum, each) => sum + each, 0);
+    const given = cents.map(Number).reduce((sum, each) => sum + each, 0);
     const [rest, blanks] = [centsOf(total) - given, cents.filter((each) => each === null).length];
     if (blanks > 1) throw new Mistyped("Give each fund its amount. One may be blank, for the rest.");
     if (parts.length && (blanks ? rest <= 0 : rest))
@@ -51,8 +66,16 @@ export class Splits {
     return parts.map(({ fund }, at) => ({ fund: fund.trim(), amount: amountOf(cents[at] ?? rest) }));
   }
 
+  /**
+   * @param {Api.Part} part
+   * @param {number} number
+   */
   #row(part, number) {
-    const oninput = () => ((this.isEdited = true), this.onEdit());
+    const oninput = () => {
+      this.isEdited = true;
+      this.onEdit();
+    };
+    /** @type {(label: string, more: Attributes) => HTMLInputElement} */
     const input = (label, more) =>
       html("input", { "aria-label": `${label} ${number}`, autocomplete: "off", maxlength: 200, oninput, ...more });
     const fund = input("Fund", { value: part.fund, placeholder: "Fund", list: "funds" });

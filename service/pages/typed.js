@@ -3,7 +3,9 @@
 import { grouped, spelled } from "./words.js";
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+/** @type {Record<string, string>} */
 const MICR_KEYS = { t: "⑆", a: "⑇", o: "⑈", d: "⑉", "-": "⑉" };
+/** @type {Record<string, string>} */
 const ANSWERS = { y: "yes", yes: "yes", n: "no", no: "no" };
 const FIRST_LIKELY_YEAR = 1990;
 const TIMES_TOO_LARGE = 20;
@@ -11,10 +13,12 @@ const TIMES_TOO_LARGE = 20;
 /** A value that cannot be taken. Its message says how to write it. */
 export class Mistyped extends Error {}
 
+/** @type {(text: string, advice: string) => never} */
 function refuse(text, advice) {
   throw new Mistyped(`“${text}” ${advice}`);
 }
 
+/** @param {string} text */
 export function parseAmount(text) {
   const bare = text.trim().replace(/^([$£€₹]|rs\.?)\s*/i, "");
   // Three digits after a lone point could be thousands or a slip, so 1.234 matches neither.
@@ -27,7 +31,11 @@ export function parseAmount(text) {
   return units.length > 12 ? refuse(text, "is too large for a check.") : `${units}.${cents.padEnd(2, "0")}`;
 }
 
-/** The days that a text may mean. The one in the country's order, or else the American one, comes first. */
+/**
+ * The days that a text may mean. The one in the country's order, or else the American one, comes first.
+ * @param {string} text
+ * @param {string | null} order
+ */
 function daysMeant(text, order) {
   const unboxed = text.replace(/^((?:19|20)\d\d)([01]\d)([0-3]\d)$/, (all, ...parts) =>
     parts[1] > 12 ? all : parts.slice(0, 3).join(" "),
@@ -59,10 +67,13 @@ function daysMeant(text, order) {
   return [...new Set(days)];
 }
 
+/** @param {string} text */
 export const withMicrSymbols = (text) => text.replace(/[taod-]/gi, (key) => MICR_KEYS[key.toLowerCase()]);
 
+/** @type {(pattern: RegExp, advice: string) => (text: string) => string} */
 const matching = (pattern, advice) => (text) => (pattern.test(text) ? text : refuse(text, advice));
 const digits = matching(/^\d+$/, "is not digits alone.");
+/** @type {Record<string, (text: string, item: Api.Item) => string>} */
 const PARSERS = {
   date: (text, item) =>
     daysMeant(text, item.date_order)[0] ??
@@ -75,13 +86,24 @@ const PARSERS = {
   digits,
 };
 
-/** Returns the value as the server takes it, or null for a blank one. Throws Mistyped. */
+/**
+ * Returns the value as the server takes it, or null for a blank one. Throws Mistyped.
+ * @param {string} name
+ * @param {string} typed
+ * @param {Api.Item} item
+ */
 export function parse(name, typed, item) {
   const text = typed.trim();
   return text ? (name.endsWith("amount") ? parseAmount : (PARSERS[name] ?? String))(text, item) : null;
 }
 
-/** Returns a question about a value that can be taken and is probably a slip. `readings` are the reader's, best first. */
+/**
+ * Returns a question about a value that can be taken and is probably a slip. `readings` are the reader's, best first.
+ * @param {string} name
+ * @param {string} typed
+ * @param {Api.Item} item
+ * @param {string[]} readings
+ */
 export function doubtAbout(name, typed, item, readings) {
   const value = parse(name, typed, item);
   if (!value) return null;
@@ -89,29 +111,40 @@ export function doubtAbout(name, typed, item, readings) {
   return name === "date" ? doubtAboutDate(typed.trim(), value, item) : name === "micr" && doubtAboutMicr(value);
 }
 
+/**
+ * @param {string} typed
+ * @param {string} value
+ * @param {string[]} readings
+ */
 function doubtAboutAmount(typed, value, readings) {
-  if (!Number(value)) return "The amount is zero. Is that what the check says?";
-  if (/[.,]/.test(typed) || readings.includes(value) || value < 100) return null;
-  const withCents = (value / 100).toFixed(2);
+  const [amount, best] = [Number(value), Number(readings[0])];
+  if (!amount) return "The amount is zero. Is that what the check says?";
+  if (/[.,]/.test(typed) || readings.includes(value) || amount < 100) return null;
+  const withCents = (amount / 100).toFixed(2);
   const isLikelier =
-    readings.includes(withCents) ||
-    (Number(readings[0]) ? value >= TIMES_TOO_LARGE * readings[0] : value >= 1000 && value % 50);
+    readings.includes(withCents) || (best ? amount >= TIMES_TOO_LARGE * best : amount >= 1000 && amount % 50);
   return isLikelier && `With no decimal point this is ${grouped(value)}. Did you mean ${grouped(withCents)}?`;
 }
 
+/**
+ * @param {string} typed
+ * @param {string} value
+ * @param {Api.Item} item
+ */
 function doubtAboutDate(typed, value, item) {
   const year = value.slice(0, 4);
-  if (year < FIRST_LIKELY_YEAR || year > new Date().getFullYear() + 1)
+  if (Number(year) < FIRST_LIKELY_YEAR || Number(year) > new Date().getFullYear() + 1)
     return `The year is ${year}. Is that what the check says?`;
   const [, other] = daysMeant(typed, item.date_order);
   return other && !item.date_order && `This is taken as ${spelled(value)}, and could be ${spelled(other)}.`;
 }
 
+/** @param {string} line */
 function doubtAboutMicr(line) {
   if (!line.includes("⑆")) return "The MICR line has no transit symbol, so it gives no routing number. Type T for it.";
   const [, routing] = line.replaceAll(" ", "").match(/⑆(\d+)⑆/) ?? [];
   if (!routing) return null; // only American ones have a check digit
-  const sum = [...routing].reduce((total, digit, at) => total + digit * [3, 7, 1][at % 3], 0);
+  const sum = [...routing].reduce((total, digit, at) => total + Number(digit) * [3, 7, 1][at % 3], 0);
   return (
     (routing.length !== 9 || sum % 10) && `The routing number ${routing} fails its checksum. Look at each digit again.`
   );

@@ -1,7 +1,7 @@
 // The drop zone. Files go up in their order, a few at a time, and go on while the person does other things.
 
-import { html, notify } from "./dom.js";
-import { pause, randomId } from "./http.js";
+import { find, html, notify } from "./dom.js";
+import { Problem, pause, randomId } from "./http.js";
 import { call } from "./session.js";
 import { setup } from "./setup.js";
 
@@ -10,23 +10,28 @@ const BYTES_AT_ONCE = 20e6;
 const SIDE = /(?<![a-z])(?:(front|recto)|back|rear|verso)(?![a-z])|(?<=[\d _.-])(?:(f)|b|r)$/;
 const RETRIES = 20;
 const SECONDS_TO_READ = 1800;
-const progress = document.querySelector("#progress");
+const progress = find("#progress", HTMLElement);
+/** @type {string[]} */
 const batchesUnderWay = [];
 let sending = Promise.resolve();
 let [done, dropped] = [0, 0];
 
 /** Tells when an upload has begun, added to its batch, or ended. */
 export const uploads = new EventTarget();
+/** @param {string} [batch] */
 export const isUploading = (batch) => (batch ? batchesUnderWay.includes(batch) : batchesUnderWay.length > 0);
 
-/** `batchFor(files)` gives the id of the batch to fill. */
+/**
+ * @param {string} words
+ * @param {(files: File[]) => string | Promise<string>} batchFor Gives the id of the batch to fill
+ */
 export function dropZone(words, batchFor) {
   const chooser = html("input", { type: "file", multiple: true, "aria-label": words });
   const duplex = html("input", { type: "checkbox" });
   const payers = html("input", { type: "checkbox", checked: true });
   const aboutPayers = html("label", { class: "faint", hidden: true }, payers, " Review checks with no payer matched");
   const defaults = setup().then((server) => {
-    duplex.checked ||= server.duplex;
+    duplex.checked ||= server.duplex ?? false;
     aboutPayers.hidden = !server.payer_table;
     return server;
   });
@@ -40,8 +45,14 @@ export function dropZone(words, batchFor) {
       html("strong", {}, words),
       "Scans, photos, PDFs, cash letters or a folder",
     ),
-    html("div", { class: "line" }, html("label", { class: "faint" }, duplex, " The scans include backs or coupons"), aboutPayers),
+    html(
+      "div",
+      { class: "line" },
+      html("label", { class: "faint" }, duplex, " The scans include backs or coupons"),
+      aboutPayers,
+    ),
   );
+  /** @param {File[]} files */
   async function take(files) {
     chooser.value = "";
     if (!files.length) return;
@@ -51,20 +62,26 @@ export function dropZone(words, batchFor) {
     const ordered = duplex.checked ? frontsFirst(files) : files;
     enqueue(ordered, options, await batchFor(ordered));
   }
-  chooser.addEventListener("change", () => take([...chooser.files]));
+  chooser.addEventListener("change", () => take([...(chooser.files ?? [])]));
   zone.addEventListener("dragover", () => zone.classList.add("over"));
   zone.addEventListener("dragleave", () => zone.classList.remove("over"));
   zone.addEventListener("drop", async ({ dataTransfer }) => {
     zone.classList.remove("over");
-    const items = [...dataTransfer.items].filter((item) => item.kind === "file");
-    const found = items.map((item) =>
-      item.webkitGetAsEntry()?.isDirectory ? filesIn(item.webkitGetAsEntry()) : item.getAsFile(),
-    );
+    const items = [...(dataTransfer?.items ?? [])].filter((item) => item.kind === "file");
+    const found = items.map((item) => {
+      const entry = item.webkitGetAsEntry();
+      return entry?.isDirectory ? filesIn(entry) : (item.getAsFile() ?? []);
+    });
     await take((await Promise.all(found)).flat());
   });
   return zone;
 }
 
+/**
+ * @param {File[]} files
+ * @param {string} options
+ * @param {string} batch
+ */
 function enqueue(files, options, batch) {
   batchesUnderWay.push(batch);
   dropped += files.length;
@@ -86,9 +103,17 @@ function tell() {
   uploads.dispatchEvent(new Event("change"));
 }
 
+/**
+ * @param {FileSystemEntry} entry
+ * @returns {Promise<File[]>}
+ */
 async function filesIn(entry) {
-  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
-  const [reader, entries] = [entry.createReader(), []];
+  // Chromium has no classes of these names to test with `instanceof`.
+  const [file, folder] = /** @type {[FileSystemFileEntry, FileSystemDirectoryEntry]} */ ([entry, entry]);
+  if (entry.isFile) return [await new Promise((resolve, reject) => file.file(resolve, reject))];
+  const reader = folder.createReader();
+  const entries = [];
+  /** @returns {Promise<FileSystemEntry[]>} */
   const more = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
   for (let some = await more(); some.length; some = await more()) entries.push(...some);
   const visible = entries.filter(({ name }) => !/^(\.|thumbs\.db$|desktop\.ini$)/i.test(name));
@@ -96,7 +121,10 @@ async function filesIn(entry) {
   return (await Promise.all(visible.map(filesIn))).flat();
 }
 
-/** Moves each back to just after the front of its name. The server does so too, but sees only one group at a time. */
+/**
+ * Moves each back to just after the front of its name. The server does so too, but sees only one group at a time.
+ * @param {File[]} files
+ */
 function frontsFirst(files) {
   const sided = files.map((file) => {
     const stem = file.name.toLowerCase().replace(/\.[^.]*$/, "");
@@ -104,13 +132,16 @@ function frontsFirst(files) {
     return { file, name: stem.replace(SIDE, ""), side: found && (found[1] || found[2] ? "front" : "back") };
   });
   const alike = Map.groupBy(sided, ({ name, side }) => `${side} ${name}`);
-  const isPaired = (name) => ["front", "back"].every((side) => alike.get(`${side} ${name}`)?.length === 1);
-  return sided.flatMap(({ file, name, side }) =>
-    !side || !isPaired(name) ? [file] : side === "front" ? [file, alike.get(`back ${name}`)[0].file] : [],
-  );
+  return sided.flatMap(({ file, name, side }) => {
+    const [fronts, backs] = [alike.get(`front ${name}`), alike.get(`back ${name}`)];
+    if (!side || fronts?.length !== 1 || backs?.length !== 1) return [file];
+    return side === "front" ? [file, backs[0].file] : [];
+  });
 }
 
+/** @param {File[]} files */
 function* groupsOf(files) {
+  /** @type {File[]} */
   let group = [];
   for (const file of files) {
     const bytes = group.reduce((sum, { size }) => sum + size, file.size);
@@ -123,12 +154,18 @@ function* groupsOf(files) {
   yield group;
 }
 
+/**
+ * @param {File[]} files
+ * @param {string} batch
+ * @param {string} options
+ */
 async function upload(files, batch, options) {
   const form = new FormData();
   for (const file of files) form.append("file", file);
   try {
     await post(`v1/checks?batch=${batch}&${options}`, form);
-  } catch (problem) {
+  } catch (error) {
+    const problem = Problem.from(error);
     // One file may be too much for the server, and the others not.
     const isWorthSplitting = files.length > 1 && [413, 504].includes(problem.status);
     for (const file of files)
@@ -136,6 +173,11 @@ async function upload(files, batch, options) {
   }
 }
 
+/**
+ * @param {File} file
+ * @param {string} batch
+ * @param {Problem} problem
+ */
 async function noteRefusal({ name }, batch, { message }) {
   try {
     await post(`v1/batches/${batch}/refusals`, { file: name.slice(-200), cause: message.slice(0, 200) });
@@ -144,12 +186,17 @@ async function noteRefusal({ name }, batch, { message }) {
   }
 }
 
+/**
+ * @param {string} path
+ * @param {object} body
+ */
 async function post(path, body) {
   const key = randomId();
   for (let retry = 0; ; retry++) {
     try {
       return await call("POST", path, body, { key, seconds: SECONDS_TO_READ });
-    } catch (problem) {
+    } catch (error) {
+      const problem = Problem.from(error);
       if (!problem.mayPass || retry === RETRIES) throw problem;
       progress.textContent = `${problem.message} Trying again.`;
       await pause(problem.retryAfter || 2);

@@ -1,6 +1,6 @@
 // The items that come next on a desk. They are held at the server and loaded ahead.
 
-import { randomId } from "./http.js";
+import { Problem, randomId } from "./http.js";
 import * as outbox from "./outbox.js";
 import { call } from "./session.js";
 import { Sheet } from "./sheet.js";
@@ -9,40 +9,68 @@ const AHEAD = 3;
 const SECONDS_BETWEEN_RENEWALS = 60;
 const MOST_SKIPPED = 1000;
 
-export class Line {
+export class Queue {
   name = randomId();
+  /** @type {string[]} */
   skipped = [];
-  /** How many wait in all, or null before the server has said. */
+  /**
+   * How many wait in all, or null before the server has said.
+   * @type {number | null}
+   */
   waiting = null;
   /** Whether the server has nothing more, as of now. */
   isSpent = false;
+  /**
+   * Why the last request for items failed.
+   * @type {Problem | null}
+   */
+  problem = null;
+  /** @type {Sheet[]} */
   #putBack = [];
+  /** @type {Sheet[]} */
   #ahead = [];
   #isAsking = false;
   #isStale = false;
 
-  /** `showing()` gives the sheet on the screen. With `single`, it holds that one and loads no other. */
+  /**
+   * `showing()` gives the sheet on the screen. With `single`, it holds that one and loads no other.
+   * @param {{batch: string | null, single: boolean, signal: AbortSignal, showing: () => Sheet | null, onChange: () => void}} desk
+   */
   constructor({ batch, single, signal, showing, onChange }) {
-    Object.assign(this, { batch, single, signal, showing, onChange });
+    this.batch = batch;
+    this.single = single;
+    this.signal = signal;
+    this.showing = showing;
+    this.onChange = onChange;
     const timer = setInterval(() => this.refill(), 1000 * SECONDS_BETWEEN_RENEWALS);
     const leave = () => call("DELETE", `v1/review/desks/${this.name}`, null, { keepalive: true }).catch(() => {});
     addEventListener("pagehide", leave, { signal });
-    signal.addEventListener("abort", () => (clearInterval(timer), outbox.flushed().then(leave)));
+    signal.addEventListener("abort", () => {
+      clearInterval(timer);
+      outbox.flushed().then(leave);
+    });
   }
 
   next() {
     return this.#putBack.shift() ?? this.#ahead.shift() ?? null;
   }
 
-  /** Makes a sheet the next one, with all that was typed on it. */
+  /**
+   * Makes a sheet the next one, with all that was typed on it.
+   * @param {Sheet} sheet
+   */
   putBack(sheet) {
     this.remove(sheet.item.id);
     this.#putBack.unshift(sheet);
   }
 
-  /** Takes an item out of the line, and returns its sheet if it had one. */
+  /**
+   * Takes an item out of the queue, and returns its sheet if it had one.
+   * @param {string} id
+   */
   remove(id) {
     const sheet = [...this.#putBack, ...this.#ahead].find(({ item }) => item.id === id);
+    /** @param {Sheet[]} sheets */
     const others = (sheets) => sheets.filter(({ item }) => item.id !== id);
     [this.#putBack, this.#ahead] = [others(this.#putBack), others(this.#ahead)];
     return sheet;
@@ -60,7 +88,7 @@ export class Line {
         this.onChange();
       }
     } catch (problem) {
-      this.problem = problem;
+      this.problem = Problem.from(problem);
       this.onChange();
     } finally {
       this.#isAsking = false;
@@ -71,6 +99,7 @@ export class Line {
     const showing = this.showing()?.item.id;
     if (this.single && !showing) return;
     const skip = [...this.skipped, ...outbox.unsent()].slice(-MOST_SKIPPED);
+    /** @type {Api.Turn} */
     const turn = await call("POST", "v1/review/next", {
       desk: this.name,
       batch: this.batch,
@@ -78,11 +107,11 @@ export class Line {
       showing,
       ahead: this.single ? 0 : AHEAD,
     });
-    const here = [this.showing(), ...this.#putBack].filter(Boolean);
+    const here = [this.showing(), ...this.#putBack].filter((sheet) => sheet !== null);
     const sheets = [];
-    for (const item of [turn.item, ...turn.ahead].filter(Boolean)) {
+    for (const item of [turn.item, ...turn.ahead].filter((item) => item !== null)) {
       // An answer may be older than a decision that was made while it was on its way.
-      if (item.version < outbox.latest.get(item.id)?.version || this.skipped.includes(item.id)) continue;
+      if (item.version < outbox.versionOf(item.id) || this.skipped.includes(item.id)) continue;
       const same = [...here, ...this.#ahead].find(
         (sheet) => sheet.item.id === item.id && sheet.item.version === item.version,
       );
