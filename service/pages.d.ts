@@ -99,6 +99,10 @@ declare namespace Api {
     splits: Part[];
     payer_matched_by: "account" | "name" | "reviewer" | null;
     flags: string[];
+    reasons: string[];
+    obstacles: string[];
+    in_doubt: string[];
+    sent_in: string | null;
     notes: Record<string, string>;
     date_order: "mdy" | "dmy" | null;
   }
@@ -112,20 +116,42 @@ declare namespace Api {
     item: Item | null;
     ahead: Item[];
     waiting: number;
+    taken: boolean;
   }
 
   interface Decision {
     verdict: "confirmed" | "rejected";
     values: Values;
     splits?: Part[];
-    reason?: string;
+    reason?: string | null;
     despite_duplicate: boolean;
   }
 
-  interface MicrSplit {
-    routing: string | null;
-    account: string | null;
-    serial: string | null;
+  interface Question {
+    text: string;
+    field?: string | null;
+    flag?: string | null;
+    amounts: Record<string, string>;
+    way_on: string;
+  }
+
+  interface Preview {
+    values: Values;
+    splits: Part[];
+    mistake: { field: string; text: string } | null;
+    questions: Question[];
+    echoes: Record<string, string>;
+  }
+
+  interface Schema {
+    fields: Record<string, { holds: string; label: string; on_desk: boolean }>;
+    causes: Record<
+      string,
+      { sentence: string; field: string | null; tells_amount: boolean; leave_out_as: string | null }
+    >;
+    formats: Record<string, { button: string; kind: string; suffix: string }>;
+    leave_out_as: string[];
+    micr_keys: Record<string, string>;
   }
 
   interface Total {
@@ -175,9 +201,11 @@ declare namespace Api {
     place: string;
     cause: string;
     field: string | null;
+    code: string | null;
   }
 
   interface Obstacles {
+    cautions: string[];
     obstacles: Obstacle[];
   }
 
@@ -233,5 +261,5 @@ interface Typed {
   splits?: Api.Part[];
 }
 
-/** Draws one page into `view`. `id` and `field` are from the address, and `signal` aborts when the person leaves. */
-type View = (view: HTMLElement, id: string, signal: AbortSignal, field?: string) => Promise<void>;
+/** Draws one page into `view`. `id` and `cause` are from the address, and `signal` aborts when the person leaves. */
+type View = (view: HTMLElement, id: string, signal: AbortSignal, cause?: string) => Promise<void>;

@@ -49,15 +49,14 @@ def assess(
     if copies:
         final.duplicate_of, final.serial_used_in = copies.original, copies.same_serial
     case = Case(final, options, review.keyed, seen is not None, tables, issue, copies)
-    had, judged = [*record.flags, *(seen or ())], judge_flags(case)
-    raised = [flag for flag in FLAGS if judged.get(flag, flag in had and not _is_settled(flag, case))]
-    new = [flag for flag in raised if flag not in record.flags]
-    final.flags = [flag for flag in record.flags if flag in raised] + new
-    kept = [each for each in record.reasons if (each in raised if each in FLAGS else not _is_settled(each, case))]
-    final.reasons = (
-        kept + [flag for flag in new if flag in options.referring] + [each for each in had if each in DOUBTS]
-    )
-    _veto(final, [flag for flag in new if FLAGS[flag].vetoes not in review.keyed])
+    before, judged = {*record.flags, *record.reasons}, judge_flags(case)
+    standing = [code for code in (*before, *(seen or ())) if not _is_settled(code, case)]
+    holds = {code for code in (*standing, *judged) if judged.get(code, True)}
+    new = [code for code in (*FLAGS, *DOUBTS) if code in holds - before]
+    final.flags = [code for code in (*record.flags, *new) if code in holds and code in FLAGS]
+    final.reasons = [code for code in record.reasons if code in holds]
+    final.reasons += [code for code in new if code in options.referring or code in DOUBTS]
+    _veto(final, [code for code in new if CAUSES[code].vetoes not in review.keyed])
     if case.is_new:
         final.reasons += [f"unsure_{name}" for name in options.require if not _is_sure(final, name)]
     final.messages = [explained(reason, final) for reason in final.reasons]
@@ -80,9 +79,9 @@ def _is_settled(code: str, case: Case) -> bool:
     return bool(case.keyed.get(main_reading(case.record)[0])) if cause.field == "amount" else cause.field in case.keyed
 
 
-def _veto(record: Record, flags: list[str]) -> None:
+def _veto(record: Record, codes: list[str]) -> None:
     """A veto stands outside the confidence, so no error rate buys it off. Allowing a flag lifts its veto."""
-    fields = {FLAGS[flag].vetoes for flag in flags if flag in record.reasons or not FLAGS[flag].refers}
+    fields = {CAUSES[code].vetoes for code in codes if code in record.reasons or not CAUSES[code].refers}
     if "amount" in fields:
         confidence = min(record.amount.confidence, MOST_CONFIDENCE_IF_VETOED)
         record.amount = record.amount.model_copy(update={"accepted": False, "confidence": confidence})

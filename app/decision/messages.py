@@ -13,13 +13,11 @@ _OTHER_SLIPS = {
 
 def explained(reason: str, record: Record) -> str:
     if reason == "amount_mismatch":
-        figures, words, micr = record.fields.courtesy_amount, record.fields.legal_amount, record.fields.micr
-        said = {
-            "the figures say": figures and figures.value,
-            "the words say": words and words.value,
-            "the MICR line says": micr and micr.amount,
-        }
-        return f"The amounts differ: {', '.join(f'{who} {value}' for who, value in said.items() if value)}."
+        said = (
+            f"the {source} {'says' if source == 'MICR line' else 'say'} {amount}"
+            for source, amount in amounts_said(record).items()
+        )
+        return f"The amounts differ: {', '.join(said)}."
     if reason == "keyed_mismatch":
         return " ".join(keyed_differences(record))
     if reason == "duplicate":
@@ -31,6 +29,13 @@ def explained(reason: str, record: Record) -> str:
     if reason == "not_a_check" and record.looks_like in _OTHER_SLIPS:
         return _OTHER_SLIPS[record.looks_like]
     return CAUSES[reason].sentence
+
+
+def amounts_said(record: Record) -> dict[str, str]:
+    """Returns the amount in each place on the check that has one."""
+    figures, words, micr = record.fields.courtesy_amount, record.fields.legal_amount, record.fields.micr
+    said = {"figures": figures and figures.value, "words": words and words.value, "MICR line": micr and micr.amount}
+    return {source: amount for source, amount in said.items() if amount}
 
 
 def _against_the_list(record: Record, issued: IssuedCheck) -> str:

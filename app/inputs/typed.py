@@ -1,7 +1,9 @@
 """Values as people type them and spreadsheets save them."""
 
+import datetime
 import re
 import unicodedata
+from contextlib import suppress
 
 from checkreader.app.schema.countries import COUNTRIES
 from checkreader.recognizer.alphabet import MICR_SYMBOLS
@@ -9,13 +11,33 @@ from checkreader.recognizer.alphabet import MICR_SYMBOLS
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), "yes") | dict.fromkeys(("no", "n", "false", "0"), "no")
 _MARKS = "|".join(
     re.escape(mark) + r"\.?" * mark[-1].islower()  # the point of Rs.75 is not the amount's
-    for country in COUNTRIES.values()
-    for mark in country.money.marks.split()
+    for mark in ("€", *(mark for country in COUNTRIES.values() for mark in country.money.marks.split()))
 )
 _CURRENCY = re.compile(rf"^(?:{_MARKS})\s*|\s*(?:{_MARKS}|/-)$", re.IGNORECASE)
 # Three digits after a lone point could be thousands or a slip, so 1.234 matches neither.
 _WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(?:[,\s']\d{2,3})*[,\s']\d{3})(?:\.(\d{0,2}))?", re.ASCII)
 _WITH_COMMA = re.compile(r"(\d+|[1-9]\d{0,2}(?:[.\s']\d{3})+),(\d{1,2})", re.ASCII)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MICR_KEYS = {"t": "⑆", "o": "⑈", "a": "⑇", "d": "⑉", "-": "⑉"}  # what stands for each symbol on a keyboard
+
+
+def days_meant(text: str, day_first: bool) -> list[datetime.date]:
+    """Returns the days that a typed date may mean. The one in the country's order comes first."""
+    text = re.sub(r"^((?:19|20)\d\d)(0\d|1[012])([0-3]\d)$", r"\1 \2 \3", text)
+    text = re.sub(r"^(\d\d)(\d\d)(\d\d|\d{4})$", r"\1 \2 \3", text)
+    match re.findall(r"[0-9]+|[^\W\d_]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text.lower())):
+        case [year, month, day] if len(year) == 4 and year.isdecimal():
+            orders = [(month, day)]
+        case [first, second, year]:
+            orders = [(first, second), (second, first)][:: -1 if day_first else 1]
+        case _:
+            return []
+    days = []
+    for month, day in orders if len(year) in (2, 4) else ():
+        with suppress(ValueError, OverflowError):
+            number = int(month) if month.isdecimal() else _MONTHS.index(month[:3]) + 1
+            days.append(datetime.date(int(year) + 2000 * (len(year) == 2), number, int(day)))
+    return list(dict.fromkeys(days))
 
 
 def parse_money(text: str) -> str:

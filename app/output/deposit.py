@@ -64,10 +64,10 @@ class Entry:
         """Yields the record's obstacles in words."""
         for code in filter(among.__contains__, self.record.obstacles):
             why = self.record.messages[:1] if code == "undecided" else []
-            yield self.obstacle(" ".join([CAUSES[code].sentence, *why]), CAUSES[code].field)
+            yield self.obstacle(" ".join([CAUSES[code].sentence, *why]), CAUSES[code].field, code)
 
-    def obstacle(self, cause: str, field: str | None = None) -> "Obstacle":
-        return Obstacle(id=self.id, place=printable(str(self.record.source)), cause=cause, field=field)
+    def obstacle(self, cause: str, field: str | None = None, code: str | None = None) -> "Obstacle":
+        return Obstacle(id=self.id, place=printable(str(self.record.source)), cause=cause, field=field, code=code)
 
 
 class Deposit(NamedTuple):
@@ -85,6 +85,7 @@ class Obstacle(BaseModel):
     place: str
     cause: str
     field: str | None = Field(description="What a reviewer has to look at")
+    code: str | None = Field(description="As in the item's `obstacles`, if it is one of those")
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"

@@ -11,12 +11,13 @@ class About(NamedTuple):
     on_check: bool = True
     as_crop: bool = False
     has_list: bool = False  # users may give the names to expect
+    on_desk: bool = True  # it has an input of its own, and does not follow from another or only bear it out
 
 
 # What the reader reads. A new one goes last, as its column does.
 FIELDS = {
-    "courtesy_amount": About("money", "Amount in figures", as_crop=True),
-    "legal_amount": About("money", "Amount in words", as_crop=True),
+    "courtesy_amount": About("money", "Amount in figures", as_crop=True, on_desk=False),
+    "legal_amount": About("money", "Amount in words", as_crop=True, on_desk=False),
     "date": About("date", "Date", as_crop=True),
     "micr": About("micr", "MICR line", as_crop=True),
     "check_number": About("digits", "Check number"),
@@ -36,7 +37,7 @@ KEYED_FIELDS = {
     "country": About("country", "Country"),
     "currency": About("currency", "Currency"),
     "payer_id": About("payer", "Who paid"),
-    "payer_name": About("text", "Payer's name"),  # it follows from the id
+    "payer_name": About("text", "Payer's name", on_desk=False),
     "fund": About("text", "Fund"),
     "note": About("text", "Note"),
 }
@@ -44,3 +45,7 @@ CHECK_FIELDS = tuple(name for name, about in FIELDS.items() if about.on_check)
 CROP_FIELDS = tuple(name for name, about in FIELDS.items() if about.as_crop)
 
 Values = dict[str, str | None]  # as a person keyed them; None says that the field is blank
+
+
+def name_in_a_sentence(name: str) -> str:
+    return label if (label := KEYED_FIELDS[name].label)[:2].isupper() else label.lower()

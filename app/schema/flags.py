@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from checkreader.app.schema.fields import FIELDS
+from checkreader.app.schema.fields import FIELDS, name_in_a_sentence
 
 LeaveOutAs = Literal["Duplicate", "Not a check", "Void or unsigned", "To be scanned again"]
 
@@ -24,7 +24,7 @@ FLAGS = {
     "amount_mismatch": Cause("The amounts on the check differ.", "amount", vetoes="amount", tells_amount=True),
     "not_a_check": Cause("This does not look like a check.", "amount", leave_out_as="Not a check"),
     "too_complex": Cause("There are too many lines of text to read, or the figures are too speckled."),
-    "unsigned": Cause("No signature was found.", "signature", leave_out_as="Void or unsigned"),
+    "unsigned": Cause("No signature was found.", "signature", asks=True, leave_out_as="Void or unsigned"),
     "unexpected_payee": Cause("The payee is not on the list.", "payee"),
     "unexpected_payer": Cause("The payer is not on the list.", "payer", refers=False),
     "bad_routing": Cause("The routing number is not valid as printed.", "micr", refers=False, blocks=True),
@@ -68,12 +68,6 @@ FLAGS = {
 # fmt: on
 REFERRING_FLAGS = tuple(code for code, flag in FLAGS.items() if flag.refers)
 INFORMING_FLAGS = tuple(code for code, flag in FLAGS.items() if not flag.refers)
-
-
-def _in_a_sentence(label: str) -> str:
-    return label if label[:2].isupper() else label.lower()
-
-
 # Reasons to refer that no option allows. For a crop, "amount" stands for its one field.
 DOUBTS = {
     "no_amount": Cause("No amount was found.", "amount"),
@@ -82,14 +76,16 @@ DOUBTS = {
     "low_confidence": Cause("The reading is not sure enough.", "amount"),
     "words_unconfirmed": Cause("The amount in words does not confirm the figures.", "amount"),
     **{
-        f"unsure_{name}": Cause(f"The {_in_a_sentence(about.label)} is missing or not sure enough.", name)
-        for name, about in FIELDS.items()
+        f"unsure_{name}": Cause(f"The {name_in_a_sentence(name)} is missing or not sure enough.", name)
+        for name in FIELDS
     },
 }
 # What keeps a check out of a cash letter, besides the flags that block it and `no_amount`.
 OBSTACLES = {
     "undecided": Cause("It is undecided."),
-    "failed": Cause("It could not be read. Scan it again, and leave this item out."),
+    "failed": Cause(
+        "It could not be read. Scan it again, and leave this item out.", leave_out_as="To be scanned again"
+    ),
     "left_out": Cause("It is left out, or is a return or a credit."),
     "not_american": Cause("It is not an American check in dollars.", "country"),
     "no_micr": Cause("It has no MICR line.", "micr"),

@@ -9,7 +9,7 @@ from checkreader.app.schema.errors import UsageError
 
 
 class Format(NamedTuple):
-    title: str
+    button: str  # its words on the batch's page, if it has one
     suffixes: tuple[str, ...]
     media_type: str
     # A "deposit" is written at once, as in output/deposit.py. The others go row by row, as in output/rows.py.
@@ -24,31 +24,28 @@ _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _BYTES = "application/octet-stream"
 # fmt: off
 FORMATS = {
-    "table": Format("Text", (".txt", ""), "text/plain", "text", "rows:table_writer", needs_file=False),
-    "xlsx": Format("Excel", (".xlsx",), _XLSX, "spreadsheet", "workbook:workbook_writer"),
-    "csv": Format("CSV", (".csv",), "text/csv", "spreadsheet", "rows:csv_writer", needs_file=False),
+    "table": Format("", (".txt", ""), "text/plain", "text", "rows:table_writer", needs_file=False),
+    "xlsx": Format("Download Excel", (".xlsx",), _XLSX, "spreadsheet", "workbook:workbook_writer"),
+    "csv": Format("Download CSV", (".csv",), "text/csv", "spreadsheet", "rows:csv_writer", needs_file=False),
     "jsonl": Format(
-        "JSON Lines", (".jsonl", ".ndjson", ".json"), "application/jsonl", "records", "rows:jsonl_writer",
+        "", (".jsonl", ".ndjson", ".json"), "application/jsonl", "records", "rows:jsonl_writer",
         needs_file=False,
     ),
     "x937": Format(
         "Cash letter", (".x937", ".x9", ".937", ".icl"), _BYTES, "deposit", "cash_letter:write_cash_letter",
         "cash_letter:cash_letter_obstacles", needs_bank=True,
     ),
-    "iif": Format("QuickBooks", (".iif",), _BYTES, "deposit", "iif:write_iif", "iif:iif_obstacles"),
-    "pdf": Format("Listing", (".pdf",), "application/pdf", "deposit", "listing:write_listing"),
+    "iif": Format("QuickBooks deposit", (".iif",), _BYTES, "deposit", "iif:write_iif", "iif:iif_obstacles"),
+    "pdf": Format("Listing to print", (".pdf",), "application/pdf", "deposit", "listing:write_listing"),
 }
 # fmt: on
 EXPORT_FORMATS = {name: each for name, each in FORMATS.items() if each.kind != "text"}
-DEPOSIT_FORMATS = {name: each for name, each in FORMATS.items() if each.kind == "deposit"}
 
 if TYPE_CHECKING:
     FormatName = str
     ExportFormatName = str
-    DepositFormatName = str
 else:
     FormatName, ExportFormatName = Literal[tuple(FORMATS)], Literal[tuple(EXPORT_FORMATS)]
-    DepositFormatName = Literal[tuple(DEPOSIT_FORMATS)]
 
 
 def load(function: str) -> Any:

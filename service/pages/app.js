@@ -6,6 +6,7 @@ import { fill, find, html, instead, notify } from "./dom.js";
 import { Problem } from "./http.js";
 import { homeView, searchView } from "./lists.js";
 import * as outbox from "./outbox.js";
+import { loadSchema } from "./schema.js";
 import { signedIn, signOut } from "./session.js";
 import { offerFunds, setupView } from "./setup.js";
 import { isUploading } from "./upload.js";
@@ -26,7 +27,7 @@ async function route() {
   leaving.abort();
   leaving = new AbortController();
   notify("");
-  const [, name = "home", id = "", field] =
+  const [, name = "home", id = "", cause] =
     location.hash.match(/^#\/(batch|item)\/([0-9a-f]+)(?:\/(\w+))?$/) ??
     location.hash.match(/^#\/(review|search|setup)(?:\/([\w%.!~*'()-]*))?$/) ??
     [];
@@ -34,7 +35,8 @@ async function route() {
   const view = html("div", { class: `view ${name}` });
   fill(find("main", HTMLElement), view);
   try {
-    await VIEWS[name](view, id, leaving.signal, field);
+    await loadSchema();
+    await VIEWS[name](view, id, leaving.signal, cause);
   } catch (problem) {
     fill(
       view,
@@ -85,7 +87,7 @@ addEventListener("unhandledrejection", (event) => {
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
 find("#sign-out", HTMLElement).addEventListener("click", () => outbox.flushed().then(signOut));
 find("#search", HTMLFormElement).addEventListener("submit", instead(search));
-await signedIn().catch((problem) => notify(problem.message));
+await signedIn().then(outbox.resume, (problem) => notify(problem.message));
 addEventListener("hashchange", route);
 route();
 offerFunds();

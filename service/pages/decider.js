@@ -1,22 +1,14 @@
 // The way from a key press to a decision on the open item, with every question that may stop it.
 
 import { html, instead } from "./dom.js";
+import { Problem } from "./http.js";
 import * as outbox from "./outbox.js";
-import { mainField, shown } from "./words.js";
+import { schema } from "./schema.js";
+import { grouped, outcomeOf } from "./words.js";
 
 /** @import { Desk } from "./desk.js" */
 /** @import { Refusal } from "./outbox.js" */
 /** @import { Sheet } from "./sheet.js" */
-
-/** @type {Record<string, string>} */
-const REASONS = {
-  duplicate: "Duplicate",
-  not_a_check: "Not a check",
-  void: "Void or unsigned",
-  poor_image: "To be scanned again",
-};
-/** @type {Record<string, string>} */
-const SAME_REASON = { unsigned: "void", overlapping: "poor_image", obscured: "poor_image" };
 
 export class Decider {
   /**
@@ -30,39 +22,69 @@ export class Decider {
 
   confirm(despiteDuplicate = false) {
     const { desk, sheet } = this;
-    const values = sheet.confirmedValues();
-    const splits = values && sheet.confirmedSplits(values.amount ?? "");
-    if (!splits || this.#isHeldUp() || this.#lacksPicture()) return;
-    const question = sheet.openQuestion();
-    if (question) {
-      const keep = () => {
-        sheet.answered.add(question.text);
-        this.confirm(despiteDuplicate);
-      };
-      /** @type {Command[]} */
-      const choices = [
-        ["Alt+K", "Keep it", keep],
-        ["Alt+X", "Leave out", () => this.askWhy()],
-      ];
-      return desk.stop(question.text, choices, { field: question.field ?? sheet.main });
+    const answer = sheet.preview.current;
+    if (this.#isHeldUp() || this.#lacksPicture()) return;
+    if (!answer) {
+      /** @param {unknown} error */
+      const fail = (error) =>
+        desk.stopForNow(`Not confirmed. ${Problem.from(error).message}`, Problem.from(error).mayPass);
+      return desk.holdKeysFor(sheet.preview.arrived(), () => this.confirm(despiteDuplicate), fail);
     }
+    if (answer.mistake) return sheet.complain(answer.mistake);
+    const question = [...this.#overruling, ...answer.questions].find(({ text }) => !sheet.answered.has(text));
+    if (question) return this.#ask(question, () => this.confirm(despiteDuplicate));
     if (sheet.item.group === "duplicates" && !despiteDuplicate)
       return this.#askAboutDuplicate(sheet.item.notes.duplicate);
+    const { values, splits } = answer;
     this.#decide({ verdict: "confirmed", values, splits, despite_duplicate: despiteDuplicate });
+  }
+
+  /**
+   * The question to answer first if another decision came between.
+   * @returns {Api.Question[]}
+   */
+  get #overruling() {
+    const { item, overrules } = this.sheet;
+    const text = `${item.reviewed_by} has decided this: ${outcomeOf(item)}. Overrule that?`;
+    return overrules && item.reviewed_by ? [{ text, way_on: "Overrule it", amounts: {} }] : [];
+  }
+
+  /**
+   * Enter is no answer, so that a habit decides nothing.
+   * @param {Api.Question} question
+   * @param {() => void} goOn
+   */
+  #ask({ text, field, amounts, way_on }, goOn) {
+    const { desk, sheet } = this;
+    /** @type {(amount: string) => () => void} */
+    const taking = (amount) => () => {
+      sheet.main.set(amount);
+      goOn();
+    };
+    const keep = () => {
+      sheet.answered.add(text);
+      goOn();
+    };
+    /** @type {Command[]} */
+    const choices = Object.entries(amounts).map(([amount, where], at) => [
+      `Alt+${"FGH"[at]}`,
+      `${grouped(amount)} (${where})`,
+      taking(amount),
+    ]);
+    choices.push(["Alt+K", way_on, keep], ["Alt+X", "Leave out", () => this.askWhy()]);
+    if (sheet.item.state !== "waiting") choices.push(["Alt+S", "Leave it as it is", () => desk.skip(sheet)]);
+    desk.stop(text, choices, { field: sheet.field(field ?? "") ?? sheet.main });
   }
 
   /** Asks why the item is left out. Enter takes the reason that its flags suggest. */
   askWhy(isTypingOwn = false) {
-    const { flags, state } = this.sheet.item;
-    const likely =
-      state === "failed"
-        ? "poor_image"
-        : flags.map((flag) => SAME_REASON[flag] ?? flag).find((flag) => flag in REASONS);
+    const { flags, obstacles } = this.sheet.item;
+    const likely = [...flags, ...obstacles].map((code) => schema.causes[code].leave_out_as).find(Boolean);
     /** @type {(key: string, reason: string) => Command} */
     const choice = (key, reason) => [key, reason, () => this.#leaveOut(reason)];
-    const choices = Object.values(REASONS).map((reason, at) => choice(String(at + 1), reason));
+    const choices = schema.leave_out_as.map((reason, at) => choice(String(at + 1), reason));
     const ownKey = String(choices.length + 1);
-    if (likely) choices.push(choice("Enter", REASONS[likely]));
+    if (likely) choices.push(choice("Enter", likely));
     choices.push([ownKey, "Another reason", () => this.askWhy(true)]);
     const own = html("input", {
       "aria-label": "Another reason",
@@ -82,27 +104,28 @@ export class Decider {
    */
   explain({ problem, decision, item }) {
     if (problem.code === "duplicate") return this.#askAboutDuplicate(`Not saved. ${problem.message}`);
-    const keyed = problem.code === "conflict" && decision.values[mainField(item)];
-    const yours = keyed ? ` You had keyed ${shown(mainField(item), keyed)}.` : "";
+    const theirs = problem.code === "conflict" && item.reviewed_by ? ` It is now: ${outcomeOf(item)}.` : "";
     /** @type {Command} */
     const anyway = ["Alt+X", "Leave out this one too", () => this.#leaveOut(decision.reason, true)];
-    this.desk.stop(`Not saved. ${problem.message}${yours}`, problem.code === "last_copy" ? [anyway] : []);
+    this.desk.stop(`Not saved. ${problem.message}${theirs}`, problem.code === "last_copy" ? [anyway] : []);
   }
 
   /** @param {string} cause */
   #askAboutDuplicate(cause) {
     this.desk.stop(`${cause} Is this a duplicate?`, [
-      ["Alt+X", "Leave out as a duplicate", () => this.#leaveOut(REASONS.duplicate)],
+      ["Alt+X", "Leave out as a duplicate", () => this.#leaveOut(schema.causes.duplicate.leave_out_as)],
       ["Alt+K", "Count it too", () => this.confirm(true)],
     ]);
   }
 
-  /** @param {string | undefined} reason */
+  /** @param {string | null | undefined} reason */
   #leaveOut(reason, despiteDuplicate = false) {
     if (this.#isHeldUp()) return;
+    const overruling = this.#overruling.find(({ text }) => !this.sheet.answered.has(text));
+    if (overruling) return this.#ask(overruling, () => this.#leaveOut(reason, despiteDuplicate));
     this.#decide({
       verdict: "rejected",
-      values: this.sheet.editedValues(),
+      values: this.sheet.editedValues,
       reason,
       despite_duplicate: despiteDuplicate,
     });
@@ -110,11 +133,14 @@ export class Decider {
 
   /** Stops the desk, and returns true, if no decision can be made now. */
   #isHeldUp() {
+    const { desk, sheet } = this;
     const cause =
-      this.desk.closed ??
-      (outbox.isStalled() && "Your last decision is not saved yet. This one can follow when it is.");
-    if (cause) this.desk.stop(cause);
-    return Boolean(cause);
+      desk.closed ??
+      (sheet.item.sent_in && `It was sent in the cash letter ${sheet.item.sent_in}, and cannot be changed.`);
+    if (cause) desk.stop(cause);
+    else if (outbox.isStalled())
+      desk.stopForNow("Your last decision is not saved yet. This one can follow when it is.");
+    return Boolean(cause) || outbox.isStalled();
   }
 
   /** Stops the desk, and returns true, if the item has a picture that is not on the screen. */
@@ -131,7 +157,7 @@ export class Decider {
 
   /** @param {Api.Decision} decision */
   #decide(decision) {
-    outbox.decide(this.sheet.item, decision, this.sheet.typed);
+    outbox.decide({ ...this.sheet.item, version: this.sheet.version }, decision, this.sheet.typed);
     this.sheet.page?.close();
     this.desk.showNext();
   }

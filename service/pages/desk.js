@@ -4,6 +4,7 @@
 import { Decider } from "./decider.js";
 import { fill } from "./dom.js";
 import { historyEntries } from "./history.js";
+import { Problem, pause } from "./http.js";
 import { Keyboard } from "./keyboard.js";
 import * as outbox from "./outbox.js";
 import { Panel } from "./panel.js";
@@ -23,6 +24,9 @@ export class Desk {
    * @type {string | null}
    */
   closed = null;
+  /** Whether Enter waits for the server. What is typed meanwhile is for the next check. */
+  #isHolding = false;
+  #hasEarlyEnter = false;
 
   /**
    * @param {HTMLElement} view
@@ -35,9 +39,12 @@ export class Desk {
     this.single = single;
     this.panel = new Panel(view);
     this.queue = new Queue({ batch, single, signal, showing: () => this.sheet, onChange: () => this.#queueChanged() });
-    const onStrayText = () => this.panel.prompt.isOpen || this.#focus();
+    const onStrayText = () => this.panel.prompt.isOpen || this.#isHolding || this.#focus();
     this.keyboard = new Keyboard(() => this.#offered, onStrayText, signal);
     outbox.changes.addEventListener("change", () => this.#drawHistory(), { signal });
+    addEventListener("pagehide", () => this.sheet?.isEdited && outbox.keepDraft(this.sheet.item, this.sheet.typed), {
+      signal,
+    });
     outbox.changes.addEventListener("answer", () => this.#bringBackRefused(), { signal });
   }
 
@@ -46,20 +53,25 @@ export class Desk {
    * @param {Sheet | null} sheet
    */
   show(sheet) {
-    const { early, prompt } = this.panel;
+    const { early } = this.panel;
     const typedEarly = early.isConnected ? early.value : "";
-    const wasStopped = prompt.isOpen;
+    const hasEarlyEnter = this.#hasEarlyEnter;
     this.sheet = sheet;
+    this.#hasEarlyEnter &&= !sheet;
     this.panel.show(sheet, this.#buttons);
+    if (!sheet) early.value = typedEarly;
+    const draft = sheet && outbox.takeDraft(sheet.item);
+    if (sheet && draft) sheet.typed = draft;
     this.#drawHistory();
-    this.#focus();
+    this.#focus(sheet?.start);
+    scrollTo(0, 0);
     if (sheet?.refusal) {
       outbox.forget(sheet.item.id);
       new Decider(this, sheet).explain(sheet.refusal);
       sheet.refusal = null;
     } else if (sheet && typedEarly) {
       sheet.main.set(typedEarly);
-      if (wasStopped) this.stop("You pressed Enter before this check was shown. Look at it, and confirm it again.");
+      if (hasEarlyEnter) this.stop("You pressed Enter before this check was shown. Look at it, and confirm it again.");
     }
     this.queue.refill();
   }
@@ -80,6 +92,52 @@ export class Desk {
   }
 
   /**
+   * Stops the desk until the server answers again, if that is what it waits for.
+   * @param {string} text
+   */
+  async stopForNow(text, mayPass = true) {
+    this.stop(text);
+    const { prompt } = this.panel;
+    const isShown = (/** @type {Command[]} */ choices) => prompt.isOpen && prompt.choices === choices;
+    for (const { choices } = prompt; mayPass && isShown(choices) && !this.queue.signal.aborted; await pause(0.5)) {
+      const isAnswered = await this.sheet?.preview.arrived().then(
+        () => true,
+        () => false,
+      );
+      if (isAnswered && !outbox.isStalled() && isShown(choices)) this.sheet?.active.select();
+    }
+  }
+
+  /**
+   * Waits for the server, and keeps the keys of that time for the next check. They are dropped if this one stays.
+   * @param {Promise<void>} answered
+   * @param {() => void} goOn
+   * @param {(error: unknown) => void} fail
+   */
+  async holdKeysFor(answered, goOn, fail) {
+    const { sheet, panel } = this;
+    this.#isHolding = true;
+    panel.catchKeys();
+    const next = await answered.then(
+      () => goOn,
+      (error) => () => fail(error),
+    );
+    this.#isHolding = false;
+    if (this.sheet !== sheet || this.queue.signal.aborted) return;
+    next();
+    if (this.sheet !== sheet || this.#isHolding) return;
+    this.#hasEarlyEnter = false;
+    panel.dropKeys();
+  }
+
+  /** @param {Sheet} sheet */
+  skip({ item, isVisit }) {
+    outbox.forget(item.id);
+    if (!isVisit) this.queue.skipped.push(item.id);
+    this.showNext();
+  }
+
+  /**
    * Returns a sheet for an item whose decision the server refused, with what was typed on it.
    * @param {Refusal} refusal
    */
@@ -87,7 +145,8 @@ export class Desk {
     const sheet = new Sheet(refusal.item);
     refusal.shownAt = this.queue.name;
     sheet.refusal = refusal;
-    if (refusal.problem.code !== "conflict") sheet.typed = refusal.typed;
+    sheet.typed = refusal.typed;
+    sheet.overrules = refusal.problem.code === "conflict";
     return sheet;
   }
 
@@ -109,7 +168,7 @@ export class Desk {
     return [
       ["Enter", "Confirm", () => decider.confirm()],
       ["Alt+X", "Leave out", () => decider.askWhy()],
-      ["Alt+S", this.single ? "Back" : "Skip", () => this.#skip(sheet)],
+      ["Alt+S", this.single ? "Back" : "Skip", () => this.skip(sheet)],
       undo,
       ...(sheet.item.width ? aboutThePicture : []),
     ];
@@ -122,10 +181,13 @@ export class Desk {
   get #offered() {
     const { sheet, panel } = this;
     if (panel.prompt.isOpen) return panel.prompt.choices;
+    /** @type {Command} */
+    const earlyEnter = ["Enter", "", () => this.#noteEarlyEnter()];
+    if (this.#isHolding) return [earlyEnter, ["Tab", "", () => {}]];
     /** @type {Command[]} */
     const whileKeying = [
       ["Esc", "", () => this.#focus()],
-      ["Enter", "", () => this.stop("The next check is not here yet.")],
+      earlyEnter,
       ["ArrowDown", "", () => sheet?.active.step(1)],
       ["ArrowUp", "", () => sheet?.active.step(-1)],
       ["Alt+W", "", () => sheet?.field("payer_id")?.select()],
@@ -140,24 +202,45 @@ export class Desk {
     ];
   }
 
-  #focus() {
-    if (this.sheet) this.sheet.main.select();
+  /** What was typed before it is kept, and anything after it is not. */
+  #noteEarlyEnter() {
+    this.#hasEarlyEnter = this.panel.early.readOnly = Boolean(this.panel.early.value);
+  }
+
+  #focus(field = this.sheet?.main) {
+    if (field) field.select();
     else if (!this.panel.ending) this.panel.early.focus();
   }
 
-  /** @param {Sheet} sheet */
-  #skip({ item, isVisit }) {
-    outbox.forget(item.id);
-    if (!isVisit) this.queue.skipped.push(item.id);
-    this.showNext();
+  /** Undoes the decision on the open item if it has one, or else the last one that was made in this batch. */
+  #undo() {
+    const { sheet } = this;
+    const isDecided = sheet?.item.reviewed_by || sheet?.isVisit || this.single;
+    const steps = outbox
+      .stepsInForce()
+      .filter(({ item }) => (isDecided ? item.id === sheet?.item.id : item.batch_id === (this.batch ?? item.batch_id)));
+    const step = steps.at(-1);
+    if (sheet?.item.reviewed_by && step?.version !== sheet.version) return this.#undoStored(sheet);
+    if (!step) return this.panel.ending || this.stop("There is nothing to undo.");
+    const reopened = new Sheet(outbox.undo(step, this.queue.name));
+    reopened.typed = step.typed;
+    this.#turnTo(reopened);
   }
 
-  #undo() {
-    const step = outbox.stepsInForce().at(-1);
-    if (!step) return this.panel.ending || this.stop("There is nothing to undo.");
-    const sheet = new Sheet(outbox.undo(step, this.queue.name));
-    sheet.typed = step.typed;
-    this.#turnTo(sheet);
+  /**
+   * Undoes a decision that was not made in this tab.
+   * @param {Sheet} sheet
+   */
+  #undoStored({ item, version }) {
+    const undone = async () => {
+      await outbox.flushed();
+      this.show(new Sheet(await call("POST", `v1/items/${item.id}/undo`, { version, desk: this.queue.name })));
+    };
+    this.holdKeysFor(
+      undone(),
+      () => {},
+      (error) => this.stop(`Not undone. ${Problem.from(error).message}`),
+    );
   }
 
   /**
@@ -203,13 +286,30 @@ export class Desk {
   #queueChanged() {
     const { waiting, isSpent, problem } = this.queue;
     this.panel.count.textContent = waiting && !this.single ? `${waiting.toLocaleString("en")} to review` : "";
-    if (this.sheet) return;
+    if (this.sheet) return this.#giveWayIfTaken(this.sheet);
     const next = this.queue.next();
     if (next) this.show(next);
     else if (problem) this.#showEnd(problem.message);
     else if (!isSpent || outbox.unsent().length) return;
     else if (this.single) location.hash = `#/batch/${this.batch}`;
     else this.#showEnd(waiting ? `${counted(waiting, "item")} skipped, or open at another desk` : "Nothing is waiting");
+  }
+
+  /**
+   * A desk that has run out of items may take one that this desk has only loaded ahead.
+   * @param {Sheet} sheet
+   */
+  #giveWayIfTaken(sheet) {
+    if (
+      this.single ||
+      sheet.isVisit ||
+      this.queue.taken !== sheet.item.id ||
+      this.panel.prompt.isOpen ||
+      this.#isHolding
+    )
+      return;
+    this.queue.taken = null;
+    this.stop("Another desk has this check open.", [["Alt+S", "Leave it to them", () => this.skip(sheet)]]);
   }
 
   /** @param {string} words */
@@ -232,7 +332,7 @@ export async function reviewView(view, batch, signal) {
 }
 
 /** @type {View} */
-export async function itemView(view, id, signal, field) {
+export async function itemView(view, id, signal, cause) {
   await outbox.flushed();
   const item = await fetchItem(id);
   /** @type {Api.Batch} */
@@ -241,5 +341,5 @@ export async function itemView(view, id, signal, field) {
   const desk = new Desk(view, item.batch_id, true, signal);
   const refusal = outbox.refused.get(id);
   desk.closed = closed_by && `${closed_by} closed this batch. Reopen it to change it.`;
-  desk.show(refusal ? desk.sheetFor(refusal) : new Sheet(item, field));
+  desk.show(refusal ? desk.sheetFor(refusal) : new Sheet(item, cause));
 }

@@ -2,19 +2,18 @@
 
 import { fill, html } from "./dom.js";
 import { canvas } from "./picture.js";
-import { call } from "./session.js";
-import { doubtAbout, parse, withMicrSymbols } from "./typed.js";
-import { labelOf, shown, spelled } from "./words.js";
+import { schema } from "./schema.js";
+import { labelOf, shown } from "./words.js";
 
 /** @typedef {{isMain: boolean, onEdit: () => void, onFocus: (field: Field) => void}} FieldOptions */
 
 const MOST_READINGS = 4;
 /** @type {Record<string, string>} */
 const PLACEHOLDERS = {
-  signature: "yes or no",
+  answer: "yes or no",
   country: "such as us",
   currency: "such as USD",
-  payer_id: "an id, or a name to find",
+  payer: "an id, or a name to find",
 };
 const MICR_LEGEND = "Type T for ⑆, O for ⑈, A for ⑇ and D for ⑉.";
 
@@ -25,7 +24,7 @@ const MICR_LEGEND = "Type T for ⑆, O for ⑈, A for ⑇ and D for ⑉.";
  * @returns {Map<string, string[]>}
  */
 function readingsOf(record, name) {
-  if (name === "signature")
+  if (schema.fields[name].holds === "answer")
     return new Map([
       ["yes", []],
       ["no", []],
@@ -49,7 +48,6 @@ function readingsOf(record, name) {
 export class Field {
   isEdited = false;
   fewestChoices = 2;
-  timer = 0;
 
   /**
    * @param {Api.Item} item
@@ -73,8 +71,8 @@ export class Field {
       name,
       id: `field-${name}`,
       value: this.isBlind ? "" : item.values[name],
-      placeholder: PLACEHOLDERS[name],
-      inputmode: name.endsWith("amount") && "decimal",
+      placeholder: PLACEHOLDERS[schema.fields[name].holds],
+      inputmode: schema.fields[name].holds === "money" && "decimal",
       list: name === "fund" && "funds",
       maxlength: 200,
       autocomplete: "off",
@@ -105,17 +103,6 @@ export class Field {
       this.choices,
     );
     this.drawChoices();
-    if (name === "micr") this.#echoParts(item.values);
-  }
-
-  /** Throws Mistyped. */
-  get value() {
-    return parse(this.name, this.input.value, this.item);
-  }
-
-  get doubt() {
-    const isWorthAsking = this.isEdited || this.name.endsWith("amount");
-    return isWorthAsking && doubtAbout(this.name, this.input.value, this.item, [...this.readings.keys()]);
   }
 
   /** @param {string} text */
@@ -147,45 +134,20 @@ export class Field {
   #edited() {
     this.isEdited = true;
     if (this.name === "micr") this.#followMicr();
-    if (this.name === "date") this.#echoDate();
     this.drawChoices();
     this.onEdit();
   }
 
-  #echoDate() {
-    try {
-      this.echo.textContent = this.value ? spelled(this.value) : "";
-    } catch {
-      this.echo.textContent = ""; // it is not whole yet
-    }
-  }
-
+  /** Turns the keys that stand for the symbols into those. */
   #followMicr() {
     const { input } = this;
-    const [line, caret] = [withMicrSymbols(input.value), input.selectionStart];
-    if (line !== input.value) {
-      input.value = line;
-      input.setSelectionRange(caret, caret);
-    }
-    this.#echoParts({});
-    clearTimeout(this.timer);
-    /** @returns {Promise<Api.Values>} */
-    const split = () => call("POST", "v1/review/micr", { line, check_number: this.item.values.check_number });
-    this.timer = setTimeout(
-      () =>
-        split().then(
-          (parts) => line === input.value && this.#echoParts(parts),
-          () => {},
-        ),
-      150,
-    );
-  }
-
-  /** @param {Api.Values} parts */
-  #echoParts(parts) {
-    this.echo.textContent = ["routing", "account", "serial"]
-      .map((part) => `${labelOf(part)} ${parts[part] ?? "–"}`)
-      .join(" · ");
+    const [line, caret] = [
+      input.value.replace(/./g, (key) => schema.micr_keys[key.toLowerCase()] ?? key),
+      input.selectionStart,
+    ];
+    if (line === input.value) return;
+    input.value = line;
+    input.setSelectionRange(caret, caret);
   }
 
   drawChoices() {

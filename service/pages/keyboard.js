@@ -2,6 +2,9 @@
 
 import { html } from "./dom.js";
 
+// Nobody looks at a check in less, so a second Enter this soon is a bounce.
+const MILLISECONDS_TO_LOOK = 250;
+
 /**
  * Returns a key's name, such as "Alt+K", "Esc", "Enter" or "1". The browser's own shortcuts have none.
  * @param {KeyboardEvent} event
@@ -35,6 +38,8 @@ export const keyButton = ([key, words, action], attributes = {}) =>
   html("button", { ...attributes, onclick: () => action() }, words, key && html("kbd", {}, key));
 
 export class Keyboard {
+  #lastEnter = -Infinity;
+
   /**
    * @param {() => Command[]} commands Those that are offered at the moment
    * @param {() => void} onStrayText Told of text that is typed outside every input, as after a click beside the fields
@@ -49,6 +54,9 @@ export class Keyboard {
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const [key, { target }] = [keyOf(event), event];
+    const isBounce = key === "Enter" && event.timeStamp - this.#lastEnter < MILLISECONDS_TO_LOOK;
+    this.#lastEnter = key === "Enter" ? event.timeStamp : -Infinity;
+    if (isBounce) return event.preventDefault();
     if (!key || !(target instanceof Element) || belongsTo(key, target)) return;
     const action = this.commands().find(([each]) => each === key)?.[2];
     if (action) {

@@ -17,6 +17,7 @@ import { call, fetchItem } from "./session.js";
 
 const SECONDS_TO_ANSWER = 8;
 const SECONDS_UNTIL_STALLED = 2;
+const [UNSENT, DRAFT] = ["checkreader unsent", "checkreader draft"];
 
 /**
  * The decisions made in this tab, the last one last.
@@ -38,6 +39,7 @@ export const changes = new EventTarget();
 const requests = [];
 let sending = Promise.resolve();
 let stalled = false;
+let sender = "";
 
 export const unsent = () => requests.map(({ step }) => step.item.id);
 export const isStalled = () => stalled;
@@ -48,7 +50,41 @@ export const stepsInForce = () => steps.filter(({ status }) => status === "savin
  * @param {string} id
  */
 export const versionOf = (id) => latest.get(id)?.version ?? 0;
-const tell = (name = "change") => changes.dispatchEvent(new Event(name));
+
+function tell(name = "change") {
+  sessionStorage.setItem(UNSENT, JSON.stringify({ who: sender, requests }));
+  changes.dispatchEvent(new Event(name));
+}
+
+/**
+ * Sends what was unsent when this tab was last loaded, unless that was another person's.
+ * @param {string} who
+ */
+export function resume(who) {
+  /** @type {{who?: string, requests?: Request[]}} */
+  const before = JSON.parse(sessionStorage.getItem(UNSENT) ?? "{}");
+  sender = who;
+  requests.push(...(before.who === who ? (before.requests ?? []) : []));
+  steps.push(...requests.filter(({ route }) => route === "decision").map(({ step }) => step));
+  if (requests.length) sending = sendAll();
+  tell();
+}
+
+/** @type {(item: Api.Item, typed: Typed) => void} */
+export const keepDraft = ({ id, version }, typed) =>
+  sessionStorage.setItem(DRAFT, JSON.stringify({ key: `${sender} ${id} ${version}`, typed }));
+
+/**
+ * Returns what was typed on the item when the page was reloaded.
+ * @param {Api.Item} item
+ * @returns {Typed | null}
+ */
+export function takeDraft({ id, version }) {
+  const { key, typed } = JSON.parse(sessionStorage.getItem(DRAFT) ?? "{}");
+  if (key !== `${sender} ${id} ${version}`) return null;
+  sessionStorage.removeItem(DRAFT);
+  return typed;
+}
 
 /**
  * @param {Api.Item} item
@@ -64,7 +100,8 @@ export function decide(item, decision, typed) {
     reason: decision.reason ?? null,
     blind: false,
     corrections,
-    splits: decision.splits ?? [],
+    splits: decision.splits ?? item.splits,
+    reviewed_by: sender,
     values: { ...item.values, ...corrections },
   };
   steps.push(step);

@@ -32,7 +32,8 @@ export class Panel {
    * @param {Command[]} commands
    */
   show(sheet, commands) {
-    [this.early.value, this.ending] = ["", ""];
+    this.dropKeys();
+    this.ending = "";
     this.prompt.close();
     const above = sheet
       ? [sheet.heading, sheet.first]
@@ -41,6 +42,17 @@ export class Panel {
     fill(this.#pictures, sheet?.pictures);
     const buttons = commands.map((each) => keyButton(each, { class: each[0] === "Enter" && "primary", tabindex: -1 }));
     fill(this.#buttons, buttons);
+  }
+
+  /** Takes the keys away from the open sheet. */
+  catchKeys() {
+    this.early.className = "unseen";
+    if (!this.early.isConnected) this.#buttons.before(this.early);
+    this.early.focus({ preventScroll: true });
+  }
+
+  dropKeys() {
+    Object.assign(this.early, { value: "", className: "", readOnly: false }).remove();
   }
 
   /**

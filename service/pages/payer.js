@@ -2,7 +2,6 @@
 
 import { Field } from "./field.js";
 import { call } from "./session.js";
-import { Mistyped } from "./typed.js";
 
 /** @import { FieldOptions } from "./field.js" */
 
@@ -10,7 +9,7 @@ const MATCHED_BY = { account: "by the account", name: "by the name", reviewer: "
 const SECONDS_AFTER_A_KEY = 0.12;
 
 export class PayerField extends Field {
-  knownToLack = "";
+  timer = 0;
 
   /**
    * @param {Api.Item} item
@@ -24,14 +23,6 @@ export class PayerField extends Field {
     this.fewestChoices = 1;
     this.input.addEventListener("input", () => this.#searchSoon());
     this.#offer(this.offers);
-  }
-
-  /** @override */
-  get value() {
-    const text = super.value;
-    if (text && text === this.knownToLack)
-      throw new Mistyped(`No payer has the id “${text}”. Choose one with ↓, or leave the field blank.`);
-    return text;
   }
 
   /**
@@ -62,16 +53,14 @@ export class PayerField extends Field {
     const text = this.input.value.trim();
     if (!text) return this.#offer(this.offers);
     this.#echoName();
-    // If it fails, the server still refuses an unknown id.
     this.timer = setTimeout(() => this.#search(text).catch(() => {}), 1000 * SECONDS_AFTER_A_KEY);
   }
 
   /** @param {string} text */
   async #search(text) {
     /** @type {Api.Payers} */
-    const { payers, has_table } = await call("GET", `v1/payers?item=${this.item.id}&q=${encodeURIComponent(text)}`);
+    const { payers } = await call("GET", `v1/payers?item=${this.item.id}&q=${encodeURIComponent(text)}`);
     if (text !== this.input.value.trim()) return;
-    this.knownToLack = has_table && !payers.some(({ id }) => id === text) ? text : "";
     this.#offer(payers);
   }
 }

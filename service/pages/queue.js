@@ -7,6 +7,7 @@ import { Sheet } from "./sheet.js";
 
 const AHEAD = 3;
 const SECONDS_BETWEEN_RENEWALS = 60;
+const SECONDS_BETWEEN_TRIES = 2;
 const MOST_SKIPPED = 1000;
 
 export class Queue {
@@ -25,10 +26,17 @@ export class Queue {
    * @type {Problem | null}
    */
   problem = null;
+  /**
+   * The id of the item on the screen, if another desk has it open too.
+   * @type {string | null}
+   */
+  taken = null;
   /** @type {Sheet[]} */
   #putBack = [];
   /** @type {Sheet[]} */
   #ahead = [];
+  /** @type {Set<string>} */
+  #toldOf = new Set();
   #isAsking = false;
   #isStale = false;
 
@@ -89,6 +97,7 @@ export class Queue {
       }
     } catch (problem) {
       this.problem = Problem.from(problem);
+      if (this.problem.mayPass) setTimeout(() => this.refill(), 1000 * SECONDS_BETWEEN_TRIES);
       this.onChange();
     } finally {
       this.#isAsking = false;
@@ -120,5 +129,7 @@ export class Queue {
         sheets.push(same ?? new Sheet(item));
     }
     [this.#ahead, this.waiting] = [sheets, turn.waiting];
+    this.taken = showing && turn.taken && !this.#toldOf.has(showing) ? showing : null;
+    if (this.taken) this.#toldOf.add(this.taken);
   }
 }

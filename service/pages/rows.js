@@ -33,7 +33,13 @@ function row(item, linksBatch) {
         { class: "faint" },
         [values.payee && `To ${values.payee}`, funds, payer && place].filter(Boolean).join(" · "),
       ),
-      html("div", { class: "why" }, notesOn(item).join(" ")),
+      html(
+        "div",
+        { class: "why" },
+        notesOn(item)
+          .map(({ text }) => text)
+          .join(" "),
+      ),
     ],
     values.check_number,
     values.date,

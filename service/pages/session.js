@@ -32,6 +32,7 @@ export async function call(...request) {
 /** @type {(id: string) => Promise<Api.Item>} */
 export const fetchItem = (id) => call("GET", `v1/items/${id}`);
 
+/** Resolves to the person's name. */
 export async function signedIn() {
   /** @type {Session} */
   const session = await send("GET", "session");
@@ -39,6 +40,7 @@ export async function signedIn() {
     waiters.push(resolve);
     follow(session);
   });
+  return name;
 }
 
 export async function signOut() {

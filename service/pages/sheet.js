@@ -5,34 +5,17 @@ import { Field } from "./field.js";
 import { keyButton } from "./keyboard.js";
 import { PayerField } from "./payer.js";
 import { canvas, draw, loadPage, thumbnail, wholePage } from "./picture.js";
+import { Preview } from "./preview.js";
+import { schema } from "./schema.js";
 import { fetchItem } from "./session.js";
 import { Sides } from "./sides.js";
 import { Splits } from "./splits.js";
-import { Mistyped } from "./typed.js";
-import { badgesOf, labelOf, mainField, notesOn, placeOf, shown, stateName, when } from "./words.js";
+import { badgesOf, mainField, notesOn, placeOf, stateName, when } from "./words.js";
 
 /** @import { Refusal } from "./outbox.js" */
 
-/** @type {Record<string, string>} */
-const FIELD_IN_DOUBT = {
-  unexpected_payee: "payee",
-  unexpected_payer: "payer",
-  unsigned: "signature",
-  stale_date: "date",
-  post_dated: "date",
-  bad_routing: "micr",
-  foreign: "currency",
-  incomplete_micr: "micr",
-  no_payee: "payee",
-  not_issued: "check_number",
-  unmatched_payer: "payer_id",
-};
-// Keying what the check says does not settle these, so Enter alone does not confirm the check.
-const TO_DECIDE_ON = ["void", "overlapping", "over_limit", "not_issued", "issue_mismatch"];
 // What is corrected most often is fewest tabs away. Any other field follows in the record's order.
 const FIRST_FIELDS = ["date", "payee", "payer", "check_number", "micr", "payer_id", "fund", "note"];
-// These follow from other fields, or are evidence for the amount.
-const DERIVED = ["routing", "account", "serial", "courtesy_amount", "legal_amount", "payer_name"];
 
 export class Sheet {
   quarters = 0;
@@ -44,6 +27,8 @@ export class Sheet {
   answered = new Set();
   /** Whether it was decided before, and is only looked at again. */
   isVisit = false;
+  /** Whether someone else decided it while the clerk was keying it. */
+  overrules = false;
   /**
    * The decision on it that the server refused, until the clerk is told.
    * @type {Refusal | null}
@@ -53,26 +38,27 @@ export class Sheet {
   picture = "loading";
 
   /**
-   * `alsoAsked` names a field to vouch for, though the reader had no doubt of it.
    * @param {Api.Item} item
-   * @param {string} [alsoAsked]
+   * @param {string} [cause] The obstacle that it is opened for, or else a field to look at
    */
-  constructor(item, alsoAsked) {
+  constructor(item, cause) {
     this.item = item;
+    this.cause = cause;
+    /** The version that the clerk has seen. `item` may come to have another's. */
+    this.version = item.version;
     const main = mainField(item);
     const names = new Set([
       main,
       ...[...FIRST_FIELDS, ...Object.keys(item.values)].filter(
-        (name) => name in item.values && !DERIVED.includes(name),
+        (name) => name in item.values && schema.fields[name]?.on_desk,
       ),
     ]);
-    const doubted = item.record.reasons.map((reason) => FIELD_IN_DOUBT[reason] ?? reason.replace("unsure_", ""));
-    if (item.flags.includes("unmatched_payer")) doubted.push("payer_id");
-    if (item.flags.includes("issue_mismatch") && item.record.issued?.payee) doubted.push("payee");
-    if (alsoAsked) doubted.push(alsoAsked);
+    const pointedAt = cause && (schema.causes[cause]?.field ?? cause);
+    const doubted = [...item.in_doubt, pointedAt];
     const onEdit = () => {
       this.answered.clear();
-      this.#complain(null);
+      this.complain(null);
+      this.preview.renew();
     };
     /** @param {Field} field */
     const onFocus = (field) => this.#activate(field);
@@ -83,6 +69,13 @@ export class Sheet {
     this.splits = new Splits(item.splits, onEdit);
     this.sides = new Sides(item, (changed) => this.update(changed));
     this.main = this.active = this.fields[0];
+    /** Where the cursor starts. */
+    this.start = this.fields.find(({ name }) => name === pointedAt) ?? this.main;
+    this.preview = new Preview(
+      item.id,
+      () => this.#typing,
+      (answer) => this.#echo(answer),
+    );
     this.asked = this.fields.filter((field) => field === this.main || doubted.includes(field.name));
     this.heading = html("div", { class: "heading" });
     this.alert = html("p", { class: "error", role: "alert" });
@@ -111,6 +104,7 @@ export class Sheet {
       this.sides.element,
     );
     this.update(item);
+    this.preview.renew();
     this.load();
   }
 
@@ -132,6 +126,7 @@ export class Sheet {
    * @param {Api.Item} item
    */
   update(item) {
+    if (String(item.flags) !== String(this.item.flags)) this.preview.renew();
     this.item = item;
     const { record, history, duplicate_of } = item;
     /** @param {Api.Change} change */
@@ -139,7 +134,9 @@ export class Sheet {
     fill(
       this.heading,
       html("div", { class: "line" }, html("h1", { class: "clipped grows" }, placeOf(record.source)), badgesOf(item)),
-      notesOn(item).map((note) => html("p", { class: "reason" }, note)),
+      notesOn(item, this.cause).map(({ text, needsDecision }) =>
+        html("p", { class: needsDecision ? "reason" : "remark" }, text),
+      ),
       history.length && html("p", { class: "faint" }, history.slice(-3).map(past).join(" · ")),
     );
     this.sides.show(item);
@@ -203,109 +200,41 @@ export class Sheet {
   set typed({ texts, splits }) {
     for (const field of this.fields) if (field.name in texts) field.set(texts[field.name]);
     if (splits) this.splits.typed = splits;
+    this.preview.renew();
   }
 
-  /** The fields that the person was asked about or has changed, as nothing else counts as confirmed. Null if one is wrong. */
-  confirmedValues() {
-    const values = { ...this.item.corrections };
-    for (const field of this.fields.filter((each) => each.isEdited || this.asked.includes(each))) {
-      try {
-        values[field.name] = field.value;
-        if (!values[this.main.name])
-          throw new Mistyped(`Key the ${labelOf(field.name).toLowerCase()}, or leave the item out.`);
-      } catch (error) {
-        if (!(error instanceof Mistyped)) throw error;
-        return this.#complain(field, error.message);
-      }
-    }
-    return values;
-  }
-
-  /**
-   * The funds that this amount is split among. Null if they are wrong.
-   * @param {string} amount
-   */
-  confirmedSplits(amount) {
-    try {
-      return this.splits.rows.length ? this.splits.partsOf(amount) : [];
-    } catch (error) {
-      if (!(error instanceof Mistyped)) throw error;
-      return this.#complain({ input: this.splits.rows[0].amount }, error.message);
-    }
-  }
-
-  /** The changed fields that are sound, which an item keeps when it is left out. */
-  editedValues() {
-    /** @param {Field} field */
-    const entry = (field) => {
-      try {
-        return [[field.name, field.value]];
-      } catch {
-        return [];
-      }
+  /** The fields that the person was asked about or has changed, as nothing else counts as confirmed. */
+  get #typing() {
+    const vouched = this.fields.filter((field) => field.isEdited || this.asked.includes(field));
+    return {
+      texts: Object.fromEntries(vouched.map(({ name, input }) => [name, input.value])),
+      edited: Object.keys(this.typed.texts),
+      splits: this.splits.typed,
+      cause: this.cause,
     };
-    return Object.fromEntries(this.fields.filter((field) => field.isEdited).flatMap(entry));
   }
 
-  /** The first question to answer before confirming, as `{text, field}`. */
-  openQuestion() {
-    const { item, main } = this;
-    const read = item.values[main.name];
-    const [country, currency] = [this.field("country"), this.field("currency")];
-    /** @type {{text: string | false | 0 | null | undefined, field?: Field}[]} */
-    const questions = [
-      ...this.fields.map((field) => ({ field, text: field.doubt })),
-      {
-        text:
-          item.blind &&
-          read &&
-          main.value !== read &&
-          `You keyed ${shown(main.name, main.value)}, and the reader read ${shown(main.name, read)}. Look at the check again.`,
-      },
-      {
-        text:
-          this.picture === "none" && "There is no picture to check this against. Keep it only if you have the paper.",
-      },
-      {
-        field: currency,
-        text:
-          item.flags.includes("foreign") &&
-          currency &&
-          !currency.value &&
-          !country?.value &&
-          "With no currency, this check will be in no total.",
-      },
-      { text: item.group === "not checks" && item.notes.not_a_check },
-      ...TO_DECIDE_ON.filter((flag) => this.#isUndecided(flag)).map((flag) => ({
-        text: `${item.notes[flag]} Count it all the same?`,
-      })),
-    ];
-    return questions.flatMap(({ text, field }) => (text && !this.answered.has(text) ? [{ text, field }] : [])).at(0);
-  }
-
-  /** @param {string} flag */
-  #isUndecided(flag) {
-    const { flags, record, state, values } = this.item;
-    const keyed = this.main.value;
-    // The amount may only have been misread.
-    /** @type {Record<string, boolean>} */
-    const isMended = {
-      issue_mismatch: keyed === record.issued?.amount && keyed !== values.amount,
-      over_limit: Number(keyed) <= Number(record.amount_limit),
-    };
-    return flags.includes(flag) && record.reasons.includes(flag) && state !== "confirmed" && !isMended[flag];
+  /** The changed fields, which an item keeps when it is left out. The server drops those that are not sound. */
+  get editedValues() {
+    const plain = this.preview.current?.values ?? {};
+    return Object.fromEntries(Object.entries(this.typed.texts).map(([name, text]) => [name, plain[name] ?? text]));
   }
 
   /**
    * The input keeps its text unselected, so that keys meant for the next check cannot make it valid by replacing it.
-   * @param {{input: HTMLInputElement} | null} wrong
+   * @param {Api.Preview["mistake"]} mistake
    */
-  #complain(wrong, message = "") {
-    for (const field of this.fields) field.input.ariaInvalid = field === wrong ? "true" : null;
-    this.alert.textContent = message;
-    wrong?.input.focus();
-    wrong?.input.setSelectionRange(wrong.input.value.length, wrong.input.value.length);
-    return null;
+  complain(mistake) {
+    const wrong = mistake && (this.field(mistake.field)?.input ?? this.splits.rows[0]?.amount);
+    for (const { input } of this.fields) input.ariaInvalid = input === wrong ? "true" : null;
+    this.alert.textContent = mistake?.text ?? "";
+    wrong?.focus();
+    wrong?.setSelectionRange(wrong.value.length, wrong.value.length);
+  }
+
+  /** @param {Api.Preview} answer */
+  #echo({ echoes }) {
+    for (const { name, echo } of this.fields) if (name in echoes) echo.textContent = echoes[name];
   }
 
   /** @param {Field} field */

@@ -3,7 +3,6 @@
 import { fill, html, instead } from "./dom.js";
 import { Problem } from "./http.js";
 import { call } from "./session.js";
-import { Mistyped, parseAmount } from "./typed.js";
 
 /** @type {Record<string, [kind: string, words: string]>} */
 const VERDICTS = {
@@ -12,12 +11,6 @@ const VERDICTS = {
   off: ["error", "Not balanced"],
   mixed: ["error", "Not balanced: the checks are in several currencies"],
 };
-
-/** @param {string} text */
-function parseCount(text) {
-  if (!/^\d{0,9}$/.test(text.trim())) throw new Mistyped(`“${text}” is not a number of checks.`);
-  return text.trim() ? Number(text) : null;
-}
 
 /**
  * A hint's sentence, in which each check that it names is a link.
@@ -56,7 +49,7 @@ export class Slip {
       "form",
       {
         class: "line",
-        onsubmit: instead(() => this.#save().then(refresh)),
+        onsubmit: instead(() => this.save().then(refresh)),
         oninput: () => this.#edited(),
       },
       fields,
@@ -94,14 +87,15 @@ export class Slip {
     fill(this.verdict, html("p", { class: "faint" }, "Save to compare."));
   }
 
-  async #save() {
-    if (!this.batch) return;
+  /** Saves what was typed. It stays edited if that fails. */
+  async save() {
+    if (!this.batch || !this.isEdited) return;
     const { name, expected_total, expected_count } = this.inputs;
     try {
       const slip = {
         name: name.value.trim(),
-        expected_total: expected_total.value.trim() ? parseAmount(expected_total.value) : null,
-        expected_count: parseCount(expected_count.value),
+        expected_total: expected_total.value.trim() || null,
+        expected_count: expected_count.value.trim() || null,
       };
       await call("PATCH", `v1/batches/${this.batch.id}`, { ...slip, version: this.batch.version });
       [this.isEdited, this.alert.textContent] = [false, ""];

@@ -1,13 +1,6 @@
 // The funds that a check is split among, a row for each.
 
 import { fill, html } from "./dom.js";
-import { Mistyped, parseAmount } from "./typed.js";
-import { grouped } from "./words.js";
-
-/** @param {string} amount */
-const centsOf = (amount) => Number(amount.replace(".", ""));
-/** @param {number} cents */
-const amountOf = (cents) => (cents / 100).toFixed(2);
 
 export class Splits {
   element = html("div", { class: "splits" });
@@ -47,23 +40,6 @@ export class Splits {
     const at = this.rows.length;
     this.typed = at ? [...this.typed, blank] : [{ ...blank, fund }, blank];
     this.rows[at][!at && fund ? "amount" : "fund"].focus();
-  }
-
-  /**
-   * Returns the parts of this amount. Empty rows do not count, and one blank amount is the rest. Throws Mistyped.
-   * @param {string} total
-   */
-  partsOf(total) {
-    const parts = this.typed.filter(({ fund, amount }) => (fund + amount).trim());
-    if (parts.some(({ fund }) => !fund.trim())) throw new Mistyped("Each part of the split needs a fund.");
-    const cents = parts.map(({ amount }) => (amount.trim() ? centsOf(parseAmount(amount)) : null));
-    const given = cents.map(Number).reduce((sum, each) => sum + each, 0);
-    const [rest, blanks] = [centsOf(total) - given, cents.filter((each) => each === null).length];
-    if (blanks > 1) throw new Mistyped("Give each fund its amount. One may be blank, for the rest.");
-    if (parts.length && (blanks ? rest <= 0 : rest))
-      throw new Mistyped(`The parts add up to ${grouped(amountOf(given))}, and the check is for ${grouped(total)}.`);
-    if (cents.includes(0)) throw new Mistyped("A part of the split is zero. Empty its row.");
-    return parts.map(({ fund }, at) => ({ fund: fund.trim(), amount: amountOf(cents[at] ?? rest) }));
   }
 
   /**

@@ -1,16 +1,8 @@
 // How records are put into words.
 
 import { html } from "./dom.js";
+import { schema } from "./schema.js";
 
-// Any other field is labelled with its name.
-/** @type {Record<string, string>} */
-const LABELS = {
-  courtesy_amount: "Amount in figures",
-  legal_amount: "Amount in words",
-  micr: "MICR line",
-  signature: "Signed",
-  payer_id: "Who paid",
-};
 /** @type {Record<string, string>} */
 const STATES = {
   accepted: "Accepted",
@@ -21,14 +13,6 @@ const STATES = {
 };
 /** @type {Record<string, string>} */
 const UNCOUNTED = { duplicates: "Duplicate", "not checks": "Not a check", returns: "Return", credits: "Credit" };
-const QUOTING_THE_AMOUNT = [
-  "amount_mismatch",
-  "keyed_mismatch",
-  "zero_amount",
-  "over_limit",
-  "serial_reused",
-  "issue_mismatch",
-];
 
 /** @param {string} state */
 export const stateName = (state) => STATES[state];
@@ -40,20 +24,25 @@ export const badgesOf = ({ state, group }) => [badge(state), UNCOUNTED[group] &&
 export const grouped = (amount) => amount.replace(/\B(?=(\d{3})+\.)/g, ",");
 /** @param {string} time */
 export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-/** @param {string} day */
-export const spelled = (day) => new Date(day).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
 /** @param {string} name */
-export const labelOf = (name) => LABELS[name] ?? name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+export const labelOf = (name) => schema.fields[name].label;
 /** @type {(count: number, one: string, many?: string) => string} */
 export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 /** @type {(name: string, value: string | null) => string} */
-export const shown = (name, value) => (value && name.endsWith("amount") ? grouped(value) : (value ?? ""));
+export const shown = (name, value) => (value && schema.fields[name].holds === "money" ? grouped(value) : (value ?? ""));
 
 /**
  * "amount" for a whole check, or the one field of a crop.
  * @param {Api.Item} item
  */
 export const mainField = (item) => Object.keys(item.values)[0];
+
+/**
+ * What a person has decided, such as "120.00" or "left out".
+ * @param {Api.Item} item
+ */
+export const outcomeOf = (item) =>
+  item.state === "rejected" ? "left out" : shown(mainField(item), item.values[mainField(item)]);
 
 /** @param {Api.Source} source */
 export function placeOf({ path, page, item }) {
@@ -62,17 +51,28 @@ export function placeOf({ path, page, item }) {
 
 /**
  * What a person should know of an item as it stands. Nothing gives away the amount of a blind one.
+ * Those that need a decision come first. `opened` is an obstacle that the item was opened for.
  * @param {Api.Item} item
+ * @param {string} [opened]
+ * @returns {{text: string, needsDecision: boolean}[]}
  */
-export function notesOn({ record, notes, blind, state, reason }) {
+export function notesOn({ record, notes, blind, state, reason, reasons, obstacles }, opened) {
   const kind = record.source.x9?.kind ?? "check";
-  return [
+  const open = [...(state === "waiting" ? reasons : []), ...obstacles.filter((code) => code === opened)];
+  /** @param {string} code */
+  const sentence = (code) =>
+    (!(blind && schema.causes[code].tells_amount) && notes[code]) || schema.causes[code].sentence;
+  const toDecide = [state === "failed" && record.error?.message, ...[...new Set(open)].map(sentence)];
+  const toKnow = [
     state === "rejected" && reason && `Left out: ${reason}.`,
-    record.error?.message,
+    state !== "failed" && record.error?.message,
     blind && "Drawn at random to measure the reader, so its reading is hidden. Key it from the picture.",
-    ...Object.entries(notes).map(([cause, sentence]) => !(blind && QUOTING_THE_AMOUNT.includes(cause)) && sentence),
+    ...Object.keys(notes).map((code) => !open.includes(code) && sentence(code)),
     ...(record.source.warnings ?? []),
     ...(record.source.x9?.warnings ?? []),
     kind !== "check" && `This is a ${kind}, and stays out of the check total.`,
-  ].flatMap((note) => note || []);
+  ];
+  return [toDecide, toKnow].flatMap((texts) =>
+    texts.flatMap((text) => (text ? { text, needsDecision: texts === toDecide } : [])),
+  );
 }

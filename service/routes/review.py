@@ -15,6 +15,7 @@ from checkreader.service.store.answers import Answer
 from checkreader.service.store.attachments import back_of, enclosure_of, front_of
 from checkreader.service.store.decisions import Author, Decision, Undo
 from checkreader.service.store.items import Item, image_of, item_of, not_found
+from checkreader.service.store.keying import Preview, Typing, preview
 from checkreader.service.store.search import Found, Line, Search, find_items
 from checkreader.service.store.summaries import Accuracy, accuracy
 
@@ -77,6 +78,13 @@ def get_enclosure(item_id: Id, number: Annotated[int, Path(ge=1, le=10**6)], ser
     """The page of a coupon or a stub that came with the check. The first is 1."""
     with server.database.reading() as connection:
         return Response(jpeg_of(enclosure_of(connection, item_id, number)), media_type="image/jpeg")
+
+
+@router.post("/items/{id}/preview")
+def preview_decision(item_id: Id, typing: Typing, server: Server) -> Preview:
+    """What the texts that a clerk has typed would come to, and what to ask before confirming. It changes nothing."""
+    with server.database.reading() as connection:
+        return preview(connection, item_of(connection, item_id), typing)
 
 
 @router.post("/items/{id}/decision")

@@ -1,16 +1,20 @@
 """The routes of what a server works with: its settings, its model, and the standing tables."""
 
 import io
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from checkreader.app.inputs.table_files import SentFile
+from checkreader.app.inputs.typed import MICR_KEYS
 from checkreader.app.matching.issued import IssuedList
 from checkreader.app.matching.payers import PayerTable
 from checkreader.app.matching.user_table import UserTable
+from checkreader.app.schema.fields import KEYED_FIELDS
+from checkreader.app.schema.flags import CAUSES, LeaveOutAs
+from checkreader.app.schema.formats import EXPORT_FORMATS
 from checkreader.app.schema.records import Payer
 from checkreader.service.http.logs import tell
 from checkreader.service.http.problems import Problem
@@ -48,6 +52,26 @@ class PayerSearch(BaseModel):
 class Payers(Answer):
     payers: list[Payer]
     has_table: bool = Field(description="Without one, a reviewer may give any id")
+
+
+class Schema(Answer):
+    fields: dict[str, dict[str, Any]]
+    causes: dict[str, dict[str, Any]] = Field(description="Flags, doubts and obstacles")
+    formats: dict[str, dict[str, str]]
+    leave_out_as: list[str]
+    micr_keys: dict[str, str]
+
+
+@router.get("/schema")
+def get_schema() -> Schema:
+    """The tables that the reader and the pages go by."""
+    return Schema(
+        fields={name: about._asdict() for name, about in KEYED_FIELDS.items()},
+        causes={code: cause._asdict() for code, cause in CAUSES.items()},
+        formats={n: {"button": f.button, "kind": f.kind, "suffix": f.suffixes[0]} for n, f in EXPORT_FORMATS.items()},
+        leave_out_as=list(get_args(LeaveOutAs)),
+        micr_keys=MICR_KEYS,
+    )
 
 
 @router.get("/setup")

@@ -10,7 +10,7 @@ from checkreader.app.output.deposit import Part
 from checkreader.app.schema.countries import COUNTRIES
 from checkreader.app.schema.defaults import LONGEST_ENTRY
 from checkreader.app.schema.errors import UsageError
-from checkreader.app.schema.fields import KEYED_FIELDS, Holds, Values
+from checkreader.app.schema.fields import KEYED_FIELDS, Holds, Values, name_in_a_sentence
 from checkreader.app.schema.records import Record, main_reading
 
 _MOST_AMOUNT_DIGITS = 12
@@ -68,17 +68,41 @@ def parsed_where_sound(record: Record, typed: Values) -> Values:
     return values
 
 
-def parsed_splits(typed: Sequence[Part], amount: str) -> list[Part]:
+def parsed_splits(typed: Sequence[Part], values: Values) -> list[Part]:
     """Returns the parts in their plain spelling. Raises UsageError unless they add up to the check's amount."""
-    try:
-        parts = [Part(fund=_line(part.fund), amount=parse_amount(part.amount)) for part in typed]
-    except ValueError as error:
-        raise UsageError(f"A part of the split: {error}.") from error
+    parts = [_parsed_part(part) for part in typed]
+    if parts and not values.get("amount"):
+        raise UsageError("Only a whole check can be split among funds.")
+    if parts and values.get("fund"):
+        raise UsageError("A split check has no fund of its own. Empty the fund, or the parts of the split.")
     if not all(part.fund and Decimal(part.amount) for part in parts):
         raise UsageError("Each part of a split needs a fund, and an amount above zero.")
-    if parts and f"{(total := sum(Decimal(part.amount) for part in parts)):.2f}" != amount:
-        raise UsageError(f"The parts of the split add up to {total:.2f}, and the check is for {amount}.")
+    if parts and f"{(total := sum(Decimal(part.amount) for part in parts)):.2f}" != values["amount"]:
+        raise UsageError(f"The parts of the split add up to {total:.2f}, and the check is for {values['amount']}.")
     return parts
+
+
+def with_the_rest(typed: Sequence[Part], amount: str) -> list[Part]:
+    """Returns the parts but for empty rows, with what is left of the amount in the one that has none."""
+    given = [part for part in typed if f"{part.fund or ''}{part.amount}".strip()]
+    if len(blank := [part for part in given if not part.amount.strip()]) > 1:
+        raise UsageError("Give each fund its amount. One may be blank, for the rest.")
+    rest = (
+        Decimal(amount) - sum(Decimal(_parsed_part(part).amount) for part in given if part not in blank) if blank else 0
+    )
+    filled = (
+        Part(fund=part.fund, amount=str(rest)) if part in blank else part
+        for part in given
+        if rest >= 0 or part not in blank
+    )
+    return list(filled)
+
+
+def _parsed_part(part: Part) -> Part:
+    try:
+        return Part(fund=_line(part.fund), amount=parse_amount(part.amount))
+    except ValueError as error:
+        raise UsageError(f"A part of the split: {error}.") from error
 
 
 def editable_fields(record: Record) -> tuple[str, ...]:
@@ -92,7 +116,7 @@ def _parse(record: Record, name: str, raw: str | None) -> str | None:
     try:
         return _PARSERS[KEYED_FIELDS[name].holds](text) if (text := _line(raw)) else None
     except ValueError as error:
-        raise UsageError(f"The {name.replace('_', ' ')}: {error}.") from error
+        raise UsageError(f"The {name_in_a_sentence(name)}: {error}.") from error
 
 
 def _line(raw: str | None) -> str:

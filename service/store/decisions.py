@@ -59,13 +59,12 @@ def decide(connection: Connection, item_id: str, decision: Decision, author: Aut
         values = item.corrections | _without_payer(parsed_where_sound(item.record, decision.values))
         _ask_about_the_last_copy(connection, item, decision)
         event = {"corrections": values, "reason": decision.reason or None, "distinct_from": []}
+        event["splits"] = [part.model_dump() for part in item.splits]  # for when it is brought back
     else:
         values = (item.corrections if item.state == "rejected" else {}) | parsed(item.record, decision.values)
         if not values.get(main := main_reading(item.record)[0]):
             raise UsageError(f"To confirm the item, give its {main.replace('_', ' ')}.")
-        if decision.splits and main != "amount":
-            raise UsageError("Only a whole check can be split among funds.")
-        splits = [part.model_dump() for part in parsed_splits(decision.splits, values[main] or "")]
+        splits = [part.model_dump() for part in parsed_splits(decision.splits, values)]
         values = _with_payers_name(connection, item, values)
         distinct_from = _told_apart(connection, item, values, decision)
         event = {"corrections": values, "splits": splits, "distinct_from": distinct_from}

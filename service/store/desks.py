@@ -27,6 +27,7 @@ class Desk(BaseModel):
 class Turn(Answer):
     item: Item | None
     ahead: list[Item] = Field(description="The next ones. A desk that has run out of items may take them over")
+    taken: bool = Field(description="Another desk has the item open that this one is showing")
     waiting: int = Field(description="This one, the skipped ones and those at other desks included")
 
 
@@ -48,8 +49,14 @@ def next_turn(connection: Connection, desk: Desk) -> Turn:
     items = {item.id: item for item in items_where(connection, item_states.c.id.in_(line))}
     for item_id in items:
         hold(connection, desk.desk, item_id, on_screen=item_id == line[0])
+    holder = connection.scalar(select(holds.c.desk).where(holds.c.item_id == desk.showing))
     count = connection.execute(select(func.count()).where(*waiting)).scalar_one()
-    return Turn(item=items.get(line[0]) if line else None, ahead=[items[each] for each in line[1:]], waiting=count)
+    return Turn(
+        item=items.get(line[0]) if line else None,
+        ahead=[items[each] for each in line[1:]],
+        waiting=count,
+        taken=bool(desk.showing) and holder != desk.desk,
+    )
 
 
 def hold(connection: Connection, desk: str, item_id: str, on_screen: bool) -> None:

@@ -13,6 +13,7 @@ from checkreader.app.output.totals import COUNTED
 from checkreader.app.schema.countries import COUNTRIES
 from checkreader.app.schema.errors import CheckReaderError
 from checkreader.app.schema.fields import Values
+from checkreader.app.schema.flags import CAUSES
 from checkreader.app.schema.records import Record, Status
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import editable_fields
@@ -61,8 +62,10 @@ class Item(Answer):
     splits: list[Part] = Field(description="The funds that it is split among")
     payer_matched_by: Literal["account", "name", "reviewer"] | None
     flags: list[str] = Field(description="As they are after the corrections")
+    reasons: list[str] = Field(description="Those that still hold")
     obstacles: list[str] = Field(description="What keeps it out of a cash letter now")
     notes: dict[str, str] = Field(description="A sentence for each flag and reason that still holds")
+    in_doubt: list[str] = Field(description="The fields for a reviewer to look at")
     date_order: Literal["mdy", "dmy"] | None = Field(description="How dates are written in its country, if one way")
     final: Record = Field(exclude=True)
     sequence: int = Field(exclude=True)
@@ -132,11 +135,20 @@ def _item(row: RowMapping, history: list[Change]) -> Item:
             "payer_matched_by": final.payer_matched_by,
             "status": final.status,
             "flags": final.flags,
+            "reasons": final.reasons,
             "obstacles": final.obstacles,
             "notes": {each: explained(each, final) for each in (*final.reasons, *final.flags)},
+            "in_doubt": _in_doubt(record, final, names),
             "date_order": _DATE_ORDERS.get(final.country or ""),
         }
     )
+
+
+def _in_doubt(record: Record, final: Record, names: tuple[str, ...]) -> list[str]:
+    """A payer is looked for whether or not that refers the check. The issued list may name no payee to compare."""
+    causes = {*record.reasons, *{"unmatched_payer"}.intersection(final.flags)}
+    causes -= set() if record.issued and record.issued.payee else {"issue_mismatch"}
+    return [name for name in names if any(CAUSES[code].field == name for code in causes)]
 
 
 def _values(final: Record, names: tuple[str, ...], corrections: Values) -> Values:

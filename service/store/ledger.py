@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
-from checkreader.app.decision.assess import assess
+from checkreader.app.decision.assess import Review, assess
 from checkreader.app.decision.corrections import corrected
 from checkreader.app.decision.duplicates import EarlierCopies, Traces
 from checkreader.app.matching.tables import NO_TABLES
@@ -56,6 +56,13 @@ def amend(connection: Connection, item_id: str, change: Callable[[Record], objec
     connection.execute(update(readings).where(readings.c.id == item_id), {"record": record.model_dump_json()})
     _derive(connection, item_id, is_changed=True)
     return record
+
+
+def assessed_with(connection: Connection, item_id: str, values: Values) -> Record:
+    """Returns an item's record as it would be if it were confirmed with these values, its copies aside."""
+    row = connection.execute(_READING, {"item": item_id}).one()
+    record, tables = Record.model_validate_json(row.record), tables_of(connection, row.upload_id)
+    return assess(record, _options(connection, row, values), review=Review("confirmed", values), tables=tables)
 
 
 def derive(connection: Connection, item_ids: Iterable[str]) -> None:

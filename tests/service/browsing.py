@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from playwright.sync_api import expect
 
+MILLISECONDS_TO_LOOK = 300
 DESKTOP = {"width": 1366, "height": 768}
 expect.set_options(timeout=30_000)
 
@@ -50,6 +51,7 @@ class Tabs:
                 continue
             if not page.locator("#sign-in").is_hidden():
                 del self._signed_in[page.context]
+            page.evaluate("addEventListener('pagehide', () => sessionStorage.clear())")
             page.goto("about:blank")
             self._spare.insert(0, page)
         faults, self._open, self._faults = self._faults, [], []
@@ -70,8 +72,12 @@ def on_the_desk(page, amount):
 
 
 def press(page, *keys):
+    """As a person would, who does not press Enter twice within a moment."""
     for key in keys:
+        if key == "Enter" and getattr(page, "last_key", None) == key:
+            page.wait_for_timeout(MILLISECONDS_TO_LOOK)
         page.keyboard.press(key)
+        page.last_key = key
 
 
 def key_in(page, field, text):

@@ -62,7 +62,7 @@ def test_columns_that_hide_an_undecided_row_are_asked_about(office, tabs):
     page = tabs.open(office, f"batch/{batch}")
     page.get_by_label("Columns").fill("date,amount")
     page.get_by_role("button", name="Download CSV").click()
-    expect(page.get_by_role("dialog")).to_contain_text("undecided: 1 item")
+    expect(page.get_by_role("dialog")).to_contain_text("referred or failed: 1")
     page.get_by_role("button", name="Cancel").click()
     page.get_by_label("Columns").fill("Status=S, amount")
     assert b"referred,5.00" in download(page)

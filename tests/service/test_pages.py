@@ -64,7 +64,7 @@ def test_from_upload_to_download_by_keyboard(serve, tabs):
     expect(page.get_by_role("button", name="Close")).to_be_enabled()
     press(page, "Enter")
     on_the_desk(page, "20.00")
-    expect(page.locator(".reason")).to_have_text("It is not sure enough.")
+    expect(page.locator(".reason")).to_have_text("The reading is not sure enough.")
     expect(page.locator("[name=payee]")).to_have_value(PAYEE)
     press(page, "ArrowDown", "Enter")
     on_the_desk(page, "30.00")
@@ -144,7 +144,7 @@ def test_undo_reopens_and_holds_the_last_decision_and_keeps_later_work(desk, off
 def test_a_letter_is_text_and_a_key_held_down_confirms_one_check(desk):
     on_the_desk(page := desk(unsure("20.00"), unsure("30.00")), "20.00")
     press(page, *"xsukabpr", "Enter")
-    expect(page.locator(".keying [role=alert]")).to_contain_text("“xsukabpr” is not clearly an amount")
+    expect(page.locator(".keying [role=alert]")).to_contain_text("'xsukabpr' is not clearly an amount")
     press(page, "Escape", *"20", "Tab", *"4 Aug 2026")
     page.keyboard.down("Enter")
     on_the_desk(page, "30.00")
@@ -220,6 +220,8 @@ def test_corrections_outlast_leaving_the_item_out(desk):
     page.locator("tr.item .title a").click()
     on_the_desk(page, "21.00")
     press(page, "Enter")
+    asked(page, "It was left out: Wrong account")
+    press(page, "Alt+k")
     expect(page.locator(".sum")).to_contain_text("21.00")
     assert page.items()[0]["corrections"] == {"amount": "21.00", "payee": "Zo"}
 
@@ -269,7 +271,8 @@ def test_flags_follow_their_fields(desk):
     record = check("20.00", *flags[:2], flags=flags, signature=False, payee="Acne", date="2020-03-04")
     rules = Rules(options=Options.of(payees=["Acmé, Inc."], business_date="2026-03-04"))
     on_the_desk(page := desk(record, rules=rules), "20.00")
-    expect(page.locator(".reason")).to_have_count(3)
+    expect(page.locator(".reason")).to_have_count(2)
+    expect(page.locator(".remark")).to_have_text("The check is too old.")
     for field, text in {"signature": "y", "payee": "ACME Inc", "date": "4/4/26"}.items():
         key_in(page, field, text)
     press(page, "Enter")
@@ -304,9 +307,9 @@ def test_a_second_reviewer_is_shown_what_the_first_decided(office, tabs):
     press(first, *"25", "Enter")
     saved(first, "Saved")
     press(second, *"26", "Enter")
-    asked(second, "First clerk changed this item")
+    asked(second, "First clerk changed this item since you saw it. Look at it again. It is now: 25.00")
     press(second, "Escape")
-    on_the_desk(second, "25.00")
+    on_the_desk(second, "26")
     assert office.get(f"/v1/items/{first_id}").json()["corrections"] == {"amount": "25.00"}
 
 
@@ -353,7 +356,7 @@ def test_the_total_and_the_verdict_follow_uploads_currencies_and_the_slip(office
     expect(verdict := page.locator(".headline")).to_have_text("Balanced")
     page.get_by_label("Slip total").fill("2o")
     press(page, "Enter")
-    expect(page.locator(".slip [role=alert]")).to_contain_text("“2o” is not clearly an amount")
+    expect(page.locator(".slip [role=alert]")).to_contain_text("'2o' is not clearly an amount")
     expect(page.locator(".good")).to_have_count(0)
     page.get_by_label("Slip total").fill("50")
     press(page, "Enter")
