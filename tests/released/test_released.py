@@ -1,4 +1,4 @@
-"""What the first release wrote and offered still works. `write_fixtures.py` says how the fixtures were made."""
+"""What the first release wrote and offered still works. `7f94314/write_fixtures.py` made the fixtures."""
 
 import csv
 import hashlib
@@ -37,7 +37,7 @@ QUEUED = (
 @pytest.fixture
 def unpack(tmp_path, monkeypatch):
     def into_the_working_folder(name):
-        files.unpack(HERE / f"{name}.tar.xz", tmp_path)
+        files.unpack(HERE / "7f94314" / f"{name}.tar.xz", tmp_path)
 
     monkeypatch.chdir(tmp_path)
     return into_the_working_folder

@@ -1,7 +1,7 @@
 """Writes the fixtures beside it. It runs on commit 7f94314 only, and they never change.
 
 git worktree add ../released 7f94314
-PYTHONPATH=../released:../released/tests:../released/tests/service python tests/released/write_fixtures.py
+PYTHONPATH=../released:../released/tests:../released/tests/service python tests/released/7f94314/write_fixtures.py
 """
 
 import json
