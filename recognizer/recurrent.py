@@ -36,9 +36,10 @@ class Recurrent(Sweep):
             self.norm(frames.to(device)) + is_figures * self.of_figures
             for frames, is_figures in zip(self.score(lines), are_figures, strict=True)
         ]
-        # Padding comes last in both directions, so a line's scores do not depend on the rest of its batch.
-        onwards = self.onwards(pad_sequence(swept))[0].unbind(1)
-        backwards = self.backwards(pad_sequence([frames.flip(0) for frames in swept]))[0].unbind(1)
+        with torch.autocast(device.type, enabled=False):  # it asks oneDNN for a bfloat16 LSTM, which AVX2 lacks
+            # Padding comes last in both directions, so a line's scores do not depend on the rest of its batch.
+            onwards = self.onwards(pad_sequence(swept))[0].unbind(1)
+            backwards = self.backwards(pad_sequence([frames.flip(0) for frames in swept]))[0].unbind(1)
         heard = [
             torch.cat([frames, before[: len(frames)], after[: len(frames)].flip(0)], 1)
             for frames, before, after in zip(swept, onwards, backwards, strict=True)

@@ -15,6 +15,8 @@ from checkreader.segmentation.slips import Finding, Slip, find_slips
 
 # A check is tried the other way up too if the finder is this doubtful, or the locator sees fewer fields than this.
 _DOUBTFUL_WAY_UP, _PLAIN_FIELDS = 0.02, 2.5
+_FIELDS_OF_A_CHECK, _FIELDS_A_PART_MAY_LACK = 5, 0.5
+_HARMLESS_LOSS = 0.1  # of the finder's chance that a slip is a check
 _SURELY_A_CHECK = 0.9
 _SHAPES_OF_SCANS = (1.9, 2.9)  # width over height
 _FAINT_INK, _MOST_INK_ON_A_BLANK = 0.2, 0.001
@@ -87,9 +89,19 @@ def _parts_or_whole_picture(networks: Networks, finding: Finding, parts: list[Lo
         return parts
     plain = [part for part in parts if evidence_of_fields(part.maps) > _PLAIN_FIELDS]
     whole = _right_way_up(networks, _locate(networks, [finding.whole])[0])
-    if len(plain) > 1 or (plain and evidence_of_fields(plain[0].maps) > evidence_of_fields(whole.maps) - 0.5):
+    if len(plain) > 1 or (plain and _is_as_good_a_view(plain[0], whole)):
         return parts
     return [whole]
+
+
+def _is_as_good_a_view(part: Located, whole: Located) -> bool:
+    """Returns whether a part shows nearly as many fields as the whole picture.
+
+    A part that looks less like a check may have lost an edge. The less it does, the more fields it must show.
+    """
+    loss = whole.slip.kinds.get("check", 0) - part.slip.kinds.get("check", 0)
+    penalty = _FIELDS_OF_A_CHECK * max(loss - _HARMLESS_LOSS, 0)
+    return evidence_of_fields(part.maps) - penalty > evidence_of_fields(whole.maps) - _FIELDS_A_PART_MAY_LACK
 
 
 def _right_way_up(networks: Networks, located: Located) -> Located:

@@ -101,6 +101,14 @@ def test_blank_checks_have_no_amount(reader, library, style):
         assert record.fields.date.value is None
 
 
+def test_rounding_does_not_let_a_poor_close_up_replace_a_whole_check(reader, library):
+    """A close-up of this blank passes for a deposit ticket, or has an amount. Processors round its pixels apart."""
+    image = draw_check(library, Rng("blank", 7), style="composed", blank=True).image
+    for seed in (23, 26, 30, 31):  # noise with which the close-up shows nearly as many fields as the whole picture
+        (record,) = reader.read(image ^ (np.random.default_rng(seed).random(image.shape) < 0.01))
+        assert (record.looks_like, record.reasons[-1]) == (None, "no_amount")
+
+
 def test_other_pictures_are_not_checks(reader, library):
     noise = np.random.default_rng(0).integers(0, 256, (500, 1100), np.uint8)
     flat = [np.full((500, 1100), level, np.uint8) for level in (0, 255)]
