@@ -9,7 +9,7 @@ FROM_PAGES = {"X-Requested-With": "pages"}
 
 
 def test_every_route_but_the_probes_needs_the_key(serve):
-    client = serve(credentials=Credentials("sesame"))
+    client = serve(credentials=Credentials(api_key="sesame"))
     paths = client.get("/openapi.json").json()["paths"]
     assert len(paths) > 10
     for path, methods in paths.items():
@@ -22,13 +22,13 @@ def test_every_route_but_the_probes_needs_the_key(serve):
 
 
 def test_a_sign_in_names_the_reviewer_and_ends(serve):
-    client = serve(credentials=Credentials("sesame"))
+    client = serve(credentials=Credentials(api_key="sesame"))
     assert_problem(client.post("/session", json={"name": "Clerk", "password": "guess"}), 401, "unauthorized")
     cookie = client.post("/session", json={"name": " Clerk ", "password": "sesame"}).headers["set-cookie"]
     assert "HttpOnly" in cookie and "SameSite=strict" in cookie and "sesame" not in cookie
     assert client.post("/v1/batches", json={}, headers=FROM_PAGES).json()["created_by"] == "Clerk"
     assert_problem(client.post("/v1/checks", content=scan(1)), 401, "unauthorized")  # as a form would send it
-    replica, rekeyed = serve(credentials=Credentials("sesame")), serve(credentials=Credentials("another"))
+    replica, rekeyed = serve(credentials=Credentials(api_key="sesame")), serve(credentials=Credentials(api_key="another"))
     replica.cookies = rekeyed.cookies = dict(client.cookies)
     assert (replica.get("/v1/batches").status_code, rekeyed.get("/v1/batches").status_code) == (200, 401)
     client.delete("/session")
@@ -44,7 +44,7 @@ def status_of(client, name, password, address="192.0.2.1"):
 def test_reviewers_with_their_own_passwords_hashed_or_not(serve):
     hashed = CliRunner().invoke(cli, ["hash-password"], input="pass wörd\n").stdout.strip()
     assert hashed.startswith("$argon2id$") and CliRunner().invoke(cli, ["hash-password"], input="\n").exit_code == 2
-    client = serve(credentials=Credentials("sesame", {"Clerk": "own", "Ann": hashed}))
+    client = serve(credentials=Credentials(api_key="sesame", reviewers={"Clerk": "own", "Ann": hashed}))
     wrong = ("Clerk", "sesame"), ("Other", "own"), ("Other", ""), ("Ann", hashed)
     assert [status_of(client, *each) for each in (*wrong, ("Clerk", "own"), ("Ann", "pass wörd"))] == [401] * 4 + [
         200
@@ -55,7 +55,7 @@ def test_reviewers_with_their_own_passwords_hashed_or_not(serve):
 @pytest.mark.parametrize("place", ["sqlite", "postgresql"], indirect=True)
 def test_lockout_goes_by_account_and_address_on_every_replica(serve, monkeypatch):
     monkeypatch.setattr("checkreader.service.store.sign_ins._SECONDS_COUNTED", 10**9)
-    client, replica = (serve(credentials=Credentials("sesame")) for _ in range(2))
+    client, replica = (serve(credentials=Credentials(api_key="sesame")) for _ in range(2))
     assert [status_of(client, "Clerk", "guess") for _ in range(11)][-2:] == [401, 429]
     assert status_of(replica, "Clerk", "sesame") == 429
     assert status_of(client, "Colleague", "sesame") == status_of(client, "Clerk", "sesame", "192.0.2.2") == 200

@@ -41,7 +41,7 @@ def proxied(serve, tmp_path):
     """The client of an nginx that sends requests to two replicas in turn."""
     if not (nginx := shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")):
         pytest.skip("needs nginx")
-    replicas, port = [serve(credentials=Credentials("sesame")) for _ in range(2)], free_port()
+    replicas, port = [serve(credentials=Credentials(api_key="sesame")) for _ in range(2)], free_port()
     servers = " ".join(f"server {replica.base_url.netloc.decode()};" for replica in replicas)
     (tmp_path / "nginx.conf").write_text(_NGINX % (servers, port))
     key, url = {"Authorization": "Bearer sesame"}, f"http://127.0.0.1:{port}/bank/checks/"

@@ -54,7 +54,7 @@ def decide(office, item_id, version=1, **decision):
 
 
 def test_from_upload_to_download_by_keyboard(serve, tabs):
-    page = tabs.open(serve(credentials=Credentials("sesame")), password="sesame")
+    page = tabs.open(serve(credentials=Credentials(api_key="sesame")), password="sesame")
     contents = [scan(100), *(scan(dollars, "referred") for dollars in (20, 30, 40)), scan(100), b"junk"]
     page.set_input_files("[type=file]", [{"name": NAME, "mimeType": "image/png", "buffer": each} for each in contents])
     expect(page.locator("tr.item")).to_have_count(6)
@@ -475,7 +475,7 @@ def test_the_pages_pass_axe_and_fit_a_phone(office, tabs):
 
 
 def test_signing_out_and_expiry_reach_every_tab_and_download(serve, database, tabs, monkeypatch):
-    client = serve(credentials=Credentials("sesame"))
+    client = serve(credentials=Credentials(api_key="sesame"))
     batch, _ = stock(database, unsure("20.00"))
     expect((books := tabs.open(client, f"batch/{batch}", password="sesame")).locator(".sum")).to_be_visible()
     on_the_desk(desk := tabs.open(client, "review"), "20.00")
