@@ -8,6 +8,7 @@ declare namespace Api {
 
   interface CashLetterItem {
     kind: string;
+    return_reason?: string;
     amount: string | null;
     warnings: string[];
   }
@@ -103,6 +104,8 @@ declare namespace Api {
     obstacles: string[];
     in_doubt: string[];
     sent_in: string | null;
+    return_of: string | null;
+    returned_as: string | null;
     notes: Record<string, string>;
     date_order: "mdy" | "dmy" | null;
   }
@@ -124,6 +127,7 @@ declare namespace Api {
     values: Values;
     splits?: Part[];
     reason?: string | null;
+    despite?: string[];
     despite_duplicate: boolean;
   }
 
@@ -139,6 +143,7 @@ declare namespace Api {
     values: Values;
     splits: Part[];
     mistake: { field: string; text: string } | null;
+    despite: string[];
     questions: Question[];
     echoes: Record<string, string>;
   }
@@ -152,6 +157,7 @@ declare namespace Api {
     formats: Record<string, { button: string; kind: string; suffix: string }>;
     leave_out_as: string[];
     micr_keys: Record<string, string>;
+    side_pattern: string;
   }
 
   interface Total {
@@ -175,6 +181,7 @@ declare namespace Api {
     counts: Record<State, number>;
     checks: number;
     being_read: number;
+    awaited: number;
     payer: string | null;
     payers: number;
     totals: Total[];
@@ -189,6 +196,7 @@ declare namespace Api {
   interface WholeBatch extends Batch {
     remarks: string[];
     hints: Hint[];
+    awaited_files: string[];
     items: Item[];
   }
 
@@ -207,6 +215,15 @@ declare namespace Api {
   interface Obstacles {
     cautions: string[];
     obstacles: Obstacle[];
+  }
+
+  interface Letter {
+    id: string;
+    is_resend: boolean;
+    total: string;
+    item_ids: string[];
+    made_by: string;
+    made_at: string;
   }
 
   interface Accuracy {

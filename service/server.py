@@ -21,9 +21,11 @@ from checkreader.service.runtime.credentials import Credentials
 from checkreader.service.runtime.engine import Engine, start_decoders, start_readers
 from checkreader.service.runtime.metrics import Metrics
 from checkreader.service.runtime.settings import ServerSettings
+from checkreader.service.store.audit import note
 from checkreader.service.store.batches import delete_old_batches
 from checkreader.service.store.database import Database
-from checkreader.service.store.user_tables import set_standing
+from checkreader.service.store.runs import user_name
+from checkreader.service.store.user_tables import set_standing, standing_ids
 from checkreader.service.uploads.backlog import work_off
 from checkreader.service.uploads.spool import new_spool, tidy
 
@@ -41,6 +43,8 @@ def run_server(
         spool = stack.enter_context(new_spool())
         for table in filter(None, tables):
             with store.writing() as connection:
+                if table.digest not in standing_ids(connection).values():
+                    note(connection, user_name(), "set_table", f"{table.option}: {table.name}")
                 set_standing(connection, table.option, table)
         size = settings.workers.readers_here()
         new_readers = partial(start_readers, settings.reading, size)

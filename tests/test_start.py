@@ -3,7 +3,6 @@
 import subprocess
 import sys
 
-from checkreader.app.schema.fields import CHECK_FIELDS, CROP_FIELDS, FIELDS
 from checkreader.app.system.first_run import NOTICE
 
 TWO_KERNELS = """
@@ -24,11 +23,6 @@ def test_help_imports_no_heavy_library():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported and imported.isdisjoint({"numpy", "pydantic", "torch", "PIL", "multiprocessing"})
-
-
-def test_the_fields_to_choose_from_are_those_of_the_record():
-    assert list(CROP_FIELDS) == [name for name, about in FIELDS.items() if about.as_crop]
-    assert list(CHECK_FIELDS) == [name for name, about in FIELDS.items() if about.on_check]
 
 
 def test_only_the_first_run_says_that_it_compiles_and_only_once(tmp_path):

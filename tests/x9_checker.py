@@ -87,17 +87,37 @@ def parse(data):
     return records
 
 
-def faults_in(data, images=True):
+def faults_in(data, images=True, credit_is_item=False):
+    """`credit_is_item` is what a bank may have agreed at level 03, where no field says it."""
     try:
         records = parse(data)
     except ValueError as error:
         return [str(error)]
     if not ORDER.fullmatch("".join(f"{record['kind']} " for record in records)):
         return ["the records are out of order"]
-    return [*_of_totals(records), *_of_items(records), *(_of_images(records) if images else ())]
+    return [
+        *_of_headers(records),
+        *_of_totals(records, credit_is_item),
+        *_of_items(records),
+        *(_of_images(records) if images else ()),
+    ]
 
 
-def _of_totals(records):
+def _is_routing(digits):
+    return not sum(weight * int(digit) for weight, digit in zip((3, 7, 1) * 3, digits, strict=True)) % 10
+
+
+def _of_headers(records):
+    for at, record in enumerate(records, 1):
+        if records[0]["level"] == "03" and record.get("credits counted", " ") != " ":
+            yield f"record {at} has a credit indicator, which level 03 lacks"
+        if any(not re.fullmatch("[A-Za-z0-9 ]*", record[name]) for name in record if name.endswith(("name", "payee"))):
+            yield f"record {at} has punctuation in a name"
+        if record["kind"] == "26" and not _is_routing(record["return to"]):
+            yield f"record {at} has a return routing number that fails its checksum"
+
+
+def _of_totals(records, credit_is_item):
     for end, closer in enumerate(records):
         if closer["kind"] in CLOSERS:
             start = max(at for at in range(end) if records[at]["kind"] == CLOSERS[closer["kind"]])
@@ -105,7 +125,8 @@ def _of_totals(records):
             kinds = Counter(record["kind"] for record in inside)
             counted = ("25", "31", "61", "62") if closer["credits counted"] == "1" else ("25", "31")
             cents = [int(record["cents"]) for record in inside if record["kind"] in counted]
-            held = {"items": len(cents), "cents": sum(cents), "images": kinds["50"], "records": len(inside)}
+            credits = (kinds["61"] + kinds["62"]) * (credit_is_item and closer["credits counted"] == " ")
+            held = {"items": len(cents) + credits, "cents": sum(cents), "images": kinds["50"], "records": len(inside)}
             for name, count in (held | {"bundles": kinds["20"], "letters": kinds["10"]}).items():
                 if name in closer and int(closer[name]) != count:
                     yield f"record {end + 1} counts {int(closer[name])} {name}, and there are {count}"
@@ -119,7 +140,7 @@ def _of_items(records):
         if item["kind"] == "70":
             sequences.clear()
             continue
-        if sum(weight * int(digit) for weight, digit in zip((3, 7, 1) * 3, item["routing"], strict=True)) % 10:
+        if not _is_routing(item["routing"]):
             yield f"{place} has a routing number that fails its checksum"
         if int(item["addenda"]) != sum(part["kind"] < "50" for part in parts):
             yield f"{place} miscounts its addenda"

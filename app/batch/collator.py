@@ -5,7 +5,7 @@ from itertools import count
 
 from checkreader.app.decision.assess import assess
 from checkreader.app.decision.duplicates import EarlierChecks, EarlierCopies
-from checkreader.app.decision.pairing import Feed, Scanned, attach
+from checkreader.app.decision.pairing import Feed, Placement, Scanned, attach
 from checkreader.app.matching.payers import Choice
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.output.totals import Totals
@@ -35,14 +35,8 @@ class Collator:
         """Returns the records that are complete now."""
         if not (feed := self._feed):
             return list(map(self._finished, page))
-        for slip, role, check in feed.place([Scanned(record=record, key=str(next(self._keys))) for record in page]):
-            if role == "item":
-                self._held[slip.key] = slip.record
-            elif check:
-                attach(self._held[check], slip.record, role)
-            self._totals.backs += role in ("back", "spare")
-            self._totals.enclosures += role == "enclosure"
-        still_open = {feed.last_check, *(front.key for front in feed.fronts)}
+        self._follow(feed.place([Scanned(record=record, key=str(next(self._keys))) for record in page]))
+        still_open = feed.open_checks
         done = []
         while self._held and (first := next(iter(self._held))) not in still_open:
             done.append(self._finished(self._held.pop(first)))
@@ -50,9 +44,19 @@ class Collator:
 
     def close(self) -> list[Record]:
         """Returns the rest. A coupon whose check never came gets a record, so that someone looks for that check."""
+        self._follow(self._feed.end_file() if self._feed else [])
         rest = [*self._held.values(), *(slip.record for slip in self._feed.waiting)] if self._feed else []
         self._held, self._feed = {}, self._feed and Feed()
         return list(map(self._finished, rest))
+
+    def _follow(self, placements: list[Placement]) -> None:
+        for slip, role, check in placements:
+            if check:
+                attach(self._held[check], slip.record, role)
+            if role in ("item", "unpaired"):
+                self._held[slip.key] = slip.record
+            self._totals.backs += (role in ("back", "spare")) - (role == "unpaired")
+            self._totals.enclosures += role == "enclosure"
 
     def _finished(self, record: Record) -> Record:
         self._totals.without_back += self._feed is not None and is_whole_check(record) and not record.back

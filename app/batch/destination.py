@@ -1,9 +1,9 @@
 """Where a run's records go, in order: through the collator, into the totals, and out."""
 
-import datetime
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from pathlib import Path
 from uuid import uuid4
@@ -11,6 +11,7 @@ from uuid import uuid4
 from checkreader.app.batch.collator import Collator
 from checkreader.app.batch.export import record_writer, write_records_as_deposit
 from checkreader.app.batch.journal import Earlier, Journal, ReadPage, opened_journal
+from checkreader.app.batch.letters import write_unsent
 from checkreader.app.batch.origin import Origin
 from checkreader.app.batch.workers.job import ModelInfo
 from checkreader.app.inputs.settings import Settings
@@ -48,6 +49,8 @@ class Destination:
             raise UsageError(f"{self.path} exists. Pass --resume to add to it, or --overwrite to replace it.")
         if FORMATS[self.style].needs_bank:
             bank_of(self.settings)
+            if self.queue:
+                raise UsageError("The review store has to know what was sent. Queue the checks, and then use export.")
 
     @property
     def is_file(self) -> bool:
@@ -98,7 +101,7 @@ def opened_results(
             journal = stack.enter_context(opened_journal(to.path))
             earlier = _begin_or_resume(journal, to.path, to, model, options, warn)
             stack.callback(_note_state, journal, to.path)
-        results = Results(to, options, totals, stack.enter_context(_writer(to, options, totals, show)))
+        results = Results(to, options, totals, stack.enter_context(_writer(to, options, totals, journal, show, warn)))
         if journal:
             results.journal, results.earlier, results.run_id = journal, earlier, journal.run_id
         results.put(journal.pages() if journal else [])
@@ -111,20 +114,30 @@ def opened_results(
 
 
 def _writer(
-    to: Destination, options: Options, totals: Totals, show: Callable[[str], object]
+    to: Destination,
+    options: Options,
+    totals: Totals,
+    journal: Journal | None,
+    show: Callable[[str], object],
+    warn: Callable[[str], object],
 ) -> AbstractContextManager[Write]:
-    if to.path and FORMATS[to.style].kind == "deposit":
-        return _deposit_writer(to.path, to.style, to.settings, options.business_date)
+    if to.path and journal and FORMATS[to.style].kind == "deposit":
+        write = (
+            partial(write_unsent, journal=journal, warn=warn)
+            if FORMATS[to.style].needs_bank
+            else write_records_as_deposit
+        )
+        return _at_the_end(partial(write, to.path, to.style, settings=to.settings, day=options.business_date))
     images = ImageFolder(to.images, to.path.parent if to.path else Path()) if to.images else None
     return record_writer(to.path or show, to.style, to.columns, images, totals)
 
 
 @contextmanager
-def _deposit_writer(path: Path, style: str, settings: Settings, day: datetime.date | None) -> Iterator[Write]:
+def _at_the_end(write: Callable[[list[Record]], None]) -> Iterator[Write]:
     """Nothing is written unless the run ends well."""
     records: list[Record] = []
     yield records.append
-    write_records_as_deposit(path, style, records, settings, day)
+    write(records)
 
 
 def _begin_or_resume(
@@ -137,10 +150,10 @@ def _begin_or_resume(
             raise UsageError(f"{path} has no journal beside it, so it cannot be resumed. Choose a new output.")
         journal.begin(uuid4().hex, origin)
         return Earlier()
-    earlier = journal.resume(origin, model.calibration.max_error)
+    earlier = journal.resume(origin, model.calibration.max_error, is_letter := FORMATS[to.style].needs_bank)
     if journal.model != model.name:
         warn(f"The run began with the model {journal.model} and goes on with {model.name}. Each record names its own.")
-    if has_rows and journal.results != _state_of(path):
+    if has_rows and not is_letter and journal.results != _state_of(path):
         names = (path.with_stem(f"{path.stem}.before-resume-{number}") for number in count(1))
         kept = path.rename(next(name for name in names if not name.exists()))
         warn(f"{path} is not as the last run left it, so it is kept as {kept.name} and written anew.")

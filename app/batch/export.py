@@ -16,7 +16,7 @@ from checkreader.app.output.columns import Columns, cells_of
 from checkreader.app.output.deposit import Deposit, Entry, write_deposit
 from checkreader.app.output.pictures import ImageFolder, ScanPictures
 from checkreader.app.output.rows import Result, Target
-from checkreader.app.output.totals import Totals
+from checkreader.app.output.totals import Totals, is_reversed
 from checkreader.app.schema.formats import EXPORT_FORMATS, FORMATS, format_of, load
 from checkreader.app.schema.options import parse_business_date
 from checkreader.app.schema.records import Record
@@ -76,13 +76,9 @@ def write_records_as_deposit(
     with closing(Pages()) as pages:
         pictures = ScanPictures(pages)
         records = [record.model_copy(update={"obstacles": obstacles_of(record)}) for record in records]
-        entries = [
-            Entry(record, partial(pictures.front, record), partial(pictures.back, record))
-            for record in records
-            if "left_out" not in record.obstacles
-        ]
-        facts = repr([(entry.record.fingerprint, entry.amount) for entry in entries])
-        deposit = Deposit(
-            hashlib.sha256(facts.encode()).hexdigest(), path.stem, day or datetime.date.today(), lambda: entries
-        )
+        items = [Entry(each, partial(pictures.front, each), partial(pictures.back, each)) for each in records]
+        entries = [entry for entry in items if "left_out" not in entry.record.obstacles]
+        returns = [entry for entry in items if is_reversed(entry.record)]
+        digest = hashlib.sha256(repr([(entry.record.fingerprint, entry.amount) for entry in entries]).encode())
+        deposit = Deposit(digest.hexdigest(), path.stem, day or datetime.date.today(), lambda: entries, lambda: returns)
         write_deposit(path, style, deposit, settings)

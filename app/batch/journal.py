@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,19 +12,21 @@ from pydantic import TypeAdapter
 
 from checkreader.app.batch.origin import Origin
 from checkreader.app.inputs.folders import stamp_of
-from checkreader.app.inputs.scans import Scan
+from checkreader.app.inputs.scans import File, Scan
 from checkreader.app.output.snapshot import Snapshot
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.records import Record
-from checkreader.app.upgrade.journal import upgrade_journal
+from checkreader.app.upgrade.journal import upgrade_from_1, upgrade_from_2
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _NEW = f"""
 BEGIN;
 DROP TABLE IF EXISTS run;
 DROP TABLE IF EXISTS pages;
+DROP TABLE IF EXISTS sent;
 CREATE TABLE run (id TEXT, model TEXT, options TEXT, results TEXT);
 CREATE TABLE pages (path BLOB, page INTEGER, item INTEGER, stamp TEXT, digest TEXT, error TEXT, records BLOB);
+CREATE TABLE sent (key BLOB);
 PRAGMA user_version = {FORMAT_VERSION};
 """
 # These may go well the next time although the file is the same.
@@ -55,6 +57,12 @@ class Earlier:
     def has_scan(self, scan: Scan) -> bool:
         return bool(self.keys) and _key(*_place(scan), scan.file.stamp) in self.keys
 
+    def has_file(self, file: File) -> bool:
+        return (
+            isinstance(file.content, Path)
+            and _key(os.fsencode(os.path.realpath(file.content)), 1, 1, file.stamp) in self.keys
+        )
+
     def has_page(self, scan: Scan, digest: str) -> bool:
         return bool(self.keys) and _key(*_place(scan), digest) in self.keys
 
@@ -62,6 +70,10 @@ class Earlier:
 def _place(scan: Scan) -> tuple[bytes, int, int]:
     assert isinstance(scan.file.content, Path)
     return os.fsencode(os.path.realpath(scan.file.content)), scan.source.page, scan.source.item
+
+
+def sent_key(record: Record) -> bytes:
+    return _key(str(record.source), record.fingerprint and record.fingerprint.pixels, record.amount.value)
 
 
 def _key(*parts: object) -> bytes:
@@ -80,15 +92,18 @@ class Journal:
                 "INSERT INTO run VALUES (?, ?, ?, '')", (run_id, origin.model, origin.model_dump_json())
             )
 
-    def resume(self, origin: Origin, max_error: float) -> Earlier:
+    def resume(self, origin: Origin, max_error: float, is_letter: bool) -> Earlier:
         """Returns what was read, less the failures that are worth another try. `max_error` is the model's own."""
         if self.version > FORMAT_VERSION:
             raise UsageError(f"The run's journal has format {self.version}, which needs a newer checkreader.")
         if self.version == 1:
-            upgrade_journal(self._database, origin, max_error)
-            self.version = FORMAT_VERSION
+            upgrade_from_1(self._database, origin, max_error)
         (began,) = self._database.execute("SELECT options FROM run").fetchone()
         origin.check_resumes(Origin.model_validate_json(began), max_error)
+        if self.version < FORMAT_VERSION:
+            written = self.pages() if is_letter and self.results else ()
+            upgrade_from_2(self._database, [sent_key(record) for page in written for record in page])
+            self.version = FORMAT_VERSION
         failures = self._database.execute("SELECT rowid, path, stamp, error FROM pages WHERE error IS NOT NULL")
         with self._database:
             for number, path, stamp, error in failures.fetchall():
@@ -114,6 +129,14 @@ class Journal:
         """Stores the pages with the result file's state, by which a later run can tell that someone has edited it."""
         with self._database:
             self._database.execute("UPDATE run SET results = ?", (results,))
+
+    def sent(self) -> set[bytes]:
+        """Returns the keys of the checks that are in a cash letter."""
+        return {key for (key,) in self._database.execute("SELECT key FROM sent")}
+
+    def note_sent(self, records: Iterable[Record]) -> None:
+        with self._database:
+            self._database.executemany("INSERT INTO sent VALUES (?)", ((sent_key(each),) for each in records))
 
     @property
     def run_id(self) -> str:

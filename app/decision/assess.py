@@ -24,6 +24,7 @@ class Review(NamedTuple):
     verdict: Literal["confirmed", "rejected"] | None = None
     keyed: Mapping[str, str | None] = {}
     is_sampled: bool = False  # drawn at random, so it waits for a verdict
+    waived: Collection[str] = ()
 
 
 _NO_REVIEW = Review()
@@ -61,6 +62,7 @@ def assess(
         final.reasons += [f"unsure_{name}" for name in options.require if not _is_sure(final, name)]
     final.messages = [explained(reason, final) for reason in final.reasons]
     final.status = _status(final, review)
+    final.waived = [flag for flag in final.flags if flag in review.waived]
     final.obstacles = obstacles_of(final)
     return final
 

@@ -47,6 +47,9 @@ class Traces(NamedTuple):
             return "twin"
         return "same_serial" if self.final.reuses_serial_of(other.final) else None
 
+    def hashed(self) -> "Traces":
+        return Traces(self.final.hashed(), self.as_read.hashed())
+
     def duplicate_keys(self) -> set[tuple[str, str]]:
         return {pair for identity in self.identities for pair in identity.duplicate_keys()}
 

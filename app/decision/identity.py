@@ -1,5 +1,6 @@
 """What tells one check from another, and whether two records are of the same. Any field may be unread or misread."""
 
+import hashlib
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -21,6 +22,9 @@ class Readings:
     def agree(self, other: "Readings") -> bool:
         return not set(self.values).isdisjoint(other.values)
 
+    def hashed(self) -> "Readings":
+        return Readings(tuple(map(hash_of, self.values)), self.is_sure)
+
     def differ(self, other: "Readings") -> bool:
         return self.is_sure and other.is_sure and not self.agree(other)
 
@@ -36,6 +40,7 @@ class Identity:
     is_numbered: bool  # the line has the check's own serial, so no other check should have that line
     serial: str | None  # with its bank and account, if all are likely right
     picture: Fingerprint | None
+    is_hashed: bool = False
 
     @classmethod
     def of(cls, record: Record) -> "Identity":
@@ -60,6 +65,14 @@ class Identity:
             record.fingerprint if is_check else None,
         )
 
+    def hashed(self) -> "Identity":
+        """Returns one that holds no account, name or amount, and can still be compared with another such."""
+        amount, payer, serial = (text and hash_of(text) for text in (self.amount, self.payer, self.serial))
+        lines, numbers, dates = self.lines.hashed(), self.numbers.hashed(), self.dates.hashed()
+        return Identity(
+            self.kind, amount, lines, numbers, dates, payer or "", self.is_numbered, serial, self.picture, True
+        )
+
     def is_same_check(self, other: "Identity") -> bool:
         if self.kind != other.kind:
             return False
@@ -76,7 +89,7 @@ class Identity:
         payers = SequenceMatcher(None, self.payer, other.payer).ratio() if self.payer and other.payer else None
         if self.lines.differ(other.lines):  # an account may be misread, however sure the reader is of it
             return same_number and same_date and (payers or 0) >= _SAME_NAME
-        if payers is not None and payers < _OTHER_NAME:
+        if payers is not None and payers < _OTHER_NAME and not self.is_hashed:  # one misread letter changes a hash
             return False
         if self.numbers.values and other.numbers.values:
             return same_number and (alike or (payers or 0) >= _SAME_NAME)
@@ -97,6 +110,10 @@ class Identity:
         kinds = [("whole", "part")] if lines and numbers else [("part", "part"), ("part", "whole")]
         by_date = [(f"{amount} {date} {own}", f"{amount} {date} {sought}") for date in dates for own, sought in kinds]
         return [(key, key) for key in keys if key] + by_date
+
+
+def hash_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def _values(field: FieldResult | None) -> tuple[str, ...]:

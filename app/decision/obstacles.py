@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from checkreader.app.grammars.micr_parts import is_routing_number
 from checkreader.app.schema.flags import FLAGS
-from checkreader.app.schema.records import Record, fields_read
+from checkreader.app.schema.records import Record
 
 MOST_CENTS = 10**10 - 1
 _AUXILIARY, _ON_US = 15, 20
@@ -36,10 +36,12 @@ def obstacles_of(record: Record) -> list[str]:
         return [*found, "foreign"]
     if record.country not in ("us", None) or record.currency not in ("USD", None):
         return [*found, "not_american"]
-    keyed = {name for name, result in fields_read(record.fields).items() if result.confidence == 1}
-    blocking = [flag for flag in record.flags if FLAGS[flag].blocks and FLAGS[flag].field not in keyed]
+    blocking = [
+        flag for flag in record.flags if FLAGS[flag].blocks and not (FLAGS[flag].asks and flag in record.waived)
+    ]
     found += _faults_of_the_line(record, [flag for flag in blocking if FLAGS[flag].field == "micr"])[:1]
     found += [flag for flag in blocking if FLAGS[flag].field != "micr"]
+    found += ["blank_image"] * bool(record.error or record.endorsed is False)  # as of a slip that was taken for a back
     return found + ["no_back"] * (not record.back) + ["large_amount"] * (cents > MOST_CENTS)
 
 
@@ -57,7 +59,9 @@ def _faults_of_the_line(record: Record, flags: list[str]) -> list[str]:
     except ValueError as error:
         return [str(error)]
     micr = record.fields.micr
-    return flags + ([] if micr and (micr.accepted or micr.confidence == 1) else ["unsure_micr"])
+    if micr and micr.confidence == 1:  # a person has keyed it
+        return []
+    return flags + ["unsure_micr"] * (not (micr and micr.accepted))
 
 
 def _line_from_a_letter(record: Record) -> X9Line | None:

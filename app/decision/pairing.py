@@ -1,15 +1,17 @@
-"""Which check a back, a coupon or a stub belongs to, by the order in which they were scanned."""
+"""Which check a back, a coupon or a stub belongs to: one of its own file first, by the order of scanning."""
 
 import math
 from collections.abc import Sequence
+from itertools import chain, takewhile
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
 from checkreader.app.inputs.folders import side_in
-from checkreader.app.schema.records import Back, Enclosure, Record, Source, is_whole_check
+from checkreader.app.schema.records import Back, Enclosure, OtherSlip, Record, Source, is_whole_check
 
-Role = Literal["item", "back", "enclosure", "spare"]  # a spare is the back of no check
+# A spare is the blank side of a coupon or a ticket. What is unpaired leaves its check again, and becomes an item.
+Role = Literal["item", "back", "enclosure", "spare", "unpaired"]
 _MOST_WAITING = 20  # coupons in a row
 _SAME_SHAPE = 0.15
 
@@ -34,26 +36,79 @@ class _Front(BaseModel):
     shape: float | None
 
 
+class _File(BaseModel):
+    """What is known of the file whose pages are coming."""
+
+    path: str | None = None
+    checks: int = 0
+    lead: list[list[Scanned]] = []  # its first pages, until it shows whether it has a check of its own
+    coupons_first: bool = False
+    backs_first: bool = False  # then its order is no guide, as its first back may be the last file's
+    first_back: Scanned | None = None
+
+
 class Feed(BaseModel):
     """What the pages so far mean for the next one. The review store keeps it between uploads."""
 
+    file: _File = _File()
     fronts: list[_Front] = []  # of the last page, that have no back yet
+    is_stack: bool = False  # the page before that was of fronts too
+    in_doubt: list[tuple[Scanned, _Front]] = []  # the backs that came right after such a stack
     last_check: str | None = None  # unless another item has come since
     has_check: bool = False
-    is_after_coupon: bool = False
+    last_slip: OtherSlip | None = None
     coupons_first: bool = False  # it began with one, so each coupon goes with the check after it
     waiting: list[Scanned] = []
 
+    @property
+    def open_checks(self) -> set[str | None]:
+        """The keys of the checks that may yet gain or lose a slip."""
+        return {self.last_check, *(front.key for front in (*self.fronts, *(front for _, front in self.in_doubt)))}
+
     def place(self, page: Sequence[Scanned]) -> list[Placement]:
-        """Returns a place for each of the page's slips that has one yet, and for coupons that waited."""
-        fronts, self.fronts = self.fronts, []
-        if len(fronts) == len(page) and all(map(_is_back_of, page, fronts)):
-            return [Placement(slip, "back", front.key) for slip, front in zip(page, fronts, strict=True)]
-        return [placement for slip in page for placement in self._place(slip)]
+        """Returns a place for each of the page's slips that has one yet, and for those that waited."""
+        source = page[0].record.source
+        is_new_file = source.path != self.file.path or (source.page == 1 and not source.x9)
+        placed, self.file.path = self.end_file() if is_new_file else [], source.path
+        file, checks = self.file, sum(is_whole_check(slip.record) for slip in page)
+        may_wait = not (file.checks or checks or source.x9) and all(slip.record.looks_like for slip in page)
+        if may_wait and len(file.lead) < _MOST_WAITING:
+            file.lead.append(list(page))
+            return placed
+        pages, file.lead = [*file.lead, page], []
+        if checks and not file.checks:
+            before = [slip.record.looks_like for slip in takewhile(_is_no_check, chain.from_iterable(pages))]
+            file.coupons_first, file.backs_first = "coupon" in before, before[:1] == ["back"]
+            self.fronts, self.in_doubt, self.last_check = self.fronts * (not before), [], None
+        file.checks += checks
+        return placed + [placement for each in pages for placement in self._place_page(each)]
+
+    def end_file(self) -> list[Placement]:
+        """Places what waited for a check of its own file."""
+        placed = [placement for page in self.file.lead for placement in self._place_page(page)]
+        if back := self.file.first_back:
+            is_pair = self.file.checks == 1 and self.fronts
+            placed.append(Placement(back, "back", self.fronts.pop().key) if is_pair else Placement(back, "item"))
+        self.file = _File()
+        return placed
+
+    def forget_checks(self) -> None:
+        """Lets nothing that comes from now on join a check that came before."""
+        self.fronts, self.in_doubt, self.last_check = [], [], None
+
+    def _place_page(self, page: Sequence[Scanned]) -> list[Placement]:
+        fronts, doubts, was_stack = self.fronts, self.in_doubt, self.is_stack
+        self.fronts, self.in_doubt, self.is_stack = [], [], bool(fronts)
+        if len(fronts) == len(page) and all(map(_is_back_of, page, fronts)) and not self.file.backs_first:
+            pairs, self.last_slip, self.is_stack = list(zip(page, fronts, strict=True)), "back", False
+            self.in_doubt = [pair for pair in pairs if was_stack and not _are_named_alike(*pair)]
+            return [Placement(slip, "back", front.key) for slip, front in pairs]
+        # Several fronts and then several backs are in the same order or in the reverse, which only a person can tell.
+        unpaired = [Placement(slip, "unpaired", front.key) for slip, front in doubts if _may_be_back_of(page[0], front)]
+        return unpaired + [placement for slip in page for placement in self._place(slip)]
 
     def _place(self, slip: Scanned) -> list[Placement]:
-        record, is_after_coupon = slip.record, self.is_after_coupon
-        self.is_after_coupon = record.looks_like == "coupon"
+        record, last_slip, self.last_slip = slip.record, self.last_slip, slip.record.looks_like
         if record.source.x9:  # it has its own back, and whatever its front shows is an item
             return self._apart(slip)
         if is_whole_check(record):
@@ -61,12 +116,18 @@ class Feed(BaseModel):
             enclosed = [Placement(coupon, "enclosure", slip.key) for coupon in self.waiting]
             self.last_check, self.has_check, self.waiting = slip.key, True, []
             return [Placement(slip, "item"), *enclosed]
-        if record.looks_like == "back" and self.fronts:  # both sides are on one page
+        is_back = record.looks_like == "back"
+        if is_back and self.file.backs_first and not self.file.first_back:
+            self.file.first_back = slip
+            return []
+        if is_back and self.fronts and not self.file.backs_first:  # both sides are on one page
             return [Placement(slip, "back", self.fronts.pop(0).key)]
-        is_printed_back = is_after_coupon and (record.looks_like == "other" or record.endorsed)
-        if record.looks_like == "coupon" or is_printed_back:
+        if record.looks_like == "coupon" or (
+            last_slip == "coupon" and (record.looks_like == "other" or record.endorsed)
+        ):
             return self._enclose(slip)
-        return [Placement(slip, "spare")] if record.looks_like == "back" else self._apart(slip)
+        is_spare = is_back and not record.endorsed and last_slip not in (None, "back")
+        return [Placement(slip, "spare")] if is_spare else self._apart(slip)
 
     def _apart(self, slip: Scanned) -> list[Placement]:
         """No coupon reaches across an item, which may be its own check that could not be read."""
@@ -75,15 +136,17 @@ class Feed(BaseModel):
 
     def _enclose(self, slip: Scanned) -> list[Placement]:
         self.coupons_first |= not self.has_check
-        if not self.coupons_first or self.fronts:
+        if self.fronts or not (self.file.coupons_first if self.file.checks else self.coupons_first):
             return [Placement(slip, "enclosure", self.last_check) if self.last_check else Placement(slip, "item")]
         self.waiting.append(slip)
         return [Placement(self.waiting.pop(0), "item")] if len(self.waiting) > _MOST_WAITING else []
 
 
 def attach(check: Record, slip: Record, role: Role) -> None:
-    """Gives a check its back, or one more enclosure."""
-    if role == "enclosure":
+    """Gives a check its back, or one more enclosure, or takes its back away."""
+    if role == "unpaired":
+        check.back = None
+    elif role == "enclosure":
         check.enclosures = [*check.enclosures, Enclosure(source=slip.source, polygon=slip.polygon)]
     else:
         check.back = Back(source=slip.source, polygon=slip.polygon, endorsed=slip.endorsed)
@@ -101,13 +164,28 @@ def is_same_shape(first: float | None, second: float | None) -> bool:
     return bool(first and second and abs(math.log(first / second)) < _SAME_SHAPE)
 
 
-def _is_back_of(slip: Scanned, front: _Front) -> bool:
+def _is_no_check(slip: Scanned) -> bool:
+    return not is_whole_check(slip.record)
+
+
+def _may_be_back_of(slip: Scanned, front: _Front) -> bool:
     """A back that the reader does not know for one has at least its front's shape."""
-    record, source = slip.record, slip.record.source
+    record = slip.record
     fits = record.looks_like == "other" and is_same_shape(shape_of(record.polygon), front.shape)
-    if source.x9 or not (fits or record.looks_like == "back"):
-        return False
+    return not record.source.x9 and (fits or record.looks_like == "back")
+
+
+def _is_back_of(slip: Scanned, front: _Front) -> bool:
+    source = slip.record.source
     if source.page > 1:
-        return (source.path, source.page) == (front.source.path, front.source.page + 1)
-    (stem, side), (front_stem, front_side) = side_in(source.path), side_in(front.source.path)
-    return side != "back" or front_side != "front" or stem == front_stem
+        follows = (source.path, source.page) == (front.source.path, front.source.page + 1)
+    else:
+        sides = side_in(source.path)[1], side_in(front.source.path)[1]
+        follows = sides != ("back", "front") or _are_named_alike(slip, front)
+    return follows and _may_be_back_of(slip, front)
+
+
+def _are_named_alike(slip: Scanned, front: _Front) -> bool:
+    """Whether the files are such as `7-back` and `7-front`. One of several pages may hold a whole stack."""
+    (stem, side), source = side_in(slip.record.source.path), front.source
+    return side == "back" and source.page == 1 and side_in(source.path) == (stem, "front")

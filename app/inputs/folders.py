@@ -15,7 +15,7 @@ from checkreader.app.schema.errors import InputError
 _NOT_SCANS = {
     ".csv", ".tsv", ".txt", ".md", ".json", ".jsonl", ".html", ".xml", ".xlsx", ".log", ".ini", ".db", ".toml", ".iif",
 }  # fmt: skip
-_SIDE = re.compile(r"(?<![a-z])(?:(front|recto)|back|rear|verso)(?![a-z])|(?<=[\d _.-])(?:(f)|b|r)$")
+SIDE = re.compile(r"(?<![a-z])(?:(front|recto)|back|rear|verso)(?![a-z])|(?<=[\d _.-])(?:(f)|b|r)$")
 
 
 def scan_files(
@@ -66,7 +66,7 @@ def fronts_first(files: Iterable[File]) -> list[File]:
 def side_in(name: str | None) -> tuple[str, str | None]:
     """Returns a file's path without its suffix and the side that its name tells, and that side."""
     path = PurePath(name or "")
-    if not (found := _SIDE.search(stem := path.stem.lower())):
+    if not (found := SIDE.search(stem := path.stem.lower())):
         return str(path), None
     return str(path.parent / (stem[: found.start()] + stem[found.end() :])), "front" if any(found.groups()) else "back"
 

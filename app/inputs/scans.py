@@ -79,6 +79,7 @@ def _of_cash_item(file: File, number: int, item: CashItem | InputError, progress
     keyed = CashLetterItem(
         kind=item.kind,
         sequence=item.sequence,
+        return_reason=item.return_reason,
         amount=item.amount,
         routing=item.routing,
         on_us=item.on_us,

@@ -7,9 +7,18 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
 from checkreader.app.grammars.micr_parts import is_routing_number
 from checkreader.app.inputs.table_files import entries_of
@@ -28,7 +37,7 @@ PATH_OPTIONS = (
 OPTIONS = (
     *USAGES, *PATH_OPTIONS, "format", "overwrite", "resume", "expect_total", "expect_count", "device", "workers", "ray",
     "timeout", "queue", "review_share", "columns", "batch", "host", "port", "allow_anonymous", "retention_days",
-    "request_timeout", "page", "item", "minutes", "passes", "force", "seed",
+    "request_timeout", "page", "item", "minutes", "passes", "force", "seed", "resend",
 )
 # fmt: on
 
@@ -74,9 +83,22 @@ class Bank(BaseModel):
     standard: Annotated[Literal["x9.37", "x9.100-187"], _ANY_CASE] = "x9.37"
     deposit_account: Annotated[_Digits, AfterValidator(_account)] | None = None
     deposit_routing: Annotated[_Digits, AfterValidator(_nine_digits)] | None = None
-    credit_in_bundle: bool = False
+    credit_in_bundle: bool = True
+    credit_code: Annotated[_Digits, StringConstraints(pattern="^[0-9]{1,6}$")] | None = None  # a transaction code
+    credit_is_item: bool = False
+    virtual_endorsement: bool = False  # the bank endorses the images, so a blank back is no obstacle
     return_routing: _Routing | None = None
     test: bool = False
+
+    @model_validator(mode="after")
+    def _credit_fits(self) -> Self:
+        if len(self.credit_on_us) > 20:
+            raise ValueError("deposit_account and credit_code may have 19 characters together")
+        return self
+
+    @property
+    def credit_on_us(self) -> str:
+        return f"{self.deposit_account}/{self.credit_code or ''}"
 
 
 class Books(BaseModel):
@@ -136,7 +158,7 @@ def _settings_of(content: Mapping[str, Any], folder: Path, place: str) -> Settin
         return Settings.model_validate(tables | {"options": options})
     except ValidationError as error:
         first = max(error.errors(), key=lambda each: each["type"] == "extra_forbidden")
-        table, key = map(str, first["loc"][:2])
+        table, key, *_ = *map(str, first["loc"]), "the credit"
         known = (Bank if table == "bank" else Books).model_fields
         causes = {"extra_forbidden": f"there is no such setting.{_hint(key, list(known))}", "missing": "it is missing."}
         cause = causes.get(first["type"], first["msg"].removeprefix("Value error, ") + ".")

@@ -25,12 +25,24 @@ _AMOUNT_FIRST = {
 _LONG_CREDIT, _LONG_CREDIT_BYTES = {**_AFTER_USAGE, "cents": (49, 62), "sequence": (63, 77)}, 84
 _ITEMS: dict[str, tuple[str, list[Layout]]] = {
     "25": ("check", [_AS_A_CHECK]),
-    "31": ("return", [{"routing": (3, 11), "on_us": (12, 31), "cents": (32, 41), "sequence": (54, 68)}]),
+    "31": (
+        "return",
+        [{"routing": (3, 11), "on_us": (12, 31), "cents": (32, 41), "reason": (42, 42), "sequence": (54, 68)}],
+    ),
     "61": ("credit", [_AS_A_CHECK, _AFTER_USAGE, _AMOUNT_FIRST]),
     "62": ("credit", [{**_MICR, "cents": (48, 61), "sequence": (62, 76)}]),
 }
 _ROUTING = "[0-9]{9}|[0-9]{5}-[0-9]{3}"
 _PARTIAL_VIEW = "The item's only image of its front is marked as a partial view."
+_RETURN_REASONS = {
+    "A": "Not sufficient funds", "B": "Uncollected funds", "C": "Payment stopped", "D": "Account closed",
+    "E": "Account not found", "F": "Account frozen", "G": "Stale date", "H": "Post-dated", "I": "Endorsement missing",
+    "J": "Endorsement irregular", "K": "Signature missing", "L": "Signature irregular", "M": "Not negotiable",
+    "N": "Altered or counterfeit", "O": "Cannot be processed", "P": "Over its limit", "Q": "Not authorized",
+    "R": "Wrong bank", "S": "Refer to maker", "T": "May not be presented again", "U": "Unusable image",
+    "V": "Image fails a security check", "W": "Amount unclear", "X": "Refer to image", "Y": "Presented twice",
+    "Z": "Forgery",
+}  # fmt: skip
 
 
 @dataclass
@@ -43,6 +55,7 @@ class CashItem:
     on_us: str
     auxiliary: str = ""
     code: str = ""
+    reason: str = ""  # a return's code
     front: Span | None = None
     back: Span | None = None
     warnings: list[str] = field(default_factory=list)
@@ -50,6 +63,10 @@ class CashItem:
     @property
     def amount(self) -> str | None:
         return money_text(int(self.cents)) if re.fullmatch("[0-9]+", self.cents) else None
+
+    @property
+    def return_reason(self) -> str:
+        return _RETURN_REASONS.get(self.reason, f"Reason {self.reason}") if self.reason.isalnum() else ""
 
     @property
     def micr_digits(self) -> str | None:

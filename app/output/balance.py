@@ -55,8 +55,13 @@ class Explanation(NamedTuple):
     entries: tuple[int, ...] = ()  # the positions of those that it names
 
 
-def explanations(entries: Sequence[Entry], needed: Decimal) -> list[Explanation]:
-    """The likeliest ways to change the total by `needed`: one check's other reading, or else two."""
+def explanations(entries: Sequence[Entry], needed: Decimal, missing: int = 0) -> list[Explanation]:
+    """The likeliest ways to change the total by `needed`: one check's other reading, or else two.
+
+    If the slip's count is off the same way, by `missing` checks, no other reading would mend that.
+    """
+    if missing * needed > 0:
+        return _by_count(entries, needed, missing)
     changes: dict[Decimal, list[_Change]] = defaultdict(list)
     for number, entry in enumerate(entries):
         for difference, chance, text in _changes(entry):
@@ -75,6 +80,20 @@ def explanations(entries: Sequence[Entry], needed: Decimal) -> list[Explanation]
         more = [f"{len(unread) - _MOST_SHOWN} more"] if len(unread) > _MOST_SHOWN else []
         found.append(Explanation(f"No amount was read in: {'; '.join(places + more)}.", tuple(unread[:_MOST_SHOWN])))
     return found
+
+
+def _by_count(entries: Sequence[Entry], needed: Decimal, missing: int) -> list[Explanation]:
+    subject = (
+        f"A check of {abs(needed):.2f} is"
+        if abs(missing) == 1
+        else f"{abs(missing)} checks of {abs(needed):.2f} together are"
+    )
+    found = [Explanation(f"{subject} {'missing' if missing > 0 else 'not on the slip'}.")]
+    for number, entry in enumerate(entries):
+        if abs(missing) == 1 and entry.amount == abs(needed) and entry.counted == (missing < 0):
+            *_, (_, _, text) = _changes(entry)
+            found.append(Explanation(f"It would balance if {text}.", (number,)))
+    return found[: _MOST_SHOWN + 1]
 
 
 def _changes(entry: Entry) -> Iterator[tuple[Decimal, float, str]]:

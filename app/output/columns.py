@@ -20,12 +20,21 @@ FIRST_COLUMNS = (
 )  # fmt: skip
 LATER_COLUMNS = (
     *LATER_FIELDS[:2], "payer_id", "payer_name", "payer_matched_by", "payer_offers", "back", "endorsed", "image",
-    "model", *LATER_FIELDS[2:],
+    "model", "obstacles", "return_reason", *LATER_FIELDS[2:],
 )  # fmt: skip
 COLUMNS = (*FIRST_COLUMNS, *LATER_COLUMNS)
 _OF_REVIEW = ("state", "reviewed_by", "reviewed_at", "value_as_read", "batch", "id")
 # Those of the review store. One list of columns may serve both, so `read` knows these too, and leaves them blank.
-REVIEWED_COLUMNS = (*FIRST_COLUMNS, *_OF_REVIEW, *LATER_COLUMNS[:2], "fund", "note", *LATER_COLUMNS[2:])
+REVIEWED_COLUMNS = (
+    *FIRST_COLUMNS,
+    *_OF_REVIEW,
+    *LATER_COLUMNS[:2],
+    "fund",
+    "note",
+    *LATER_COLUMNS[2:],
+    "sent_in",
+    "return_of",
+)
 _OTHER_NAMES = {"amount": "value"}
 
 
@@ -90,6 +99,8 @@ def cells_of(record: Record) -> dict[str, object]:
         "reasons": " ".join(record.reasons),
         "flags": " ".join(record.flags),
         "message": " ".join([*record.messages, *warnings_of(record.source)]),
+        "obstacles": " ".join(record.obstacles),
+        "return_reason": x9 and x9.return_reason,
         "x9_kind": x9 and x9.kind,
         "x9_sequence": x9 and x9.sequence,
         "x9_amount": x9 and typed_cell("amount", x9.amount),

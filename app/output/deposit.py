@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
+from string import ascii_uppercase, digits
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field
@@ -47,11 +48,16 @@ class Entry:
 
     @property
     def amount(self) -> Decimal:
-        return Decimal(self.record.amount.value or 0)
+        return row_of(self.record).total
 
     @property
     def parts(self) -> Sequence[Part]:
         return self.splits or [Part(fund=self.fund, amount=f"{self.amount:.2f}")]
+
+    @property
+    def why_returned(self) -> str:
+        reason = self.record.source.x9 and self.record.source.x9.return_reason
+        return f"Returned check: {reason}" if reason else "Returned check"
 
     def text_of(self, name: str) -> str:
         field = getattr(self.record.fields, name)
@@ -70,11 +76,29 @@ class Entry:
         return Obstacle(id=self.id, place=printable(str(self.record.source)), cause=cause, field=field, code=code)
 
 
+class LetterNumbers(NamedTuple):
+    """What tells one cash letter from all others."""
+
+    id: str  # eight characters
+    created: datetime.datetime
+    modifier: str  # tells apart the files of one minute
+    first_sequence: int
+
+    @classmethod
+    def of(cls, number: int, created: datetime.datetime) -> "LetterNumbers":
+        """Two that differ in a number of 32 bits have other ids, and room for a million sequence numbers each."""
+        modifier = (ascii_uppercase + digits)[created.second // 2]
+        return cls(f"{number:08X}", created, modifier, (10**8 + number % (9 * 10**8)) * 10**6)
+
+
 class Deposit(NamedTuple):
     id: str  # hexadecimal
     name: str
     date: datetime.date
     entries: Callable[[], Iterable[Entry]]  # what is counted, and what may yet be
+    returns: Callable[[], Iterable[Entry]] = tuple  # each with the payer and the funds of its original
+    numbers: LetterNumbers | None = None
+    written_before: str = ""  # a sentence, if this file for the books was
 
     def counted(self) -> Iterator[Entry]:
         return (entry for entry in self.entries() if entry.is_counted)
@@ -97,19 +121,20 @@ def bank_of(settings: Settings) -> Bank:
     return settings.bank
 
 
-def obstacles_to(deposit: Deposit, style: str) -> list[Obstacle]:
+def obstacles_to(deposit: Deposit, style: str, settings: Settings) -> list[Obstacle]:
     """Returns what keeps the file from being written, as far as that shows without the pictures."""
     finder = FORMATS[style].obstacles
-    return list(load(finder)(deposit)) if finder else []
+    return list(load(finder)(deposit, settings)) if finder else []
 
 
 def write_deposit(path: Path, style: str, deposit: Deposit, settings: Settings) -> None:
     """Writes the file whole or not at all. Raises UnfitError with every item that is in the way."""
     if FORMATS[style].needs_bank:
         bank_of(settings)
-    if found := obstacles_to(deposit, style):
+    if found := obstacles_to(deposit, style, settings):
         raise UnfitError(found)
-    if FORMATS[style].obstacles and next(deposit.counted(), None) is None:
+    has_reversals = not FORMATS[style].needs_bank and any(deposit.returns())
+    if FORMATS[style].obstacles and not (has_reversals or any(deposit.counted())):
         raise UnfitError(["The deposit has no checks."])
     with atomically(path) as partial, partial.open("wb") as file:
         load(FORMATS[style].writer)(file, deposit, settings)

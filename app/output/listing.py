@@ -4,23 +4,20 @@ import io
 from collections import Counter, defaultdict
 from contextlib import suppress
 from decimal import Decimal
-from functools import cache
-from importlib.resources import files
 from typing import BinaryIO
 
 from reportlab.lib.pagesizes import letter
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
-from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
 from checkreader.app.inputs.settings import Settings
 from checkreader.app.inputs.typed import printable
 from checkreader.app.output.deposit import Deposit, Entry
+from checkreader.app.output.fonts import BOLD, PLAIN, register_fonts, runs_of
 from checkreader.app.output.snapshot import as_jpeg
 from checkreader.app.schema.errors import InputError
 
-_PLAIN, _BOLD = "DejaVuSans", "DejaVuSans-Bold"
 # In points. The columns are a number, the picture, the payer, the check's number, its date and its amount.
 _LEFT, _PICTURE, _PAYER, _NUMBER, _DATE, _RIGHT = 40, 66, 196, 372, 430, 572
 _TOP, _BOTTOM, _LINE, _SIZE = 752, 48, 12, 8.5
@@ -31,7 +28,7 @@ class _Listing:
     """It draws on the canvas itself, since ReportLab's paragraphs would take a name for markup."""
 
     def __init__(self, file: BinaryIO, deposit: Deposit, depositor: str) -> None:
-        self._canvas = Canvas(file, pagesize=letter, initialFontName=_PLAIN)
+        self._canvas = Canvas(file, pagesize=letter, initialFontName=PLAIN)
         self._canvas.setTitle(title := printable(f"Deposit of {deposit.date}: {deposit.name}"))
         self._title, self._depositor, self._y = title, depositor, 0.0
 
@@ -48,17 +45,17 @@ class _Listing:
                 picture, _PICTURE, self._y - 4 - _PICTURE_SIZE[1], *_PICTURE_SIZE, preserveAspectRatio=True, anchor="nw"
             )
         self._text(_LEFT, y, str(number or ""), _PICTURE)
-        self._text(_PAYER, y, payer, _NUMBER, _BOLD)
+        self._text(_PAYER, y, payer, _NUMBER, BOLD)
         self._text(_NUMBER, y, entry.text_of("check_number"), _DATE)
         self._text(_DATE, y, entry.text_of("date"), _RIGHT)
-        self._right(y, f"{entry.amount:,.2f} {record.currency or ''}".strip() if record.amount.value else "", _BOLD)
+        self._right(y, f"{entry.amount:,.2f} {record.currency or ''}".strip() if record.amount.value else "", BOLD)
         self._right(y - _LINE, "" if entry.is_decided else doubt)
         for row, detail in enumerate(details, 1):
             self._text(_PAYER, y - row * _LINE, detail, _DATE + 60)
         self._y -= height
         self._rule()
 
-    def add_line(self, words: str, figure: str = "", font: str = _PLAIN) -> None:
+    def add_line(self, words: str, figure: str = "", font: str = PLAIN) -> None:
         self._make_room(1.4 * _LINE, has_columns=False)
         self._y -= 1.4 * _LINE
         self._text(_PAYER if figure else _LEFT, self._y, words, _DATE + 40 if figure else _RIGHT, font)
@@ -72,7 +69,7 @@ class _Listing:
             return
         if self._y:
             self._canvas.showPage()
-        self._text(_LEFT, _TOP, self._title, _RIGHT - 50, _BOLD, 12)
+        self._text(_LEFT, _TOP, self._title, _RIGHT - 50, BOLD, 12)
         self._right(_TOP, f"Page {self._canvas.getPageNumber()}")
         self._text(_LEFT, _TOP - 16, self._depositor, _RIGHT)
         self._y = _TOP - 42
@@ -82,14 +79,16 @@ class _Listing:
             self._right(self._y + 4, "Amount")
         self._rule()
 
-    def _text(self, x: float, y: float, text: str, end: float, font: str = _PLAIN, size: float = _SIZE) -> None:
+    def _text(self, x: float, y: float, text: str, end: float, font: str = PLAIN, size: float = _SIZE) -> None:
         text = printable(text)[:200]
-        while stringWidth(text, font, size) > end - x - 4:
+        while sum(stringWidth(run, own, size) for own, run in runs_of(text, font)) > end - x - 4:
             text = text.rstrip("…")[:-1] + "…"
-        self._canvas.setFont(font, size)
-        self._canvas.drawString(x, y, text)
+        for own, run in runs_of(text, font):
+            self._canvas.setFont(own, size)
+            self._canvas.drawString(x, y, run)
+            x += stringWidth(run, own, size)
 
-    def _right(self, y: float, text: str, font: str = _PLAIN) -> None:
+    def _right(self, y: float, text: str, font: str = PLAIN) -> None:
         self._canvas.setFont(font, _SIZE)
         self._canvas.drawRightString(_RIGHT, y, text)
 
@@ -100,7 +99,7 @@ class _Listing:
 
 def write_listing(file: BinaryIO, deposit: Deposit, settings: Settings) -> None:
     """An item that is undecided is marked, and so is a total that it makes provisional."""
-    _register_fonts()
+    register_fonts()
     depositor = settings.bank.origin_name if settings.bank else ""
     listing, counts, undecided = _Listing(file, deposit, depositor), Counter[str](), 0
     sums: dict[str, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))  # by currency and fund
@@ -118,10 +117,17 @@ def write_listing(file: BinaryIO, deposit: Deposit, settings: Settings) -> None:
             continue
         for fund, total in sorted(funds.items()) if any(funds) else ():
             listing.add_line(fund or "No fund", f"{total:,.2f} {currency}".strip())
-        listing.add_line(f"Total of {checks}", f"{sum(funds.values()):,.2f} {currency}".strip(), _BOLD)
+        listing.add_line(f"Total of {checks}", f"{sum(funds.values()):,.2f} {currency}".strip(), BOLD)
+    for entry in deposit.returns():
+        payer = entry.record.payer_name or entry.text_of("payer")
+        listing.add_line(
+            " ".join([f"{entry.why_returned}.", payer, entry.text_of("check_number")]), f"{-entry.amount:,.2f}"
+        )
+    if deposit.written_before:
+        listing.add_line(deposit.written_before, font=BOLD)
     if undecided or not counts:
         listing.add_line(
-            f"This is provisional. Undecided items: {undecided:,}." if undecided else "No checks.", font=_BOLD
+            f"This is provisional. Undecided items: {undecided:,}." if undecided else "No checks.", font=BOLD
         )
     listing.save()
 
@@ -130,10 +136,3 @@ def _thumbnail(entry: Entry) -> ImageReader | None:
     with suppress(InputError):
         return ImageReader(io.BytesIO(as_jpeg(entry.front().cut_out(_PICTURE_PIXELS), _QUALITY)))
     return None
-
-
-@cache
-def _register_fonts() -> None:
-    """PDF's own fonts have only Western letters. Matplotlib brings one with most alphabets."""
-    for name in (_PLAIN, _BOLD):
-        registerFont(TTFont(name, str(files("matplotlib") / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf")))

@@ -88,6 +88,11 @@ class Totals:
         totals = {each: sum((self._sums[c, "all checks"] for c in {each, UNKNOWN}), Decimal(0)) for each in known}
         return min(totals.items(), key=lambda pair: abs(pair[1] - expected))
 
+    @property
+    def missing(self) -> int:
+        """How many more checks the slip has."""
+        return 0 if self.expected_count is None else self.expected_count - self._count("all checks")
+
     def rows(self) -> list[Row]:
         keys = [(currency, group) for currency in (*self._currencies(), UNKNOWN) for group in _GROUPS]
         shown = (
@@ -154,4 +159,9 @@ class Totals:
         # A check may have been taken for another country's.
         others = (each for each in (*self.currencies_counted(), FOREIGN) if each != currency)
         entries += [entry.uncounted() for each in others for entry in self._entries[each]]
-        return [explanation.text for explanation in explanations(entries, needed)]
+        return [explanation.text for explanation in explanations(entries, needed, self.missing)]
+
+
+def is_reversed(record: Record) -> bool:
+    """Whether it is a returned check that the books are to take back."""
+    return (row := row_of(record)).group == "returns" and row.total > 0 and not record.duplicate_of

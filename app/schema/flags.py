@@ -12,7 +12,7 @@ class Cause(NamedTuple):
     field: str | None = None  # the one that a person keys to settle it
     refers: bool = True  # unless --allow or --refer-on says otherwise
     vetoes: str | None = None  # the field that is not accepted, however sure its reading is
-    blocks: bool = False  # it keeps the check out of a cash letter until its field is keyed
+    blocks: bool = False  # it keeps the check out of a cash letter, until it is keyed away or, if it asks, waived
     asks: bool = False  # the desk asks before it confirms a check that still has it
     tells_amount: bool = False  # its message gives the amount away
     leave_out_as: LeaveOutAs | None = None  # the reason that the desk offers first
@@ -24,12 +24,12 @@ FLAGS = {
     "amount_mismatch": Cause("The amounts on the check differ.", "amount", vetoes="amount", tells_amount=True),
     "not_a_check": Cause("This does not look like a check.", "amount", leave_out_as="Not a check"),
     "too_complex": Cause("There are too many lines of text to read, or the figures are too speckled."),
-    "unsigned": Cause("No signature was found.", "signature", asks=True, leave_out_as="Void or unsigned"),
+    "unsigned": Cause("No signature was found.", "signature", blocks=True, asks=True, leave_out_as="Void or unsigned"),
     "unexpected_payee": Cause("The payee is not on the list.", "payee"),
     "unexpected_payer": Cause("The payer is not on the list.", "payer", refers=False),
     "bad_routing": Cause("The routing number is not valid as printed.", "micr", refers=False, blocks=True),
-    "post_dated": Cause("The check is dated in the future.", "date", refers=False),
-    "stale_date": Cause("The check is too old.", "date", refers=False),
+    "post_dated": Cause("The check is dated in the future.", "date", refers=False, blocks=True, asks=True),
+    "stale_date": Cause("The check is too old.", "date", refers=False, blocks=True, asks=True),
     "foreign": Cause(
         "This check is from a country that the reader does not know. Look at its currency.", "currency", blocks=True,
     ),
@@ -55,18 +55,19 @@ FLAGS = {
     ),
     "no_payee": Cause("The payee line is blank.", "payee", refers=False),
     "keyed_mismatch": Cause("The check differs from what the cash letter says of it.", "amount", tells_amount=True),
-    "unendorsed": Cause("The back of the check is not endorsed.", refers=False),
+    "unendorsed": Cause("The back of the check is not endorsed.", refers=False, blocks=True, asks=True),
     "unmatched_payer": Cause("No payer of the table was matched.", "payer_id", refers=False),
     "not_issued": Cause(
         "The list of issued checks has none with this number and account, as they were read.",
         "check_number", asks=True,
     ),
     "issue_mismatch": Cause("The check differs from the one that was issued.", "payee", asks=True, tells_amount=True),
-    "duplicate": Cause("The same check was read before.", leave_out_as="Duplicate"),
+    "duplicate": Cause("The same check was read before.", blocks=True, leave_out_as="Duplicate"),
     "serial_reused": Cause("A check with this account and number was read before.", tells_amount=True),
 }
 # fmt: on
 REFERRING_FLAGS = tuple(code for code, flag in FLAGS.items() if flag.refers)
+WAIVABLE_FLAGS = tuple(code for code, flag in FLAGS.items() if flag.blocks and flag.asks)
 INFORMING_FLAGS = tuple(code for code, flag in FLAGS.items() if not flag.refers)
 # Reasons to refer that no option allows. For a crop, "amount" stands for its one field.
 DOUBTS = {
@@ -93,6 +94,7 @@ OBSTACLES = {
     "no_account": Cause("Its MICR line has no whole account number.", "micr"),
     "long_micr": Cause("Its MICR line is too long for a cash letter.", "micr"),
     "unsure_micr": Cause("The MICR line may be misread. Compare it with the check, and confirm it.", "micr"),
+    "blank_image": Cause("Its front is blank, or there is no picture of it.", leave_out_as="To be scanned again"),
     "no_back": Cause("It has no back."),
     "large_amount": Cause("Its amount is too large for a cash letter.", "amount"),
 }

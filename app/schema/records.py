@@ -24,6 +24,7 @@ class CashLetterItem(BaseModel):
     on_us: str
     auxiliary_on_us: str
     processing_code: Annotated[str, _IF_SOME, Field(repr=False)] = ""  # journals know an item by a hash of the rest
+    return_reason: Annotated[str, _IF_SOME, Field(repr=False)] = ""
     business_date: str | None
     warnings: list[str] = []
 
@@ -163,6 +164,7 @@ class Record(BaseModel):
     messages: list[str] = []
     flags: list[str] = []
     obstacles: list[str] = []
+    waived: Annotated[list[str], _IF_SOME] = []  # flags despite which a person has let it go to the bank
     country: str | None = None
     currency: str | None = None
     amount: Amount = Amount()

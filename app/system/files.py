@@ -5,13 +5,17 @@ import tarfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
-    """Yields a path to write to, which replaces `path` only if the block ends well."""
+    """Yields a path to write to, which replaces `path` only if the block ends well.
+
+    Its name is its own, so two writers never share it, and a kill leaves nothing that passes for the file.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.stem}.partial{path.suffix}")
+    partial = path.with_name(f".{uuid4().hex}.partial")
     try:
         yield partial
         partial.replace(path)

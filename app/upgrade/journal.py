@@ -1,4 +1,4 @@
-"""Version 1 of a run's journal. It had a hash for its options, and took a TIFF's thumbnails for pages."""
+"""Older versions of a run's journal. The first had a hash for its options, and took a TIFF's thumbnails for pages."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ _REFERRING = (
 )  # fmt: skip
 
 
-def upgrade_journal(database: sqlite3.Connection, origin: Origin, max_error: float) -> None:
+def upgrade_from_1(database: sqlite3.Connection, origin: Origin, max_error: float) -> None:
     """Brings it to version 2 in one transaction. Raises UsageError unless the run began as `origin` says."""
     run = database.execute
     model, stored_hash = run("SELECT model, options FROM run").fetchone()
@@ -40,6 +40,15 @@ def upgrade_journal(database: sqlite3.Connection, origin: Origin, max_error: flo
                     record["source"]["page"] = new
                 run("UPDATE pages SET page = ?, records = ? WHERE rowid = ?", (new, json.dumps(records), row))
         run("PRAGMA user_version = 2")
+
+
+def upgrade_from_2(database: sqlite3.Connection, sent: list[bytes]) -> None:
+    """Version 2 did not note which checks were in a cash letter. If it wrote one, all that it had read may be."""
+    with database:
+        database.execute("BEGIN")
+        database.execute("CREATE TABLE sent (key BLOB)")
+        database.executemany("INSERT INTO sent VALUES (?)", ((key,) for key in sent))
+        database.execute("PRAGMA user_version = 3")
 
 
 def _hash_of(origin: Origin, max_error: float) -> str:

@@ -3,10 +3,11 @@
 import typer
 
 from checkreader.cli.batch import read
+from checkreader.cli.export import export
 from checkreader.cli.plugging import plug
 from checkreader.cli.pretraining import pretrain, synth
 from checkreader.cli.reading import explain, ocr
-from checkreader.cli.service import export, hash_password, serve
+from checkreader.cli.service import hash_password, serve
 from checkreader.cli.training import calibrate, evaluate, train
 
 cli = typer.Typer(

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from decimal import Decimal
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from checkreader.app.batch.destination import Destination, opened_results
-from checkreader.app.batch.journal import ReadPage
 from checkreader.app.batch.run import started_run
 from checkreader.app.batch.workers.job import JobSettings
 from checkreader.app.batch.workers.process import HeadStart
@@ -26,22 +26,23 @@ from checkreader.app.schema.formats import FORMATS
 from checkreader.app.schema.options import Options
 from checkreader.cli.shared import INTERRUPTED, SOME_FAILED, warn
 
-Store = Callable[[str, ReadPage], ReadPage]  # takes the run's id, and gives the page with its duplicates flagged
+if TYPE_CHECKING:
+    from checkreader.service.store.runs import QueuedRun
 
 
 @contextmanager
 def opened_store(
     place: str | None, review_share: float, paths: list[Path], totals: Totals, options: Options, to: Destination
-) -> Iterator[Store]:
+) -> Iterator["QueuedRun"]:
     from checkreader.service.store.batches import slip_for
     from checkreader.service.store.database import Database
     from checkreader.service.store.intake import Rules
-    from checkreader.service.store.runs import queued_page
+    from checkreader.service.store.runs import QueuedRun
 
     slip = slip_for([path.resolve().name for path in paths], totals.expected_total, totals.expected_count)
     rules = Rules(review_share, options)
     with closing(Database(place)) as database:
-        yield lambda run_id, page: queued_page(database, run_id, slip, rules, to.tables, page)
+        yield QueuedRun(database, slip, rules, to.tables)
 
 
 def run_batch(
@@ -50,7 +51,7 @@ def run_batch(
     workers: WorkerSettings,
     to: Destination,
     totals: Totals,
-    store: Store | None,
+    store: "QueuedRun | None",
     head_start: HeadStart,
 ) -> int:
     way_on = " Pass --resume to go on." if to.is_file else ""
@@ -59,9 +60,15 @@ def run_batch(
         with started_run(files, settings, workers, head_start) as run, _progress(len(files)) as (advance, show):
             warn(run.model.warning(settings.options))
             with opened_results(to, run.model, settings.options, totals, show, warn) as results:
+                if store:
+                    store.begin(
+                        results.run_id, [file.name or "" for file in files if not results.earlier.has_file(file)]
+                    )
                 for page in run.pages(results.earlier, snapshots=to.queue):
-                    results.add(store(results.run_id, page) if store else page)
+                    results.add(store.add(results.run_id, page) if store else page)
                     advance(numbers[id(page.scan.file)] + page.scan.progress, totals.headline())
+                if store:
+                    store.end(results.run_id, [file.name or "" for file in files])
                 totals.finished = True
     except KeyboardInterrupt:
         typer.echo(f"Interrupted after {totals.headline()}.{way_on}", err=True)

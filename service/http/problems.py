@@ -23,7 +23,7 @@ _STATUSES = {
     404: ("not_found",),
     405: ("method_not_allowed",),
     408: ("body_stalled",),
-    409: ("conflict", "duplicate", "last_copy", "closed", "unfit_for_deposit"),
+    409: ("conflict", "duplicate", "last_copy", "closed", "sent", "unfit_for_deposit"),
     413: ("too_large",),
     415: ("unsupported_format", "missing_extra"),
     429: ("too_many_attempts",),

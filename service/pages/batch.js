@@ -63,7 +63,7 @@ class BatchPage {
    */
   drawn = {};
   parts = Object.fromEntries(
-    ["heading", "drop", "failures", "totals", "list"].map((name) => [name, html("div", { class: "stack" })]),
+    ["heading", "drop", "awaited", "failures", "totals", "list"].map((name) => [name, html("div", { class: "stack" })]),
   );
 
   /**
@@ -74,7 +74,7 @@ class BatchPage {
     this.view = view;
     this.path = `v1/batches/${id}`;
     this.slip = new Slip(() => this.refresh());
-    this.downloads = new Downloads(() => this.refresh());
+    this.downloads = new Downloads(id, () => this.#saved());
   }
 
   /** Draws the batch as it is now, and resolves to it. */
@@ -106,6 +106,7 @@ class BatchPage {
         this.view,
         parts.heading,
         parts.drop,
+        parts.awaited,
         parts.failures,
         html("section", { class: "panel columns" }, parts.totals, this.slip.element),
         this.downloads.element,
@@ -116,10 +117,13 @@ class BatchPage {
     const review = parts.heading.querySelector("a");
     if (document.activeElement === document.body) review?.focus({ preventScroll: true });
     this.#draw("drop", closed_at, () => !closed_at && dropZone("Add checks to this batch", () => id));
+    const lacking = isUploading(id) ? [] : batch.awaited_files;
+    this.#draw("awaited", lacking, () => lacking.length && this.#awaited(batch));
     this.#draw("failures", [counts.failed, failures], () => counts.failed && failureList(batch, failures));
     this.#draw("totals", totals, () => totalsTable(batch));
     this.#draw("list", [counts, items, this.state], () => this.#list(batch));
     this.slip.show(batch, isGrowing);
+    this.downloads.show(batch);
   }
 
   /**
@@ -180,6 +184,34 @@ class BatchPage {
     );
   }
 
+  /** @param {Api.WholeBatch} batch */
+  #awaited({ awaited, awaited_files }) {
+    const giveUp = async () => {
+      if (!(await agrees(`Go on without ${counted(awaited, "file")}?`, "Go on without them"))) return;
+      await call("DELETE", `${this.path}/awaited`);
+      await this.refresh();
+    };
+    return html(
+      "section",
+      { class: "panel trouble awaited" },
+      html("h2", {}, `${counted(awaited, "file has", "files have")} not come`),
+      html("p", {}, awaited_files.join(", ")),
+      html(
+        "p",
+        {},
+        "If their upload was cut off, add them again. Until then the batch cannot be closed or downloaded.",
+      ),
+      html("button", { onclick: giveUp }, "Go on without them"),
+    );
+  }
+
+  /** Saves what is typed on the slip. Resolves to the batch, or to null if the slip is wrong. */
+  async #saved() {
+    const isSaved = await this.slip.save();
+    const batch = await this.refresh();
+    return isSaved ? batch : null;
+  }
+
   /** @param {"close" | "reopen"} action */
   async #post(action) {
     await call("POST", `${this.path}/${action}`);
@@ -187,7 +219,9 @@ class BatchPage {
   }
 
   async #close() {
-    const { counts, balance } = await this.refresh();
+    const batch = await this.#saved();
+    if (!batch) return;
+    const { counts, balance } = batch;
     const doubts = [
       counts.waiting && `${counted(counts.waiting, "item waits", "items wait")} for review.`,
       counts.failed && `${counted(counts.failed, "item is", "items are")} unreadable.`,

@@ -35,8 +35,8 @@ export class Decider {
     if (question) return this.#ask(question, () => this.confirm(despiteDuplicate));
     if (sheet.item.group === "duplicates" && !despiteDuplicate)
       return this.#askAboutDuplicate(sheet.item.notes.duplicate);
-    const { values, splits } = answer;
-    this.#decide({ verdict: "confirmed", values, splits, despite_duplicate: despiteDuplicate });
+    const { values, splits, despite } = answer;
+    this.#decide({ verdict: "confirmed", values, splits, despite, despite_duplicate: despiteDuplicate });
   }
 
   /**

@@ -81,9 +81,10 @@ export function notify(text) {
  * Resolves to whether the person agrees.
  * @param {string} question
  * @param {string} words
+ * @param {Child} [more] What is asked for with it
  * @returns {Promise<boolean>}
  */
-export async function agrees(question, words) {
+export async function agrees(question, words, more) {
   const cancel = html("button", { onclick: () => dialog.close("") }, "Cancel");
   const agree = html("button", { class: "primary", onclick: () => dialog.close("yes") }, words);
   /** @type {HTMLDialogElement} */
@@ -91,6 +92,7 @@ export async function agrees(question, words) {
     "dialog",
     { "aria-label": words },
     html("p", {}, question),
+    more,
     html("div", { class: "line" }, cancel, agree),
   );
   document.body.append(dialog);

@@ -32,7 +32,7 @@ async function startBatch(files) {
 }
 
 /** @param {Api.Batch} batch */
-function statusOf({ id, counts, balance, being_read, closed_at }) {
+function statusOf({ id, counts, balance, being_read, awaited, closed_at }) {
   /** @type {Child[]} */
   const badges = [
     closed_at && badge("rejected", "Closed"),
@@ -43,6 +43,7 @@ function statusOf({ id, counts, balance, being_read, closed_at }) {
         { class: "badge waiting", href: `#/${closed_at ? "batch" : "review"}/${id}` },
         `${counts.waiting} to review`,
       ),
+    awaited && !isUploading(id) && badge("failed", `${counted(awaited, "file")} to come`),
     counts.failed && badge("failed", `${counts.failed} unreadable`),
     BALANCES[balance] && badge(...BALANCES[balance]),
   ];

@@ -47,6 +47,8 @@ function row(item, linksBatch) {
     [
       badgesOf(item),
       reviewed_by && html("div", { class: "faint" }, `by ${reviewed_by}`),
+      item.return_of && html("div", {}, html("a", { href: `#/item/${item.return_of}` }, "Its original")),
+      item.returned_as && html("div", {}, html("a", { href: `#/item/${item.returned_as}` }, "Its return")),
       linksBatch && html("div", {}, html("a", { href: `#/batch/${item.batch_id}` }, "Its batch")),
     ],
   ];

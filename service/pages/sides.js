@@ -1,9 +1,9 @@
 // The pictures that come with a check's front: its back, and any coupon or stub.
 
-import { chooseFile, fill, html } from "./dom.js";
+import { agrees, chooseFile, fill, html } from "./dom.js";
 import { Problem } from "./http.js";
 import { keyButton } from "./keyboard.js";
-import { canvas, loadPicture } from "./picture.js";
+import { canvas, loadPicture, thumbnail } from "./picture.js";
 import { call } from "./session.js";
 import { placeOf } from "./words.js";
 
@@ -31,6 +31,7 @@ function figure(path, caption) {
 export class Sides {
   element = html("div", { class: "sides" });
   status = html("span", { role: "status" });
+  loose = html("div", { class: "loose" });
   drawn = "";
 
   /**
@@ -59,20 +60,75 @@ export class Sides {
         "div",
         { class: "line" },
         keyButton(["Alt+B", back ? "Replace the back" : "Add the back", () => this.addBack()], { tabindex: -1 }),
+        !back && html("button", { tabindex: -1, onclick: () => this.#offerLooseBacks() }, "Choose a loose back"),
+        item.counted &&
+          item.state !== "waiting" &&
+          !item.returned_as &&
+          html("button", { tabindex: -1, onclick: () => this.#noteReturn() }, "The bank returned it"),
         this.status,
       ),
+      fill(this.loose),
     );
   }
 
   async addBack() {
     const form = new FormData();
     form.append("file", await chooseFile());
-    Object.assign(this.status, { className: "faint", textContent: "Reading it…" });
-    try {
+    await this.#trying("Reading it…", async () =>
+      this.#got(await call("PUT", `v1/items/${this.item.id}/back`, form, { seconds: 120 })),
+    );
+  }
+
+  #offerLooseBacks() {
+    /** @param {Api.Item} back */
+    const offer = (back) => {
+      const take = async () => this.#got(await call("POST", `v1/items/${this.item.id}/loose-back`, { id: back.id }));
+      const place = placeOf(back.record.source);
+      return html(
+        "button",
+        { onclick: () => this.#trying("", take) },
+        thumbnail(back, `Picture of ${place}`, 500),
+        place,
+      );
+    };
+    return this.#trying("Looking…", async () => {
+      /** @type {Pick<Api.Found, "items">} */
+      const { items } = await call("GET", `v1/batches/${this.item.batch_id}/loose-backs`);
+      fill(this.loose, items.length ? items.map(offer) : "Every back of this batch has its check.");
+    });
+  }
+
+  async #noteReturn() {
+    const reason = html("input", {
+      maxlength: 200,
+      "aria-label": "The bank's reason",
+      placeholder: "Not sufficient funds",
+    });
+    if (!(await agrees("Why did the bank return this check?", "Note the return", reason))) return;
+    await this.#trying("", async () => {
       /** @type {Api.Item} */
-      const item = await call("PUT", `v1/items/${this.item.id}/back`, form, { seconds: 120 });
-      [this.drawn, this.status.textContent] = ["", ""];
-      this.onChange(item);
+      const { batch_id } = await call("POST", `v1/items/${this.item.id}/return`, {
+        reason: reason.value.trim() || "No reason given",
+      });
+      location.hash = `#/batch/${batch_id}`;
+    });
+  }
+
+  /** @param {Api.Item} item With another back */
+  #got(item) {
+    this.drawn = "";
+    this.onChange(item);
+  }
+
+  /**
+   * @param {string} words What shows meanwhile
+   * @param {() => Promise<unknown>} work
+   */
+  async #trying(words, work) {
+    Object.assign(this.status, { className: "faint", textContent: words });
+    try {
+      await work();
+      this.status.textContent = "";
     } catch (problem) {
       Object.assign(this.status, { className: "error", textContent: Problem.from(problem).message });
     }

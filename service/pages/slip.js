@@ -87,9 +87,9 @@ export class Slip {
     fill(this.verdict, html("p", { class: "faint" }, "Save to compare."));
   }
 
-  /** Saves what was typed. It stays edited if that fails. */
+  /** Saves what was typed. Resolves to whether nothing is left unsaved. */
   async save() {
-    if (!this.batch || !this.isEdited) return;
+    if (!this.batch || !this.isEdited) return true;
     const { name, expected_total, expected_count } = this.inputs;
     try {
       const slip = {
@@ -99,6 +99,7 @@ export class Slip {
       };
       await call("PATCH", `v1/batches/${this.batch.id}`, { ...slip, version: this.batch.version });
       [this.isEdited, this.alert.textContent] = [false, ""];
+      return true;
     } catch (error) {
       const problem = Problem.from(error);
       const yours = ` Theirs is shown. Yours was “${[name, expected_total, expected_count]
@@ -107,6 +108,7 @@ export class Slip {
         .join("”, “")}”.`;
       this.isEdited &&= problem.code !== "conflict";
       this.alert.textContent = problem.message + (problem.code === "conflict" ? yours : "");
+      return false;
     }
   }
 }

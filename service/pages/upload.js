@@ -2,12 +2,13 @@
 
 import { find, html, notify } from "./dom.js";
 import { Problem, pause, randomId } from "./http.js";
+import { schema } from "./schema.js";
 import { call } from "./session.js";
 import { setup } from "./setup.js";
 
 const FILES_AT_ONCE = 8;
 const BYTES_AT_ONCE = 20e6;
-const SIDE = /(?<![a-z])(?:(front|recto)|back|rear|verso)(?![a-z])|(?<=[\d _.-])(?:(f)|b|r)$/;
+const NAMES_AT_ONCE = 60; // the server takes only short JSON
 const RETRIES = 20;
 const SECONDS_TO_READ = 1800;
 const progress = find("#progress", HTMLElement);
@@ -60,7 +61,13 @@ export function dropZone(words, batchFor) {
     const flags = payer_table && payers.checked ? [...refer_on, "unmatched_payer"] : [];
     const options = [`duplex=${duplex.checked}`, ...flags.map((flag) => `refer_on=${flag}`)].join("&");
     const ordered = duplex.checked ? frontsFirst(files) : files;
-    enqueue(ordered, options, await batchFor(ordered));
+    const batch = await batchFor(ordered);
+    // So the batch knows what it lacks if this page is closed.
+    for (let at = 0; at < files.length; at += NAMES_AT_ONCE)
+      await post(`v1/batches/${batch}/awaited`, {
+        files: ordered.slice(at, at + NAMES_AT_ONCE).map(({ name }) => name),
+      });
+    enqueue(ordered, options, batch);
   }
   chooser.addEventListener("change", () => take([...(chooser.files ?? [])]));
   zone.addEventListener("dragover", () => zone.classList.add("over"));
@@ -126,10 +133,11 @@ async function filesIn(entry) {
  * @param {File[]} files
  */
 function frontsFirst(files) {
+  const side = new RegExp(schema.side_pattern);
   const sided = files.map((file) => {
     const stem = file.name.toLowerCase().replace(/\.[^.]*$/, "");
-    const found = stem.match(SIDE);
-    return { file, name: stem.replace(SIDE, ""), side: found && (found[1] || found[2] ? "front" : "back") };
+    const found = stem.match(side);
+    return { file, name: stem.replace(side, ""), side: found && (found[1] || found[2] ? "front" : "back") };
   });
   const alike = Map.groupBy(sided, ({ name, side }) => `${side} ${name}`);
   return sided.flatMap(({ file, name, side }) => {

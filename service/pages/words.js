@@ -19,7 +19,12 @@ export const stateName = (state) => STATES[state];
 /** @param {string} kind */
 export const badge = (kind, words = STATES[kind]) => html("span", { class: `badge ${kind}` }, words);
 /** @param {Api.Item} item */
-export const badgesOf = ({ state, group }) => [badge(state), UNCOUNTED[group] && badge("rejected", UNCOUNTED[group])];
+export const badgesOf = ({ state, group, sent_in, returned_as }) => [
+  badge(state),
+  UNCOUNTED[group] && badge("rejected", UNCOUNTED[group]),
+  sent_in && badge("accepted", "Sent"),
+  returned_as && badge("failed", "Returned"),
+];
 /** @param {string} amount */
 export const grouped = (amount) => amount.replace(/\B(?=(\d{3})+\.)/g, ",");
 /** @param {string} time */
@@ -71,6 +76,7 @@ export function notesOn({ record, notes, blind, state, reason, reasons, obstacle
     ...(record.source.warnings ?? []),
     ...(record.source.x9?.warnings ?? []),
     kind !== "check" && `This is a ${kind}, and stays out of the check total.`,
+    record.source.x9?.return_reason && `The bank's reason: ${record.source.x9.return_reason}.`,
   ];
   return [toDecide, toKnow].flatMap((texts) =>
     texts.flatMap((text) => (text ? { text, needsDecision: texts === toDecide } : [])),

@@ -2,7 +2,7 @@
 
 import ipaddress
 import threading
-from typing import Annotated
+from typing import Annotated, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -15,12 +15,37 @@ from checkreader.service.http.problems import Problem
 from checkreader.service.runtime.context import Parts, Server
 from checkreader.service.runtime.credentials import is_same, matches
 from checkreader.service.store import sign_ins
+from checkreader.service.store.batches import maker_of
+from checkreader.service.store.items import not_found
 
 PROGRAM = "api"  # the name under which a program's changes are recorded
 _COOKIE = "checkreader_sign_in"
 _SAFE_METHODS = ("GET", "HEAD")
 _FEW_AT_ONCE = threading.Semaphore(2)  # checking a hash takes 64 MB
 _bearer = HTTPBearer(auto_error=False, description="The server's `CHECKREADER_API_KEY`, if it has one")
+# All that a named key may call, and only about the batches that it started.
+_FOR_NAMED_KEYS = (
+    "read_checks", "read_text", "start_batch", "await_files", "list_batches", "get_batch", "search_items", "get_item",
+    "get_image", "get_back", "get_enclosure", "download_results", "get_schema",
+)  # fmt: skip
+
+
+class Who(NamedTuple):
+    name: str
+    role: Literal["owner", "reviewer", "named_key"]
+
+    @property
+    def only_own(self) -> str | None:
+        """Its name, if it may see no other's batches."""
+        return self.name if self.role == "named_key" else None
+
+    def own_key(self, idempotency_key: str | None) -> str | None:
+        """Returns one that no other caller's retry can have."""
+        return idempotency_key and (f"{self.name}\n{idempotency_key}" if self.only_own else idempotency_key)
+
+    def require_owner(self) -> None:
+        if self.role != "owner":
+            raise Problem("forbidden", "Only an owner may do this. The server names them in CHECKREADER_OWNERS.")
 
 
 def is_loopback(host: str) -> bool:
@@ -55,23 +80,51 @@ def _signed_in(request: Request, server: Parts) -> sign_ins.SignedIn | None:
 
 async def _caller(
     request: Request, server: Server, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-) -> str:
-    key = server.settings.credentials.api_key
+) -> Who:
+    credentials, key = server.settings.credentials, server.settings.credentials.api_key
     if key and bearer and is_same(bearer.credentials, key):
-        return PROGRAM
+        return Who(PROGRAM, "owner")
+    if bearer and (names := [name for name, each in credentials.api_keys.items() if is_same(bearer.credentials, each)]):
+        if request.scope["route"].name not in _FOR_NAMED_KEYS:
+            raise Problem("forbidden", "This key may only read checks, and fetch its own.")
+        await run_in_threadpool(
+            require_own, server, who := Who(f"{PROGRAM}:{names[0]}", "named_key"), request.path_params.get("id")
+        )
+        return who
     await _from_this_site(request, server)
     # No form can set a header, and no other site's script may.
     from_pages = "x-requested-with" in request.headers
     may_use_cookie = _COOKIE in request.cookies and (from_pages or request.method in _SAFE_METHODS)
     if may_use_cookie and (person := await run_in_threadpool(_signed_in, request, server)):
-        return person.name
+        return Who(person.name, "owner" if credentials.is_owner(person.name) else "reviewer")
     if key or (from_pages and _COOKIE in request.cookies):
         raise Problem("unauthorized", "Sign in, or send the API key as `Authorization: Bearer KEY`.")
-    return PROGRAM
+    return Who(PROGRAM, "owner")
+
+
+def require_own(server: Parts, who: Who, batch_or_item: str | None) -> None:
+    """To a named key, another's batch or item is not there."""
+    if who.only_own and batch_or_item:
+        with server.database.reading() as connection:
+            if maker_of(connection, printable(batch_or_item)) != who.name:
+                raise not_found("id")
 
 
 needs_access = Depends(_caller)
-Caller = Annotated[str, needs_access]
+Access = Annotated[Who, needs_access]
+
+
+async def _name(who: Access) -> str:
+    return who.name
+
+
+async def _owners_name(who: Access) -> str:
+    who.require_owner()
+    return who.name
+
+
+Caller = Annotated[str, Depends(_name)]
+Owner = Annotated[str, Depends(_owners_name)]
 
 
 class SignIn(BaseModel):

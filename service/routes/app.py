@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import APIRouter, FastAPI, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
@@ -42,10 +43,11 @@ async def health(server: Server) -> Health:
 
 @_probes.get("/readyz")
 async def readiness(server: Server) -> Readiness:
-    """The model is loaded and warm."""
+    """The model is loaded and warm, and the review store answers."""
     await health(server)
     if not (pool := server.engine.pool):
         raise Problem("not_ready", "The model is loading.")
+    await run_in_threadpool(server.database.probe)
     return Readiness(device=pool.model.device, model=pool.model.name, workers=pool.readers.size)
 
 

@@ -1,6 +1,8 @@
 """The routes that read."""
 
 import re
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
@@ -13,12 +15,13 @@ from pydantic import BaseModel, Field
 from checkreader.app.batch.collator import Collator
 from checkreader.app.schema.records import Failure, Record, TextPage
 from checkreader.service.http.problems import Problem
-from checkreader.service.routes.access import Caller
+from checkreader.service.routes.access import Access, require_own
 from checkreader.service.routes.routing import Id, IdempotencyKey, api_router
 from checkreader.service.runtime.context import Parts, Server
 from checkreader.service.store import inbox
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.attachments import replace_back
+from checkreader.service.store.awaited import announce, stop_waiting
 from checkreader.service.store.batches import Slip, require_open, slip_for
 from checkreader.service.store.intake import Queued, Upload, queue, queued_before
 from checkreader.service.store.items import Item, item_of
@@ -64,7 +67,7 @@ async def read_checks(
     request: Request,
     response: Response,
     server: Server,
-    who: Caller,
+    who: Access,
     query: Annotated[CheckParameters, Query()],
     idempotency_key: IdempotencyKey = None,
     prefer: Annotated[str, Header(description="`respond-async`, to have queued files read after the answer")] = "",
@@ -83,7 +86,9 @@ async def read_checks(
             return answer
         batch: str | Slip = wanted.batch or slip_for([file.name or "Upload" for file in sent.files])
         fingerprint = await run_in_threadpool(as_sent.fingerprint, as_sent.parameters.as_json())
-        upload = Upload(f"http {idempotency_key or uuid4()}", fingerprint, who, batch, sent.tables)
+        await run_in_threadpool(require_own, server, who, wanted.batch)
+        key, names = who.own_key(idempotency_key) or uuid4(), [file.name or "Upload" for file in sent.files]
+        upload = Upload(f"http {key}", fingerprint, who.name, batch, sent.tables, names)
         queued, is_pending = await run_in_threadpool(_look, server, upload)
         if not queued and (is_pending := bool(re.search(r"\brespond-async\b", prefer, re.IGNORECASE))):
             queued = await run_in_threadpool(_put, server, upload, sent)
@@ -153,7 +158,20 @@ async def _read_and_queue(request: Request, server: Parts, upload: Upload, sent:
         with server.database.writing() as connection:
             return queue(connection, upload, with_snapshots(pages), sent.parameters.rules(server))
 
-    queued = await run_in_threadpool(store, await _read(request, server, sent, keep=True))
+    def await_files(names: Sequence[str]) -> None:
+        """A batch that is exported meanwhile must not lack them unnoticed, even if this server dies."""
+        with server.database.writing() as connection:
+            stop_waiting(connection, str(upload.batch), upload.id)
+            if names:
+                require_open(connection, str(upload.batch))
+                announce(connection, str(upload.batch), names, upload.id)
+
+    async with AsyncExitStack() as unless_stored:
+        if isinstance(upload.batch, str):
+            await run_in_threadpool(await_files, upload.files)
+            unless_stored.push_async_callback(run_in_threadpool, await_files, ())
+        queued = await run_in_threadpool(store, await _read(request, server, sent, keep=True))
+        unless_stored.pop_all()
     server.metrics.count(queued.records)
     return queued
 

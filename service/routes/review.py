@@ -3,19 +3,21 @@
 from typing import Annotated, Any
 
 from fastapi import Path, Query, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from checkreader.app.grammars.micr_parts import split_micr
 from checkreader.app.output.snapshot import as_jpeg, jpeg_of
-from checkreader.service.routes.access import Caller
+from checkreader.service.routes.access import Access, Caller
 from checkreader.service.routes.routing import BINARY, Id, IdempotencyKey, api_router, id_from
 from checkreader.service.runtime.context import Server
 from checkreader.service.store import decisions, desks
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.attachments import back_of, enclosure_of, front_of
 from checkreader.service.store.decisions import Author, Decision, Undo
-from checkreader.service.store.items import Item, image_of, item_of, not_found
+from checkreader.service.store.intake import queue_return
+from checkreader.service.store.items import ID_PATTERN, Item, image_of, item_of, not_found
 from checkreader.service.store.keying import Preview, Typing, preview
+from checkreader.service.store.loose_backs import take_back
 from checkreader.service.store.search import Found, Line, Search, find_items
 from checkreader.service.store.summaries import Accuracy, accuracy
 
@@ -30,6 +32,14 @@ class Accuracies(Answer):
     models: list[Accuracy]
 
 
+class Return(BaseModel):
+    reason: Annotated[Line, Field(min_length=1, description="As the bank gave it")]
+
+
+class LooseBack(BaseModel):
+    id: str = Field(pattern=ID_PATTERN)
+
+
 class MicrLine(BaseModel):
     line: Line
     check_number: Line | None = None
@@ -42,10 +52,10 @@ class MicrSplit(Answer):
 
 
 @router.get("/items")
-def search_items(search: Annotated[Search, Query()], server: Server) -> Found:
+def search_items(search: Annotated[Search, Query()], server: Server, who: Access) -> Found:
     """Finds items in all batches, or follows their changes."""
     with server.database.reading() as connection:
-        return find_items(connection, search)
+        return find_items(connection, search, who.only_own)
 
 
 @router.get("/items/{id}")
@@ -101,6 +111,21 @@ def undo(item_id: Id, seen: Undo, server: Server, who: Caller, idempotency_key: 
     """Takes back the last decision that stands."""
     with server.database.writing() as connection:
         return decisions.undo(connection, item_id, seen, Author(who, id_from(idempotency_key)))
+
+
+@router.post("/items/{id}/loose-back")
+def take_loose_back(item_id: Id, back: LooseBack, server: Server, who: Caller) -> Item:
+    """Gives the check a back of its batch that paired with nothing, and leaves that item out."""
+    with server.database.writing() as connection:
+        take_back(connection, item_id, back.id, who)
+        return item_of(connection, item_id)
+
+
+@router.post("/items/{id}/return", status_code=201)
+def note_return(item_id: Id, told: Return, server: Server, who: Caller) -> Item:
+    """Notes that the bank has returned the check. The return is an item in a new batch, which the books get."""
+    with server.database.writing() as connection:
+        return item_of(connection, queue_return(connection, item_id, told.reason, who))
 
 
 @router.post("/review/next")

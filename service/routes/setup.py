@@ -7,6 +7,7 @@ from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
+from checkreader.app.inputs.folders import SIDE
 from checkreader.app.inputs.table_files import SentFile
 from checkreader.app.inputs.typed import MICR_KEYS
 from checkreader.app.matching.issued import IssuedList
@@ -18,10 +19,12 @@ from checkreader.app.schema.formats import EXPORT_FORMATS
 from checkreader.app.schema.records import Payer
 from checkreader.service.http.logs import tell
 from checkreader.service.http.problems import Problem
+from checkreader.service.routes.access import Owner
 from checkreader.service.routes.routing import api_router
 from checkreader.service.runtime.context import Parts, Server
 from checkreader.service.store import payers, user_tables
 from checkreader.service.store.answers import Answer
+from checkreader.service.store.audit import note
 from checkreader.service.store.items import ID_PATTERN
 from checkreader.service.store.search import Line
 from checkreader.service.store.user_tables import StandingTable
@@ -60,6 +63,7 @@ class Schema(Answer):
     formats: dict[str, dict[str, str]]
     leave_out_as: list[str]
     micr_keys: dict[str, str]
+    side_pattern: str = Field(description="Finds the side in a file's name. A group matches for a front")
 
 
 @router.get("/schema")
@@ -71,6 +75,7 @@ def get_schema() -> Schema:
         formats={n: {"button": f.button, "kind": f.kind, "suffix": f.suffixes[0]} for n, f in EXPORT_FORMATS.items()},
         leave_out_as=list(get_args(LeaveOutAs)),
         micr_keys=MICR_KEYS,
+        side_pattern=SIDE.pattern,
     )
 
 
@@ -93,20 +98,21 @@ def get_setup(server: Server) -> Setup:
 
 
 @router.put("/tables/{option}", openapi_extra=FILES_IN_THE_BODY)
-async def put_table(option: Option, request: Request, server: Server) -> Setup:
+async def put_table(option: Option, request: Request, server: Server, who: Owner) -> Setup:
     """Makes a CSV or xlsx file the table that later uploads are matched with, unless they bring their own."""
     async with received(request, server, NoParameters()) as sent:
         if len(sent.files) > 1:
             raise Problem("bad_request", "Send one file.")
         with sent.files[0].open() as content:
             file = SentFile(sent.files[0].name or "The table", io.BytesIO(content.read()))
-        return await run_in_threadpool(_put, server, option, file)
+        return await run_in_threadpool(_put, server, option, file, who)
 
 
 @router.delete("/tables/{option}", status_code=204)
-def delete_table(option: Option, server: Server) -> None:
+def delete_table(option: Option, server: Server, who: Owner) -> None:
     with server.database.writing() as connection:
         user_tables.set_standing(connection, option, None)
+        note(connection, who, "removed_table", option)
 
 
 @router.get("/payers")
@@ -119,23 +125,31 @@ def search_payers(search: Annotated[PayerSearch, Query()], server: Server) -> Pa
 
 @router.delete("/payers/choices", status_code=204)
 def forget_choices(
-    server: Server, payer_id: Annotated[Line | None, Query(description="Only this payer's")] = None
+    server: Server, who: Owner, payer_id: Annotated[Line | None, Query(description="Only this payer's")] = None
 ) -> None:
     """Forgets which payers reviewers chose for accounts."""
     with server.database.writing() as connection:
         payers.forget(connection, payer_id)
+        note(connection, who, "forgot_choices", payer_id or "all")
 
 
 @router.post("/model/reload")
-async def reload_model(server: Server) -> Setup:
+async def reload_model(server: Server, who: Owner) -> Setup:
     """Loads the model's file anew, in this replica. No request is lost, and a bad file leaves the old model reading."""
-    tell("reloaded", model=(await server.engine.reload()).name)
-    return await run_in_threadpool(get_setup, server)
+
+    def noted(name: str) -> Setup:
+        with server.database.writing() as connection:
+            note(connection, who, "reloaded_model", name)
+        return get_setup(server)
+
+    tell("reloaded", model=(name := (await server.engine.reload()).name))
+    return await run_in_threadpool(noted, name)
 
 
-def _put(server: Parts, option: str, file: SentFile) -> Setup:
+def _put(server: Parts, option: str, file: SentFile, who: str) -> Setup:
     warnings: list[str] = []
     table = _KINDS[option].read(file, warnings.append)
     with server.database.writing() as connection:
         user_tables.set_standing(connection, option, table)
+        note(connection, who, "set_table", f"{option}: {table.name}")
     return get_setup(server).model_copy(update={"warnings": warnings})

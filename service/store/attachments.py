@@ -1,4 +1,4 @@
-"""The backs, coupons and stubs of stored checks. One that comes after its check completes that check's record."""
+"""The pictures of stored checks, and their backs and coupons, which may come later than the check."""
 
 from uuid import uuid4
 
@@ -10,13 +10,13 @@ from checkreader.app.output.snapshot import Snapshot, pixels_of
 from checkreader.app.schema.errors import InputError, UsageError
 from checkreader.app.schema.records import Record, is_whole_check
 from checkreader.service.store.batches import touch_open_batch
-from checkreader.service.store.items import Item, image_of, item_of, not_found
+from checkreader.service.store.items import Item, image_of, item_of, not_found, require_unsent
 from checkreader.service.store.ledger import amend
 from checkreader.service.store.tables import attachments, pages
 
 
-def add_page(connection: Connection, batch_id: str, snapshot: Snapshot, slips: int = 1, page_id: str = "") -> str:
-    page = {"id": page_id or uuid4().hex, "batch_id": batch_id, "checks": slips}
+def add_page(connection: Connection, batch_id: str, snapshot: Snapshot, slips: int = 1) -> str:
+    page = {"id": uuid4().hex, "batch_id": batch_id, "checks": slips}
     connection.execute(insert(pages), page | {name: getattr(snapshot, name) for name in ("image", "width", "height")})
     return str(page["id"])
 
@@ -27,15 +27,17 @@ def add_picture(connection: Connection, item_id: str, page_id: str | None, is_ba
 
 def attach_to(connection: Connection, item_id: str, slip: Record, role: Role, page_id: str | None) -> Record:
     """Returns the check's record with the slip in it."""
-    if role == "back":
+    if role != "enclosure":
         connection.execute(delete(attachments).where(attachments.c.item_id == item_id, attachments.c.is_back))
-    add_picture(connection, item_id, page_id, is_back=role == "back")
+    if role != "unpaired":
+        add_picture(connection, item_id, page_id, is_back=role == "back")
     return amend(connection, item_id, lambda record: attach(record, slip, role))
 
 
 def replace_back(connection: Connection, item_id: str, slips: list[Record], snapshot: Snapshot) -> None:
     """Gives an item the back that a person scanned for it."""
-    touch_open_batch(connection, batch_id := item_of(connection, item_id).batch_id)
+    require_unsent(item := item_of(connection, item_id))
+    touch_open_batch(connection, batch_id := item.batch_id)
     if len(slips) > 1 or is_whole_check(slips[0]):
         raise UsageError("The picture shows several slips, or the front of a check. Scan the back by itself.")
     attach_to(connection, item_id, slips[0], "back", add_page(connection, batch_id, snapshot))

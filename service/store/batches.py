@@ -10,6 +10,8 @@ from sqlalchemy import Connection, Row, delete, exists, insert, or_, select, upd
 
 from checkreader.app.inputs.typed import printable
 from checkreader.app.schema.errors import CheckReaderError, UsageError
+from checkreader.service.store.audit import note
+from checkreader.service.store.awaited import awaited_names, listed, require_whole, stop_waiting
 from checkreader.service.store.corrections import parse_amount
 from checkreader.service.store.database import Database
 from checkreader.service.store.duplicates import neighbours_of
@@ -61,6 +63,13 @@ def stored_batch(connection: Connection, batch_id: str) -> Row:
     return row
 
 
+def maker_of(connection: Connection, batch_or_item: str) -> str | None:
+    of_item = select(readings.c.batch_id).where(readings.c.id == batch_or_item)
+    return connection.scalar(
+        select(batches.c.created_by).where(or_(batches.c.id == batch_or_item, batches.c.id.in_(of_item)))
+    )
+
+
 def require_open(connection: Connection, batch_id: str) -> None:
     if (row := stored_batch(connection, batch_id)).closed_at is not None:
         raise CheckReaderError("closed", f"{row.closed_by} closed this batch. Reopen it to change it.")
@@ -84,16 +93,18 @@ def edit_slip(connection: Connection, batch_id: str, edit: SlipEdit, who: str) -
 
 
 def close_batch(connection: Connection, batch_id: str, who: str) -> None:
-    if stored_batch(connection, batch_id).closed_at is not None:
+    if (row := stored_batch(connection, batch_id)).closed_at is not None:
         return
-    if connection.scalar(select(batches.c.id).where(batches.c.id == batch_id, _IS_BEING_READ)):
-        raise CheckReaderError("conflict", "Some of its files are still being read. Close it when they are done.")
+    require_whole(connection, batch_id)
+    note(connection, who, "closed", row.name, batch_id)
     _change(connection, batch_id, closed_by=who, closed_at=time.time())
     derive(connection, neighbours_of(connection, readings.c.batch_id == batch_id))
 
 
-def reopen_batch(connection: Connection, batch_id: str) -> None:
-    stored_batch(connection, batch_id)
+def reopen_batch(connection: Connection, batch_id: str, who: str) -> None:
+    if (row := stored_batch(connection, batch_id)).closed_at is None:
+        return
+    note(connection, who, "reopened", row.name, batch_id)
     _change(connection, batch_id, closed_by=None, closed_at=None)
     # While it was closed, its own items may have gained or lost twins.
     changed = or_(item_states.c.final.is_not(None), item_states.c.duplicate_of.is_not(None))
@@ -101,10 +112,16 @@ def reopen_batch(connection: Connection, batch_id: str) -> None:
     derive(connection, {*own, *neighbours_of(connection, readings.c.batch_id == batch_id)})
 
 
-def delete_batch(database: Database, batch_id: str) -> None:
-    """Deletes a batch with its images and history. Items elsewhere that were held as its duplicates then count."""
+def give_up_files(connection: Connection, batch_id: str, who: str) -> None:
+    if names := awaited_names(connection, stored_batch(connection, batch_id).id):
+        note(connection, who, "gave_up_files", listed(names), batch_id)
+        stop_waiting(connection, batch_id)
+
+
+def delete_batch(database: Database, batch_id: str, who: str) -> None:
+    """Deletes a batch with its images, letters and history. Duplicates of its unsent checks then count."""
     with database.writing() as connection:
-        stored_batch(connection, batch_id)
+        note(connection, who, "deleted", stored_batch(connection, batch_id).name, batch_id)
         own = connection.scalars(select(readings.c.id).where(readings.c.batch_id == batch_id)).all()
         twins = set(neighbours_of(connection, readings.c.batch_id == batch_id)).difference(own)
         connection.execute(delete(batches).where(batches.c.id == batch_id))
@@ -123,10 +140,10 @@ def delete_old_batches(database: Database, days: float) -> int:
             if not (batch_id := connection.scalar(old)):
                 delete_unused(connection)
                 break
+            note(connection, "retention", "retired", stored_batch(connection, batch_id).name, batch_id)
             connection.execute(delete(batches).where(batches.c.id == batch_id))
         deleted += 1
-    if deleted:
-        database.forget_deleted()
+    database.forget_deleted()
     return deleted
 
 

@@ -9,10 +9,11 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from platformdirs import user_data_path
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, select
 
 from checkreader.app.schema.errors import CheckReaderError, UsageError
 from checkreader.service.store.ledger import catch_up
+from checkreader.service.store.tables import ledger
 
 _WRITERS_LOCK = 0x636865636B  # any number that all replicas agree on
 _SECONDS_FOR_A_LOCK = 30
@@ -50,10 +51,16 @@ class Database:
         with self._transaction(self._start_of_writing) as connection:
             yield connection
 
+    def probe(self) -> None:
+        """Raises unless the store answers."""
+        with self.reading() as connection:
+            connection.execute(select(ledger.c.edition)).close()
+
     def forget_deleted(self) -> None:
-        """SQLite's log holds deleted pages until it is written over."""
-        if self._is_sqlite:
-            with self._transaction("PRAGMA wal_checkpoint(TRUNCATE)"):
+        """SQLite's log holds deleted pages until it is written over. An export puts this off until the next sweep."""
+        if self._is_sqlite:  # waiting for a reader would hold up all writers
+            patience = (f"PRAGMA busy_timeout = {1000 * seconds:.0f}" for seconds in (0.2, _SECONDS_FOR_A_LOCK))
+            with self._transaction(next(patience), "PRAGMA wal_checkpoint(TRUNCATE)", next(patience)):
                 pass
 
     def close(self) -> None:

@@ -12,6 +12,7 @@ from checkreader.app.decision.duplicates import Traces
 from checkreader.app.output.deposit import Part
 from checkreader.app.schema.errors import CheckReaderError, UsageError
 from checkreader.app.schema.fields import Values
+from checkreader.app.schema.flags import WAIVABLE_FLAGS
 from checkreader.app.schema.records import main_reading
 from checkreader.service.store import payers
 from checkreader.service.store.batches import touch_open_batch
@@ -19,7 +20,7 @@ from checkreader.service.store.corrections import parsed, parsed_splits, parsed_
 from checkreader.service.store.desks import DeskName, hold
 from checkreader.service.store.duplicates import Relative, Subject, relatives_of
 from checkreader.service.store.events import decision_in_force, decisions_in_force
-from checkreader.service.store.items import Item, item_of
+from checkreader.service.store.items import Item, item_of, require_unsent
 from checkreader.service.store.ledger import settle
 from checkreader.service.store.search import Line
 from checkreader.service.store.tables import events, readings
@@ -38,6 +39,12 @@ class Decision(Seen):
     values: Values = Field({}, description="Each field that the reviewer vouches for; null for a blank one")
     splits: list[Part] = Field([], max_length=50, description="Funds with amounts that add up to the check's")
     reason: Line | None = Field(None, description="Why it is left out")
+    despite: list[str] = Field(
+        [],
+        max_length=50,
+        exclude_if=lambda flags: not flags,
+        description=f"Let it go to the bank despite these: {', '.join(WAIVABLE_FLAGS)}",
+    )
     despite_duplicate: bool = Field(False, description="Decide so though it is the same check as another item")
     ask_about_duplicates: bool = Field(
         False, description="Also answer 409 for confirming a flagged duplicate, and for leaving out a check's last copy"
@@ -64,10 +71,12 @@ def decide(connection: Connection, item_id: str, decision: Decision, author: Aut
         values = (item.corrections if item.state == "rejected" else {}) | parsed(item.record, decision.values)
         if not values.get(main := main_reading(item.record)[0]):
             raise UsageError(f"To confirm the item, give its {main.replace('_', ' ')}.")
+        if other := set(decision.despite).difference(WAIVABLE_FLAGS):
+            raise UsageError(f"{other.pop()!r} cannot be waived. Choose from {', '.join(WAIVABLE_FLAGS)}.")
         splits = [part.model_dump() for part in parsed_splits(decision.splits, values)]
         values = _with_payers_name(connection, item, values)
         distinct_from = _told_apart(connection, item, values, decision)
-        event = {"corrections": values, "splits": splits, "distinct_from": distinct_from}
+        event = {"corrections": values, "splits": splits, "distinct_from": distinct_from, "despite": decision.despite}
     return _append(connection, item, decision, author, event | {"action": decision.verdict})
 
 
@@ -109,13 +118,14 @@ def _fingerprint(request: Seen) -> str:
 
 
 def _require_as_seen(connection: Connection, item: Item, seen: Seen) -> None:
+    require_unsent(item)
     touch_open_batch(connection, item.batch_id)
     if item.version != seen.version:
         who = item.history[-1].made_by if item.history else "Someone"
         raise CheckReaderError("conflict", f"{who} changed this item since you saw it. Look at it again.")
 
 
-def _twins(connection: Connection, item: Item, values: Values) -> list[Relative]:
+def twins_of(connection: Connection, item: Item, values: Values) -> list[Relative]:
     number = connection.execute(select(readings.c.number).where(readings.c.id == item.id)).scalar_one()
     subject = Subject(item.id, number, _distinct_from(item))
     traces = Traces.of(corrected(item.record, values), item.record)
@@ -130,10 +140,10 @@ def _told_apart(connection: Connection, item: Item, values: Values, decision: De
     """Returns the twins that this decision calls other checks. Raises if the reviewer has yet to be asked."""
     # A later twin that is held waits for a decision of its own.
     rivals = [
-        twin for twin in _twins(connection, item, values) if twin.precedes or not (twin.is_left_out or twin.is_held)
+        twin for twin in twins_of(connection, item, values) if twin.precedes or not (twin.is_left_out or twin.is_held)
     ]
     if rivals and not decision.despite_duplicate:
-        known = [] if decision.ask_about_duplicates else _twins(connection, item, item.corrections)
+        known = [] if decision.ask_about_duplicates else twins_of(connection, item, item.corrections)
         if news := [twin for twin in rivals if twin not in known]:
             raise CheckReaderError("duplicate", f"With these values it is the same check as {news[0].place}.")
         rivals = [twin for twin in rivals if twin.precedes]
@@ -142,7 +152,7 @@ def _told_apart(connection: Connection, item: Item, values: Values, decision: De
 
 def _ask_about_the_last_copy(connection: Connection, item: Item, decision: Decision) -> None:
     if decision.ask_about_duplicates and not decision.despite_duplicate and item.state != "rejected":
-        twins = _twins(connection, item, item.corrections)
+        twins = twins_of(connection, item, item.corrections)
         if twins and all(twin.is_left_out for twin in twins):
             message = f"Its other copy, {twins[0].place}, is left out already, so this check would not count at all."
             raise CheckReaderError("last_copy", message)

@@ -1,14 +1,17 @@
 """Which stored items are the same check or have the same serial, and which of them comes first."""
 
-import hashlib
-from collections.abc import Collection
+import datetime
+import time
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, select
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, exists, func, insert, select
 
 from checkreader.app.decision.duplicates import MOST_UNDER_A_KEY, EarlierCopies, Relation, Traces
+from checkreader.app.decision.identity import hash_of
 from checkreader.app.schema.records import Record, Source
-from checkreader.service.store.tables import batches, duplicate_keys, item_states, readings
+from checkreader.service.store.tables import batches, duplicate_keys, item_states, readings, sent_checks, sent_keys
 
 _DISTANCE = func.abs(duplicate_keys.c.number - bindparam("number")), duplicate_keys.c.number
 _RANKED = (
@@ -21,12 +24,20 @@ _RANKED = (
 )
 _NEAREST = (
     select(*item_states.c["id", "number", "state", "held", "duplicate_of", "distinct_from", "place", "final"])
-    .add_columns(readings.c.record, batches.c.closed_at)
+    .add_columns(readings.c.record, batches.c.closed_at, sent_checks.c.letter_id)
     .join_from(item_states, readings)
     .join(batches)
+    .outerjoin(sent_checks, sent_checks.c.item_id == item_states.c.id)
     .where(item_states.c.number.in_(select(_RANKED.c.number).where(_RANKED.c.rank <= MOST_UNDER_A_KEY)))
     .order_by(item_states.c.number)
 )
+_SENT_AND_DELETED = (
+    select(sent_checks)
+    .where(sent_checks.c.item_id.in_(select(sent_keys.c.item_id).where(sent_keys.c.own.in_(bindparam("sought")))))
+    .where(~exists().where(readings.c.id == sent_checks.c.item_id))
+    .order_by(sent_checks.c.sent_at)
+)
+_TRACES = TypeAdapter(Traces)
 
 
 class Subject(NamedTuple):
@@ -44,20 +55,44 @@ class Relative(NamedTuple):
     relation: Relation
     is_left_out: bool
     is_held: bool
+    is_sent: bool
     precedes: bool  # of the two, it is the one that counts
 
 
 def relatives_of(connection: Connection, traces: Traces, subject: Subject) -> list[Relative]:
     """Returns them oldest first, but for those that a person told apart from the subject."""
-    sought, found = [_hashed(key) for _, key in traces.duplicate_keys()], []
-    for row in connection.execute(_NEAREST, {"sought": sought, "number": subject.number}):
-        if row.id in subject.distinct_from or subject.id in row.distinct_from:
-            continue
-        read = Record.model_validate_json(row.record)
-        other = Traces.of(Record.model_validate_json(row.final), read) if row.final else Traces.of(read)
-        if relation := traces.relation_to(other):
+    found = list(_sent_and_deleted(connection, traces))
+    for row, read, other in candidates(connection, traces, subject.number):
+        if subject.id not in row.distinct_from and (relation := traces.relation_to(other)):
             found.append(_relative(row, read.source, subject, relation))
-    return found
+    return [each for each in found if each.id not in subject.distinct_from]
+
+
+def candidates(connection: Connection, traces: Traces, number: int) -> Iterator[tuple[Row, Record, Traces]]:
+    """Yields the stored items that share a key, each with its record as it was read."""
+    for row in connection.execute(_NEAREST, {"sought": _sought(traces), "number": number}).all():
+        read = Record.model_validate_json(row.record)
+        yield row, read, Traces.of(Record.model_validate_json(row.final), read) if row.final else Traces.of(read)
+
+
+def keep_as_sent(connection: Connection, item_id: str, traces: Traces, letter_id: str) -> None:
+    hashes = _TRACES.dump_json(traces.hashed()).decode()
+    connection.execute(
+        insert(sent_checks), {"item_id": item_id, "letter_id": letter_id, "sent_at": time.time(), "traces": hashes}
+    )
+    if rows := [{"own": own, "item_id": item_id} for own in {hash_of(own) for own, _ in traces.duplicate_keys()}]:
+        connection.execute(insert(sent_keys), rows)
+
+
+def _sent_and_deleted(connection: Connection, traces: Traces) -> Iterator[Relative]:
+    for row in connection.execute(_SENT_AND_DELETED, {"sought": _sought(traces)}):
+        if relation := traces.hashed().relation_to(_TRACES.validate_json(row.traces)):
+            place = f"the cash letter {row.letter_id} of {datetime.date.fromtimestamp(row.sent_at)}"
+            yield Relative(row.item_id, place, Source(path=place), relation, False, False, is_sent=True, precedes=True)
+
+
+def _sought(traces: Traces) -> list[str]:
+    return [hash_of(key) for _, key in traces.duplicate_keys()]
 
 
 def earlier_copies_of(connection: Connection, traces: Traces, subject: Subject) -> tuple[EarlierCopies, str | None]:
@@ -69,7 +104,7 @@ def earlier_copies_of(connection: Connection, traces: Traces, subject: Subject) 
 
 def keep_keys(connection: Connection, number: int, traces: Traces) -> None:
     connection.execute(delete(duplicate_keys).where(duplicate_keys.c.number == number))
-    if rows := [{"own": _hashed(a), "sought": _hashed(b), "number": number} for a, b in traces.duplicate_keys()]:
+    if rows := [{"own": hash_of(a), "sought": hash_of(b), "number": number} for a, b in traces.duplicate_keys()]:
         connection.execute(insert(duplicate_keys), rows)
 
 
@@ -87,8 +122,6 @@ def _relative(row: Row, source: Source, subject: Subject, relation: Relation) ->
         row.closed_at is not None and relation == "twin"
     ):  # what counts there goes on counting, and what is held never will
         precedes = not row.duplicate_of or (precedes and not row.held)
-    return Relative(row.id, row.place, source, relation, is_left_out, row.held, precedes and not is_left_out)
-
-
-def _hashed(key: str) -> str:
-    return hashlib.sha256(key.encode()).hexdigest()[:32]
+    is_sent = row.letter_id is not None
+    precedes = (precedes and not is_left_out) or (is_sent and relation == "twin")
+    return Relative(row.id, row.place, source, relation, is_left_out, row.held, is_sent, precedes)

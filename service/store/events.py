@@ -25,6 +25,7 @@ class Change(BaseModel):
     version: int = Field(description="The item's version that its author saw")
     reason: str | None = Field(None, description="Why the item was left out")
     distinct_from: list[str] = Field([], description="The items that look the same and were said to be other checks")
+    despite: list[str] = Field([], description="The flags despite which it may go to the bank")
     splits: list[Part] = Field([], description="The funds that the check is split among")
 
 

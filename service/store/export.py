@@ -18,6 +18,7 @@ from checkreader.app.schema.formats import FORMATS, load
 from checkreader.app.schema.records import main_reading
 from checkreader.app.system.files import atomically
 from checkreader.service.store.attachments import front_of
+from checkreader.service.store.awaited import require_whole
 from checkreader.service.store.batches import stored_batch
 from checkreader.service.store.items import Item, image_of, items_where
 from checkreader.service.store.summaries import tally_of
@@ -43,6 +44,7 @@ def write_results(
     Chosen `columns` are for another program: with `fund` a split check has a row for each, and with neither `status`
     nor `state` an item that was left out has none.
     """
+    require_whole(connection, batch_id)
     totals = tally_of(connection, batch_id) if batch_id else tally_of_all(connection)
     chosen, folder = (
         Columns.of(columns, REVIEWED_COLUMNS, bool(images)),
@@ -90,6 +92,8 @@ def _rows(item: Item, by_fund: bool) -> list[dict[str, object]]:
         "value_as_read": typed_cell(name, as_read.value),
         "batch": item.batch_id,
         "id": item.id,
+        "sent_in": item.sent_in,
+        "return_of": item.return_of,
         "fund": "; ".join(f"{part.fund} {part.amount}" for part in item.splits) or item.values.get("fund"),
         "note": item.values.get("note"),
     }

@@ -1,13 +1,14 @@
 """Putting read pages into the store, each upload once."""
 
+import datetime
 import hashlib
 import json
 import random
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import Connection, insert, select
@@ -17,14 +18,15 @@ from checkreader.app.decision.pairing import Feed, Placement, Scanned
 from checkreader.app.inputs.typed import folded
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.output.snapshot import Snapshot
-from checkreader.app.schema.errors import CheckReaderError
+from checkreader.app.schema.errors import CheckReaderError, UsageError
 from checkreader.app.schema.options import Options
-from checkreader.app.schema.records import Record
+from checkreader.app.schema.records import CashLetterItem, Record, is_whole_check
 from checkreader.service.store import ledger
 from checkreader.service.store.attachments import add_page, add_picture, attach_to
-from checkreader.service.store.batches import Slip, add_batch, stored_batch, touch_open_batch
+from checkreader.service.store.awaited import note_arrival, stop_waiting
+from checkreader.service.store.batches import Slip, add_batch, slip_for, stored_batch, touch_open_batch
 from checkreader.service.store.item_state import Reading
-from checkreader.service.store.items import items_where, read_with
+from checkreader.service.store.items import image_of, item_of, items_where, read_with
 from checkreader.service.store.payers import choices_for
 from checkreader.service.store.tables import batches, name_lists, readings, uploads
 from checkreader.service.store.user_tables import ids_for, tables_of
@@ -46,6 +48,7 @@ class Upload:
     who: str
     batch: str | Slip  # the id of a stored batch, or what to start one with
     tables: Tables = NO_TABLES
+    files: Sequence[str] = ()  # the names of those that have come whole with it
 
     @property
     def id(self) -> str:
@@ -57,6 +60,7 @@ class Rules:
     review_share: float = 0
     options: Options = field(default_factory=Options)
     external_id: str | None = None
+    ends_files: bool = True  # a run queues a file page by page
 
     @cached_property
     def lists(self) -> dict[str, list[str]]:
@@ -88,6 +92,8 @@ def add_upload(connection: Connection, upload: Upload) -> str:
     """Notes an upload, and returns the id of its batch."""
     batch_id = upload.batch if isinstance(upload.batch, str) else add_batch(connection, upload.batch, upload.who)
     touch_open_batch(connection, batch_id)
+    note_arrival(connection, batch_id, upload.files)
+    stop_waiting(connection, batch_id, upload.id)
     facts = {"id": upload.id, "batch_id": batch_id, "fingerprint": upload.fingerprint}
     connection.execute(insert(uploads), facts | ids_for(connection, upload.tables))
     return batch_id
@@ -99,30 +105,34 @@ def add_pages(connection: Connection, batch_id: str, upload_id: str, read: Pages
     tables = tables_of(connection, upload_id)
     before = stored_batch(connection, batch_id).feed
     feed, roles, items = Feed.model_validate_json(before or "{}"), Counter[str](), dict[str, Record]()
-    for records, snapshot in read:
-        page_id = uuid4().hex if snapshot else None
-        slips = [Scanned(record=record, key=uuid4().hex, page=page_id) for record in records]
-        placed = feed.place(slips) if rules.options.duplex else [Placement(slip, "item") for slip in slips]
-        if snapshot and page_id and sum(each.role == "spare" for each in placed) < len(slips):
-            add_page(connection, batch_id, snapshot, len(records), page_id)
-        for slip, role, check in placed:
+
+    def follow(placements: list[Placement], snapshot: Snapshot | None = None) -> None:
+        for slip, role, check in placements:
             roles[role] += 1
-            if role == "item":
+            if check:
+                completed = attach_to(connection, check, slip.record, role, slip.page)
+                items.update({check: completed} if check in items else {})
+            if role in ("item", "unpaired"):
                 its = place | {"id": slip.key, "page_id": slip.page, "external_id": rules.external_id}
                 items[slip.key] = ledger.enter(connection, its, _reading_of(connection, slip.record, rules, tables))
                 if slip.record.back and snapshot and snapshot.back:
                     add_picture(connection, slip.key, add_page(connection, batch_id, snapshot.back), is_back=True)
-            elif check:
-                completed = attach_to(connection, check, slip.record, role, slip.page)
-                items |= {check: completed} if check in items else {}
+
+    for records, snapshot in read:
+        page_id = add_page(connection, batch_id, snapshot, len(records)) if snapshot else None
+        slips = [Scanned(record=record, key=uuid4().hex, page=page_id) for record in records]
+        follow(feed.place(slips) if rules.options.duplex else [Placement(slip, "item") for slip in slips], snapshot)
+    follow(feed.end_file() if rules.ends_files else [])
     if rules.options.duplex:
         counts = {
-            "backs": batches.c.backs + roles["back"] + roles["spare"],
+            "backs": batches.c.backs + roles["back"] + roles["spare"] - roles["unpaired"],
             "enclosures": batches.c.enclosures + roles["enclosure"],
         }
         touch_open_batch(connection, batch_id, feed=feed.model_dump_json(), **counts)
     elif before:  # whatever comes next is not the back of a check before these
-        touch_open_batch(connection, batch_id, feed=feed.model_copy(update={"fronts": []}).model_dump_json())
+        touch_open_batch(
+            connection, batch_id, feed=feed.model_copy(update={"fronts": [], "in_doubt": []}).model_dump_json()
+        )
     return Queued(batch_id, list(items), list(items.values()))
 
 
@@ -144,3 +154,33 @@ def _reading_of(connection: Connection, record: Record, rules: Rules, tables: Ta
 
 def _hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def queue_return(connection: Connection, item_id: str, reason: str, who: str) -> str:
+    """Notes that a check has come back, as an item in a batch of its own. Returns that item's id."""
+    item = item_of(connection, item_id)
+    if item.returned_as:
+        return item.returned_as
+    if not (item.counted and item.value and is_whole_check(item.final)):
+        raise UsageError("Only a check that is counted in a deposit can come back.")
+    micr, today = item.final.fields.micr, datetime.date.today()
+    line: dict[str, Any] = {
+        "routing": (micr and micr.routing) or "",
+        "on_us": "",
+        "auxiliary_on_us": "",
+        "sequence": "",
+    }
+    told = CashLetterItem(kind="return", amount=item.value, return_reason=reason, business_date=str(today), **line)
+    blank: dict[str, object] = {"flags": [], "reasons": [], "back": None, "enclosures": [], "amount_limit": None}
+    record = item.final.model_copy(update=blank | {"source": item.record.source.model_copy(update={"x9": told})})
+    upload = Upload(uuid4().hex, "", who, slip_for([f"Return of {item.record.source}"]))
+    batch_id, new_id = add_upload(connection, upload), uuid4().hex
+    page = Snapshot(image_of(connection, item_id)[0], item.width, item.height) if item.width and item.height else None
+    place = {"id": new_id, "batch_id": batch_id, "upload_id": upload.id, "return_of": item_id}
+    ledger.enter(
+        connection,
+        place | {"page_id": add_page(connection, batch_id, page) if page else None},
+        Reading(record, Options(business_date=today), sampled=False),
+    )
+    ledger.note_change(connection, item_id)
+    return new_id

@@ -34,7 +34,7 @@ def state_of(
     read, decision = reading.record, decision_in_force(history)
     verdict, values = (decision.action, decision.corrections) if decision else (None, {})
     assert verdict != "undone"
-    review = Review(verdict, values, reading.sampled)
+    review = Review(verdict, values, reading.sampled, decision.despite if decision else ())
     final = assess(read, reading.options, review=review, tables=reading.tables, copies=copies)
     state, row = "waiting" if final.status == "referred" else final.status, row_of(final)
     name, as_read = main_reading(read)

@@ -19,20 +19,31 @@ from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import editable_fields
 from checkreader.service.store.events import Change, decision_in_force, histories
 from checkreader.service.store.item_state import State
-from checkreader.service.store.tables import item_states, pages, readings
+from checkreader.service.store.tables import item_states, pages, readings, sent_checks
 
 ID_PATTERN = "^[0-9a-f]{32}$"
 _AT_ONCE = 200
 _ANSWERS = {True: "yes", False: "no"}
 _DATE_ORDERS = {code: {1.0: "mdy", 0.0: "dmy"}.get(country.month_first) for code, country in COUNTRIES.items()}
+_RETURNS = item_states.alias()
+_LAST_RETURN = (
+    select(_RETURNS.c.id)
+    .where(_RETURNS.c.return_of == item_states.c.id, _RETURNS.c.state != "rejected")
+    .order_by(_RETURNS.c.number.desc())
+    .limit(1)
+    .scalar_subquery()
+)
 _ITEMS = (
     select(
-        *item_states.c["id", "batch_id", "state", "version", "duplicate_of", "group", "final", "sequence"],
+        *item_states.c["id", "batch_id", "state", "version", "duplicate_of", "group", "final", "sequence", "return_of"],
+        sent_checks.c.letter_id.label("sent_in"),
+        _LAST_RETURN.label("returned_as"),
         *readings.c["sampled", "external_id", "record"],
         *pages.c["width", "height"],
     )
     .join_from(item_states, readings)
     .outerjoin(pages, readings.c.page_id == pages.c.id)
+    .outerjoin(sent_checks, sent_checks.c.item_id == item_states.c.id)
 )
 
 
@@ -51,6 +62,9 @@ class Item(Answer):
     reviewed_at: datetime | None
     reason: str | None = Field(description="Why it was left out")
     duplicate_of: str | None = Field(description="The id of another item that is the same check, and comes first")
+    sent_in: str | None = Field(description="The id of the cash letter that it is in. Then it cannot be changed")
+    return_of: str | None = Field(description="Of a return, the id of the check that has come back")
+    returned_as: str | None = Field(description="Of a check that has come back, the id of that return")
     width: int | None = Field(description="Of the page in the polygons' pixels, if it has an image")
     height: int | None
     history: list[Change]
@@ -73,6 +87,11 @@ class Item(Answer):
 
 def not_found(what: str) -> CheckReaderError:
     return CheckReaderError("not_found", f"There is no such {what}. It may have been deleted.")
+
+
+def require_unsent(item: Item) -> None:
+    if item.sent_in:
+        raise CheckReaderError("sent", f"It was sent in the cash letter {item.sent_in}, and cannot be changed.")
 
 
 def read_with(condition: ColumnElement[bool]) -> ColumnElement[bool]:

@@ -11,6 +11,7 @@ from checkreader.app.inputs.typed import days_meant
 from checkreader.app.output.deposit import Part
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.fields import Values, name_in_a_sentence
+from checkreader.app.schema.flags import WAIVABLE_FLAGS
 from checkreader.app.schema.records import main_reading
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import parsed, parsed_splits, with_the_rest
@@ -37,6 +38,7 @@ class Preview(Answer):
     values: Values = Field(default={}, description="For a decision: those that are sound, in their plain spelling")
     splits: list[Part] = Field(default=[])
     mistake: Mistake | None = Field(default=None, description="What keeps the item from being confirmed")
+    despite: list[str] = Field(default=[], description="The flags that are waived once the questions are answered")
     questions: list[Question] = Field(default=[])
     echoes: dict[str, str] = Field(default={}, description="How the date and the MICR line are understood")
 
@@ -62,6 +64,8 @@ def preview(connection: Connection, item: Item, typing: Typing) -> Preview:
             )
     except UsageError as error:
         mistakes.append(Mistake(field="splits", text=error.message))
+    waived = [*item.final.waived, *(each.flag for each in answer.questions)]
+    answer.despite = [flag for flag in WAIVABLE_FLAGS if flag in waived]
     answer.mistake = next(iter(mistakes), None)
     return answer
 

@@ -15,12 +15,16 @@ from checkreader.app.schema.records import Record
 from checkreader.service.store.duplicates import Subject, earlier_copies_of, keep_keys, neighbours_of
 from checkreader.service.store.events import decision_in_force, histories
 from checkreader.service.store.item_state import Reading, state_of
-from checkreader.service.store.tables import batches, item_states, ledger, name_lists, readings
+from checkreader.service.store.returns import original_of
+from checkreader.service.store.tables import batches, item_states, ledger, name_lists, readings, sent_checks
 from checkreader.service.store.user_tables import tables_of
 
 # Raise it whenever `assess`, `state_of` or the keys would change. Stores are then derived anew as they open.
-EDITION = 3
-_READING = select(readings, batches.c.closed_at).join(batches).where(readings.c.id == bindparam("item"))
+EDITION = 4
+_READING = select(readings, batches.c.closed_at, sent_checks.c.letter_id).join(batches)
+_READING = _READING.outerjoin(sent_checks, sent_checks.c.item_id == readings.c.id).where(
+    readings.c.id == bindparam("item")
+)
 _STATE = select(item_states).where(item_states.c.id == bindparam("item"))
 _NEXT_SEQUENCE, _SEQUENCE = update(ledger).values(sequence=ledger.c.sequence + 1), select(ledger.c.sequence)
 
@@ -36,6 +40,7 @@ def enter(connection: Connection, place: dict[str, str | None], reading: Reading
     keep_keys(connection, number[0], traces)
     keys = {"number": number[0], "id": place["id"], "batch_id": place["batch_id"]}
     state = state_of(replace(reading, record=record), [], copies, original_id)
+    state["return_of"] = place.get("return_of") or original_of(connection, record, number[0])
     connection.execute(insert(item_states), keys | state | {"sequence": _next_sequence(connection)})
     return record
 
@@ -70,6 +75,11 @@ def derive(connection: Connection, item_ids: Iterable[str]) -> None:
         _derive(connection, item_id)
 
 
+def note_change(connection: Connection, item_id: str) -> None:
+    """Lets those who follow changes hear of an item."""
+    connection.execute(update(item_states).where(item_states.c.id == item_id), {"sequence": _next_sequence(connection)})
+
+
 def catch_up(connection: Connection) -> None:
     """Assesses all items anew if they follow other rules, as after an upgrade."""
     if connection.scalar(select(ledger.c.edition)) != EDITION:
@@ -95,7 +105,7 @@ def _derive(connection: Connection, item_id: str, is_changed: bool = False) -> N
     decision = decision_in_force(history)
     values = decision.corrections if decision else {}
     keep_keys(connection, row.number, traces := Traces.of(corrected(record, values), record))
-    if before and row.closed_at is not None:  # it neither gains nor loses a copy
+    if before and (row.closed_at is not None or row.letter_id):  # it neither gains nor loses a copy
         final = Record.model_validate_json(before.final) if before.final else record
         copies, original_id = EarlierCopies(final.duplicate_of, final.serial_used_in), before.duplicate_of
     else:
@@ -105,6 +115,7 @@ def _derive(connection: Connection, item_id: str, is_changed: bool = False) -> N
     state = state_of(
         Reading(record, _options(connection, row, values), row.sampled, tables), history, copies, original_id
     )
+    state["return_of"] = row.return_of or original_of(connection, record, row.number)
     if before and not is_changed and state.items() <= before._asdict().items():
         return
     state["sequence"] = _next_sequence(connection)

@@ -62,7 +62,7 @@ def questions_about(
         yield Question(text=text, amounts=_amounts_on(item.record), way_on=f"Keep {values[main]}")
     for flag in final.flags:
         is_known = item.state == "confirmed" and flag in item.flags and flag not in item.obstacles
-        if FLAGS[flag].asks and (flag in final.reasons or flag == cause) and not is_known:
+        if FLAGS[flag].asks and (flag in final.reasons or (cause and flag in item.obstacles)) and not is_known:
             yield Question(text=f"{explained(flag, final)} Count it all the same?", field=FLAGS[flag].field, flag=flag)
 
 

@@ -13,7 +13,7 @@ from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import parse_amount
 from checkreader.service.store.item_state import State
 from checkreader.service.store.items import ID_PATTERN, Item, items_where, read_with
-from checkreader.service.store.tables import item_states, ledger, readings
+from checkreader.service.store.tables import batches, item_states, ledger, readings
 
 Line = Annotated[str, Field(max_length=200), AfterValidator(printable)]
 
@@ -35,13 +35,15 @@ class Found(Answer):
     cursor: str = Field(description="Send it back for the rest, and for later changes")
 
 
-def find_items(connection: Connection, search: Search) -> Found:
+def find_items(connection: Connection, search: Search, made_by: str | None = None) -> Found:
+    """With `made_by`, it looks only in the batches that that caller started."""
+    own = [item_states.c.batch_id.in_(select(batches.c.id).where(batches.c.created_by == made_by))] * bool(made_by)
     by_change = search.order == "changed"
     if search.cursor and not by_change:
         raise UsageError("A cursor follows changes, so it cannot go with order=newest. Use offset.")
     order = item_states.c.sequence if by_change else item_states.c.number.desc()
     found = list(
-        items_where(connection, *_conditions(search), offset=search.offset, limit=search.limit + 1, order=order)
+        items_where(connection, *_conditions(search), *own, offset=search.offset, limit=search.limit + 1, order=order)
     )
     items, more = found[: search.limit], len(found) > search.limit
     last = items[-1].sequence if more and by_change else connection.scalar(select(ledger.c.sequence))

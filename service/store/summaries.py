@@ -10,10 +10,11 @@ from sqlalchemy import Connection, Row, func, select
 
 from checkreader.app.decision.calibration import error_bound
 from checkreader.service.store.answers import Answer
+from checkreader.service.store.awaited import awaited_names
 from checkreader.service.store.batches import Slip, stored_batch
 from checkreader.service.store.item_state import State
 from checkreader.service.store.items import Item, items_where
-from checkreader.service.store.tables import batches, inbox, item_states, uploads
+from checkreader.service.store.tables import awaited, batches, inbox, item_states, uploads
 from checkreader.service.store.tally import Balance, Hint, Tally, hints_for, tallies
 
 
@@ -37,6 +38,7 @@ class Batch(Answer, Slip):
     backs: int = Field(description="The pages that `duplex` took for backs")
     enclosures: int = Field(description="Those that it took for coupons and stubs")
     being_read: int = Field(description="The uploads that were answered with 202, and have no items yet")
+    awaited: int = Field(description="The files that were announced and have not come")
     payer: str | None = Field(description="The first by the alphabet")
     payers: int = Field(description="How many different ones it has")
     totals: list[Total] = Field(description="Corrections included")
@@ -46,11 +48,16 @@ class Batch(Answer, Slip):
 class WholeBatch(Batch):
     remarks: list[str] = Field(description="How the totals stand to the slip, and the hints' texts")
     hints: list[Hint] = Field(description="What would close the gap to the slip")
+    awaited_files: list[str] = Field(description="The names of the first 100")
     items: list[Item]
 
 
-def newest_batches(connection: Connection, offset: int, limit: int, name: str = "") -> list[Batch]:
-    query = select(batches).where(batches.c.name.icontains(name, autoescape=True))
+def newest_batches(
+    connection: Connection, offset: int, limit: int, name: str = "", made_by: str | None = None
+) -> list[Batch]:
+    query = select(batches).where(
+        batches.c.name.icontains(name, autoescape=True), *[batches.c.created_by == made_by] * bool(made_by)
+    )
     rows = connection.execute(query.order_by(batches.c.created_at.desc()).offset(offset).limit(limit)).all()
     sums = tallies(connection, [row.id for row in rows])
     return _summaries(connection, [(row, _against_slip(sums[row.id], row)) for row in rows])
@@ -78,6 +85,7 @@ def whole_batch(connection: Connection, batch_id: str, offset: int, limit: int, 
         **dict(_summaries(connection, [(stored_batch(connection, batch_id), tally)])[0]),
         remarks=[remark.strip() for remark in tally.remarks()],
         hints=tally.hints,
+        awaited_files=awaited_names(connection, batch_id)[:100],
         items=list(items_where(connection, *conditions, offset=offset, limit=limit)),
     )
 
@@ -95,6 +103,8 @@ def _summaries(connection: Connection, tallied: list[tuple[Row, Tally]]) -> list
     payers = {row.batch_id: row for row in connection.execute(query.where(*inside).group_by(item_states.c.batch_id))}
     pending = select(uploads.c.batch_id).where(uploads.c.id.in_(select(inbox.c.upload_id)))
     being_read = Counter(connection.scalars(pending))
+    files = select(awaited.c.batch_id, func.count(awaited.c.name.distinct())).group_by(awaited.c.batch_id)
+    waiting_for = Counter(dict(connection.execute(files).tuples().all()))
     return [
         Batch(
             **row._asdict(),
@@ -103,8 +113,9 @@ def _summaries(connection: Connection, tallied: list[tuple[Row, Tally]]) -> list
             counts={state: tally.states[state] for state in get_args(State)},
             checks=tally.count,
             being_read=being_read[row.id],
+            awaited=waiting_for[row.id],
             totals=[Total.model_validate(each._asdict() | {"total": f"{each.total:.2f}"}) for each in tally.rows()],
-            balance=tally.balance(being_read[row.id]),
+            balance=tally.balance(being_read[row.id] + waiting_for[row.id]),
         )
         for row, tally in tallied
     ]

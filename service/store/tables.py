@@ -92,6 +92,7 @@ readings = Table(
     Column("external_id", Text, index=True),
     Column("page_id", Text),
     Column("name_list_id", Text),
+    Column("return_of", Text),  # the check that a person said has come back
     Column("options", JSON, nullable=False, server_default="{}"),  # with its business date, and without the lists
     Column("sampled", Boolean, nullable=False),
     Column("record", Text, nullable=False),
@@ -120,6 +121,7 @@ events = Table(
     Column("made_by", Text, nullable=False),
     Column("made_at", Double, nullable=False),
     Column("splits", JSON, nullable=False, server_default="[]"),
+    Column("despite", JSON, nullable=False, server_default="[]"),
     Index("ix_events_version", "item_id", "version", unique=True),
 )
 # The payer whom a reviewer chose for a check's account. It stays when the check is deleted.
@@ -132,6 +134,50 @@ payer_choices = Table(
     Column("payer_name", Text),
     Column("name_read", Text),
     Column("made_at", Double, nullable=False),
+)
+letters = Table(
+    "letters",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False, index=True),  # a resend has its original's
+    _part_of("batch_id", "batches.id"),
+    Column("is_resend", Boolean, nullable=False),
+    Column("business_date", Text, nullable=False),
+    Column("total", Text, nullable=False),
+    Column("item_ids", JSON, nullable=False),
+    Column("made_by", Text, nullable=False),
+    Column("made_at", Double, nullable=False),
+)
+# Its bytes. They are stored before the letter is, piece by piece, so that other writers need not wait.
+letter_pieces = Table(
+    "letter_pieces",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    _part_of("batch_id", "batches.id"),
+    Column("letter_id", Text, nullable=False, index=True),
+    Column("content", LargeBinary, nullable=False),
+)
+# These three outlast their batches. A sent check is known there by hashes alone.
+sent_checks = Table(
+    "sent_checks",
+    metadata,
+    Column("item_id", Text, primary_key=True),
+    Column("letter_id", Text, nullable=False),
+    Column("sent_at", Double, nullable=False),
+    Column("traces", Text, nullable=False),
+)
+sent_keys = Table(
+    "sent_keys", metadata, Column("own", Text, nullable=False, index=True), Column("item_id", Text, nullable=False)
+)
+audit = Table(
+    "audit",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("made_by", Text, nullable=False),
+    Column("made_at", Double, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("batch_id", Text, index=True),
+    Column("detail", Text, nullable=False),
 )
 
 # What follows from it. Only ledger.py writes these. Their rows are narrow, as lists and searches read them all.
@@ -161,6 +207,7 @@ item_states = Table(
     Column("model", Text, nullable=False),
     Column("misread", Boolean),  # null unless it measures the model
     Column("lacks_payer", Boolean, nullable=False, server_default=false()),
+    Column("return_of", Text, index=True),
     Column("final", Text),  # the record, if it is not as it was read
     Index("ix_item_states_batch", "batch_id", "number"),
     Index("ix_item_states_state", "state", "number", "batch_id"),
@@ -175,12 +222,13 @@ duplicate_keys = Table(
     Column("sought", Text, nullable=False),
     Column("number", ForeignKey("readings.number", ondelete="CASCADE"), nullable=False, index=True),
 )
-# One row: the last sequence number that was given, and the edition of the rules that the states follow.
+# One row: the last numbers that a change and a cash letter were given, and the edition of the rules.
 ledger = Table(
     "ledger",
     metadata,
     Column("sequence", BigInteger, nullable=False),
     Column("edition", Integer, nullable=False),
+    Column("last_letter", BigInteger, nullable=False, server_default="0"),
 )
 
 # Work under way.
@@ -192,6 +240,15 @@ holds = Table(
     Column("desk", Text, nullable=False),
     Column("on_screen", Boolean, nullable=False),  # and not merely loaded ahead
     Column("until", Double, nullable=False),
+)
+# Files that were announced and have not come. A request that is under way has its own.
+awaited = Table(
+    "awaited",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    _part_of("batch_id", "batches.id"),
+    Column("name", Text, nullable=False, index=True),
+    Column("upload_id", Text),
 )
 # Uploads that were acknowledged and are not read yet, and their files in pieces.
 inbox = Table(

@@ -111,7 +111,7 @@ def hints_for(connection: Connection, batch_id: str, tally: Tally) -> list[Hint]
     ]
     return [
         Hint(text=text, items=[Link(id=rows[number].id, place=rows[number].place) for number in named])
-        for text, named in explanations(entries, tally.needed)
+        for text, named in explanations(entries, tally.needed, tally.missing)
     ]
 
 

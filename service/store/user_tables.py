@@ -58,7 +58,7 @@ def standing_tables(connection: Connection) -> dict[str, StandingTable]:
 
 def ids_for(connection: Connection, own: Tables) -> dict[str, str | None]:
     """Returns an upload's columns for its tables, and stores those."""
-    standing = _standing_ids(connection)
+    standing = standing_ids(connection)
     return {
         f"{option}_id": keep(connection, table) if table else standing.get(option)
         for option, table in own._asdict().items()
@@ -66,7 +66,7 @@ def ids_for(connection: Connection, own: Tables) -> dict[str, str | None]:
 
 
 def or_standing(connection: Connection, own: Tables) -> Tables:
-    standing = _standing_ids(connection)
+    standing = standing_ids(connection)
     return Tables(
         own.payer_table or _stored(connection, PayerTable, standing.get(PayerTable.option)),
         own.issued or _stored(connection, IssuedList, standing.get(IssuedList.option)),
@@ -86,7 +86,7 @@ def delete_unused(connection: Connection) -> None:
     connection.execute(delete(user_tables).where(~_IS_STANDING, *unused))
 
 
-def _standing_ids(connection: Connection) -> dict[str, str]:
+def standing_ids(connection: Connection) -> dict[str, str]:
     return {
         row.option: row.id for row in connection.execute(select(*user_tables.c["option", "id"]).where(_IS_STANDING))
     }

@@ -41,8 +41,8 @@ def written(checks, tmp_path_factory):
     ("bank", "start"),
     [
         ({}, "01 10 20 25"),
-        ({"encoding": "ASCII", "deposit_account": "0012345"}, "01 10 61 20"),
-        ({"standard": "x9.100-187", "deposit_account": "0012345", "credit_in_bundle": True}, "01 10 20 62"),
+        ({"encoding": "ASCII", "deposit_account": "0012345", "credit_in_bundle": False}, "01 10 61 20"),
+        ({"standard": "x9.100-187", "deposit_account": "0012345"}, "01 10 20 62"),
     ],
 )
 def test_a_cash_letter_is_sound_and_reads_back_the_same(written, monkeypatch, bank, start):
@@ -61,7 +61,42 @@ def test_a_cash_letter_is_sound_and_reads_back_the_same(written, monkeypatch, ba
 
 def test_names_stay_text_in_their_fields(written):
     data = written(origin_name="Café\n99 <Zoë> & Sons of the Long Name")
-    assert (faults_in(data), parse(data)[0]["origin name"]) == ([], "Cafe 99 Zoe & Sons")
+    assert (faults_in(data), parse(data)[0]["origin name"]) == ([], "Cafe 99 Zoe and So")
+
+
+@pytest.mark.parametrize(("standard", "indicator", "cents"), [("x9.37", " ", 123757), ("x9.100-187", "1", 2 * 123757)])
+def test_a_credit_may_have_a_code_and_count_as_an_item(written, standard, indicator, cents):
+    data = written(standard=standard, deposit_account="0012345", credit_code="20", credit_is_item=True)
+    _, _, bundle, credit, *_ = records = parse(data)
+    assert faults_in(data, credit_is_item=True) == [] and (bundle["kind"], credit["on-us"].strip()) == (
+        "20",
+        "0012345/20",
+    )
+    assert {(int(each["items"]), int(each["cents"]), each["credits counted"]) for each in records[-3:]} == {
+        (4, cents, indicator)
+    }
+    assert not any(item.source.x9.warnings for item in items(data))
+
+
+def test_returns_go_to_a_valid_routing_number_though_the_origin_is_none(written):
+    assert {each["return to"] for each in parse(written(origin_routing="999999999")) if each["kind"] == "26"} == {
+        "123456780"
+    }
+
+
+def test_a_blank_front_is_not_sent(tmp_path):
+    (record,) = scanned(tmp_path, read_as())
+    cv2.imwrite(record.source.path, np.full((275, 600), 230, np.uint8))
+    with pytest.raises(CheckReaderError, match="Its front is blank"):
+        export([record], tmp_path / "deposit.x937", settings={"bank": BANK})
+
+
+def test_a_bank_that_endorses_images_takes_a_blank_back(tmp_path):
+    (record,) = scanned(tmp_path, read_as(flags=["unendorsed"]))
+    with pytest.raises(CheckReaderError, match="not endorsed"):
+        export([record], tmp_path / "deposit.x937", settings={"bank": BANK})
+    export([record], tmp_path / "deposit.x937", settings={"bank": BANK | {"virtual_endorsement": True}})
+    assert faults_in((tmp_path / "deposit.x937").read_bytes()) == []
 
 
 def test_the_checker_finds_what_is_broken(written):

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 import openpyxl
 import pypdfium2
 import pytest
+from iif_checker import transactions_in
 from made_deposits import read_as, scanned
 from PIL import Image
 
@@ -54,9 +55,34 @@ def test_a_quickbooks_deposit_balances_and_names_stay_in_their_cells(checks, tmp
     assert [tuple(row[name] for name in ("!TRNS", "DATE", "ACCNT", "AMOUNT", "DOCNUM", "NAME")) for row in rows] == [
         ("TRNS", "03/09/2026", "First Bank", "1234.57", "", ""),
         ("SPL", "03/09/2026", "Gifts", "-1234.50", "0101", "Ann Lee"),
-        ("SPL", "03/09/2026", "Gifts", "-0.07", "0102", "'=<b>'Zoë' & Sons, ?ódz"),
+        ("SPL", "03/09/2026", "Gifts", "-0.07", "0102", "<b>Zoë & Sons, Lódz"),
     ]
     assert end == "ENDTRNS"
+
+
+@pytest.mark.parametrize(
+    ("name", "for_quickbooks", "printed"),
+    [
+        ("Иван Петров", "Ivan Petrov", "Иван Петров"),
+        ("山田", "ShanTian", "山田"),
+        ("राम", "ram", "ram"),
+        (
+            "-Acme: The Very Long Name of a Holding Company",
+            "Acme The Very Long Name of a Holding Comp",
+            "-Acme: The Very",
+        ),
+    ],
+)
+def test_a_name_fits_quickbooks_and_is_printed_legibly(tmp_path, name, for_quickbooks, printed):
+    for suffix in ("iif", "pdf"):
+        export([read_as().model_copy(update={"payer_name": name})], tmp_path / f"monday.{suffix}")
+    assert transactions_in((tmp_path / "monday.iif").read_bytes())[0][1]["NAME"] == for_quickbooks
+    assert printed in pypdfium2.PdfDocument(tmp_path / "monday.pdf")[0].get_textpage().get_text_range()
+
+
+def test_the_books_take_no_check_of_an_unknown_currency(tmp_path):
+    with pytest.raises(CheckReaderError, match=r"2.00.png: Its currency is not known"):
+        export([read_as("1.00"), read_as("2.00", country=None)], tmp_path / "monday.iif")
 
 
 def test_quickbooks_gets_no_name_that_may_be_misread(tmp_path):

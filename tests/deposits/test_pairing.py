@@ -22,11 +22,13 @@ SLIPS = {
 
 
 def collated(pages, duplex=True, referring=(), totals=None):
-    """Each word is a page, with a letter for each slip on it."""
-    stream = [[SLIPS[letter](number) for letter in page] for number, page in enumerate(pages.split(), 1)]
-    for number, page in enumerate(stream, 1):
-        for item, record in enumerate(page, 1):
-            record.source = Source(path="scans.tif", page=number, item=item)
+    """Each word is a page, with a letter for each slip on it. A bar starts the next file."""
+    stream = []
+    for name, file in enumerate(pages.split("|")):
+        for number, page in enumerate(file.split(), 1):
+            stream.append([SLIPS[letter](len(stream) + 1) for letter in page])
+            for item, record in enumerate(stream[-1], 1):
+                record.source = Source(path=f"{name}.tif", page=number, item=item)
     return list(Collator(Options(refer_on=tuple(referring), duplex=duplex), totals=totals).collate(stream))
 
 
@@ -39,8 +41,17 @@ def collated(pages, duplex=True, referring=(), totals=None):
         ("F B C b F B C b", [(1, 2, [3]), (5, 6, [7])]),
         ("C b F B C b F B", [(3, 4, [1]), (7, 8, [5])]),
         ("C b F B C", [(3, 4, [1]), (5, None, [])]),  # the last coupon's check is missing
-        ("F X B", [(1, None, []), (2, None, [])]),
-        ("F B X B C", [(1, 2, []), (3, None, []), (5, None, [])]),
+        ("F X B", [(1, None, []), (2, None, []), (3, None, [])]),  # a back of no check stays in sight
+        ("F B X B C", [(1, 2, []), (3, None, []), (4, None, []), (5, None, [])]),
+        ("F F F B B B", [(page, None, []) for page in range(1, 7)]),  # in their order, or in the reverse?
+        ("F F | o o", [(1, None, []), (2, None, []), (1, None, []), (2, None, [])]),
+        ("F B B", [(1, 2, []), (3, None, [])]),
+        ("F | B", [(1, 1, [])]),
+        ("F | B F", [(1, None, []), (2, 1, [])]),  # a slip goes with a check of its own file first
+        ("F C | C F", [(1, None, [2]), (2, None, [1])]),
+        ("C F | F C", [(2, None, [1]), (1, None, [2])]),
+        ("C | F | C | F", [(1, None, [1]), (1, None, [1])]),
+        ("B F B F", [(2, None, []), (3, None, []), (4, None, []), (1, None, [])]),
         ("FF BB", [(1, 2, []), (1, 2, [])]),
         ("FB FC B", [(1, 1, []), (2, 3, [2])]),
     ],
@@ -79,4 +90,4 @@ def test_files_are_taken_as_they_were_scanned(names):
 
 def test_a_back_that_is_named_for_another_check_is_not_taken():
     front, back = read_as(name="1-front.png"), slip("back", "2-back.png", endorsed=True)
-    assert [record.back for record in Collator(Options(duplex=True)).collate([[front], [back]])] == [None]
+    assert [record.back for record in Collator(Options(duplex=True)).collate([[front], [back]])] == [None, None]

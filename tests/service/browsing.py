@@ -112,3 +112,29 @@ def rows_of(content):
 
 def sum_of(values):
     return sum(Decimal(str(value or 0)) for value in values)
+
+
+def outcomes(page):
+    return [(item["state"], item["value"]) for item in page.items()]
+
+
+def held_back(page, pattern):
+    """Returns the list of the matching requests, none of which is answered until the test does it."""
+    page.route(pattern, lambda route: routes.append(route))
+    return (routes := [])
+
+
+def let_through(page, pattern, routes):
+    for route in routes:
+        route.continue_()
+    page.unroute(pattern)
+
+
+def decide(office, item_id, version=1, **decision):
+    office.post(f"/v1/items/{item_id}/decision", json={"version": version, **decision}).raise_for_status()
+
+
+def choose(page, button, name, content):
+    with page.expect_file_chooser() as chooser:
+        button.click()
+    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})

@@ -11,7 +11,7 @@ import pytest
 from browsing import Tabs
 from playwright.sync_api import sync_playwright
 from serving import StandIn, free_port, stand_in_server
-from stocking import empty
+from stocking import empty, stock
 
 from checkreader.service.store.database import Database
 
@@ -115,3 +115,16 @@ def chromium():
 def tabs(chromium):
     yield chromium
     chromium.hand_on()
+
+
+@pytest.fixture
+def desk(office, tabs):
+    """Queues the checks and opens the desk. The page has their `batch`, and `items()` gives them as they are stored."""
+
+    def open_with(*records, rules=None, before=lambda page: None):
+        batch, _ = stock(office.database, *records, rules=rules)
+        page = tabs.open(office, f"review/{batch}", before=before)
+        page.batch, page.items = batch, lambda: office.get(f"/v1/batches/{batch}").json()["items"]
+        return page
+
+    return open_with

@@ -42,7 +42,9 @@ _HEIGHTS = {
 
 def scan(dollars, status="accepted"):
     """A picture that the stand-in reads as this."""
-    Image.new("L", (dollars, _HEIGHTS[status]), 200).save(content := io.BytesIO(), "PNG")
+    picture = Image.new("L", (dollars, _HEIGHTS[status]), 200)
+    picture.paste(20, (dollars // 4, 20, dollars // 2, 21))  # no cash letter takes a blank front
+    picture.save(content := io.BytesIO(), "PNG")
     return content.getvalue()
 
 

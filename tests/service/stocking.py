@@ -12,6 +12,7 @@ from checkreader.app.grammars.micr_parts import split_micr
 from checkreader.app.output.snapshot import Snapshot
 from checkreader.app.schema.fields import CHECK_FIELDS
 from checkreader.app.schema.flags import FLAGS
+from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Record
 from checkreader.service.store import tables
 from checkreader.service.store.batches import Slip
@@ -63,11 +64,35 @@ def stock(database, *records, batch=None, rules=None, **slip):
 
 def empty(database):
     with database.writing() as connection:
-        for table in (tables.batches, tables.user_tables, tables.payer_choices):
+        for table in (
+            tables.batches,
+            tables.user_tables,
+            tables.payer_choices,
+            tables.sent_checks,
+            tables.sent_keys,
+            tables.audit,
+        ):
             connection.execute(delete(table))
 
 
 @cache
 def _picture():
-    Image.new("L", _SIZE, 230).save(content := io.BytesIO(), "JPEG")
+    picture = Image.new("L", _SIZE, 230)
+    picture.paste(20, (20, 50, 200, 52))
+    picture.save(content := io.BytesIO(), "JPEG")
     return Snapshot(content.getvalue(), *_SIZE)
+
+
+def stock_with_backs(database, *records, endorsed=True, **more):
+    """Queues checks that a cash letter can take, unless they have faults of their own."""
+    corners = [(0, 0), (_SIZE[0], 0), _SIZE, (0, _SIZE[1])]
+    back = Record(
+        source={"path": "back.png"},
+        status="referred",
+        looks_like="back",
+        polygon=corners,
+        endorsed=endorsed,
+        model="made",
+    )
+    sides = [side for record in records for side in (record.model_copy(update={"polygon": corners}), back)]
+    return stock(database, *sides, **{"rules": Rules(options=Options(duplex=True))} | more)

@@ -28,7 +28,10 @@ def test_a_sign_in_names_the_reviewer_and_ends(serve):
     assert "HttpOnly" in cookie and "SameSite=strict" in cookie and "sesame" not in cookie
     assert client.post("/v1/batches", json={}, headers=FROM_PAGES).json()["created_by"] == "Clerk"
     assert_problem(client.post("/v1/checks", content=scan(1)), 401, "unauthorized")  # as a form would send it
-    replica, rekeyed = serve(credentials=Credentials(api_key="sesame")), serve(credentials=Credentials(api_key="another"))
+    replica, rekeyed = (
+        serve(credentials=Credentials(api_key="sesame")),
+        serve(credentials=Credentials(api_key="another")),
+    )
     replica.cookies = rekeyed.cookies = dict(client.cookies)
     assert (replica.get("/v1/batches").status_code, rekeyed.get("/v1/batches").status_code) == (200, 401)
     client.delete("/session")

@@ -1,6 +1,6 @@
 """Payers, funds, backs and the deposit's files, in Chromium."""
 
-from browsing import asked, download, drop, key_in, on_the_desk, press, saved
+from browsing import asked, choose, download, drop, key_in, on_the_desk, press, saved
 from made_deposits import BANK, read_as
 from playwright.sync_api import expect
 from serving import files, scan
@@ -12,12 +12,6 @@ from checkreader.app.schema.options import Options
 from checkreader.service.store.intake import Rules
 
 NAME = "Ann <img src=x onerror=document.title=1> Lee"
-
-
-def choose(page, button, name, content):
-    with page.expect_file_chooser() as chooser:
-        button.click()
-    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
 
 
 def test_a_clerk_finds_the_payer_and_splits_the_check(office, tabs):

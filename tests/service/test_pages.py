@@ -3,9 +3,24 @@
 import datetime
 import time
 
-import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import DESKTOP, asked, download, drop, key_in, on_the_desk, press, rows_of, saved, sign_in, sum_of
+from browsing import (
+    DESKTOP,
+    asked,
+    decide,
+    download,
+    drop,
+    held_back,
+    key_in,
+    let_through,
+    on_the_desk,
+    outcomes,
+    press,
+    rows_of,
+    saved,
+    sign_in,
+    sum_of,
+)
 from playwright.sync_api import expect
 from serving import PAYEE, scan
 from sqlalchemy import update
@@ -18,39 +33,6 @@ from checkreader.service.store import tables
 from checkreader.service.store.intake import Rules
 
 NAME = "<img src=x onerror=document.title=2>.png"
-
-
-@pytest.fixture
-def desk(office, tabs):
-    """Queues the checks and opens the desk. The page has their `batch`, and `items()` gives them as they are stored."""
-
-    def open_with(*records, rules=None, before=lambda page: None):
-        batch, _ = stock(office.database, *records, rules=rules)
-        page = tabs.open(office, f"review/{batch}", before=before)
-        page.batch, page.items = batch, lambda: office.get(f"/v1/batches/{batch}").json()["items"]
-        return page
-
-    return open_with
-
-
-def outcomes(page):
-    return [(item["state"], item["value"]) for item in page.items()]
-
-
-def held_back(page, pattern):
-    """Returns the list of the matching requests, none of which is answered until the test does it."""
-    page.route(pattern, lambda route: routes.append(route))
-    return (routes := [])
-
-
-def let_through(page, pattern, routes):
-    for route in routes:
-        route.continue_()
-    page.unroute(pattern)
-
-
-def decide(office, item_id, version=1, **decision):
-    office.post(f"/v1/items/{item_id}/decision", json={"version": version, **decision}).raise_for_status()
 
 
 def test_from_upload_to_download_by_keyboard(serve, tabs):

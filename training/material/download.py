@@ -81,8 +81,8 @@ def _fetch_mnist(folder: Path, sources: Sources) -> None:
         writers[half] = read_idx(_download(sources.qmnist + name, folder / name))[
             : len(read_idx(labels)), _WRITER_COLUMN
         ]
-    with atomically(folder / "writers.npz") as partial:
-        np.savez(partial, train=writers["train"], t10k=writers["t10k"])
+    with atomically(folder / "writers.npz") as partial, partial.open("wb") as file:
+        np.savez(file, train=writers["train"], t10k=writers["t10k"])
 
 
 def _fetch_unipen(folder: Path, sources: Sources) -> None:
@@ -100,8 +100,8 @@ def _fetch_unipen(folder: Path, sources: Sources) -> None:
         if root is None:
             raise _failed(sources.unipen_record, "the archive has no folder data/1a")
         for path, categories in outputs.items():
-            with atomically(path) as partial:
-                import_unipen(root, categories, partial)
+            with atomically(path) as partial, partial.open("wb") as file:
+                import_unipen(root, categories, file)
 
 
 def _fetch_fonts(folder: Path, sources: Sources) -> None:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class _Sample:
     strokes: list[np.ndarray]
 
 
-def import_unipen(root: Path, categories: tuple[str, ...], output: Path) -> None:
+def import_unipen(root: Path, categories: tuple[str, ...], output: Path | BinaryIO) -> None:
     """`root` holds the distribution's `data` and `include` folders."""
     files = [path for category in categories for path in sorted((root / "data" / category).rglob("*.dat"))]
     samples = [sample for path in files for sample in _samples(path, root)]
