@@ -11,7 +11,7 @@ from checkreader import CheckReaderError, Reader, export
 from checkreader.app.decision.assess import Review, assess
 from checkreader.app.decision.duplicates import EarlierCopies
 from checkreader.app.schema.fields import KEYED_FIELDS
-from checkreader.app.schema.flags import CAUSES, FLAGS, OBSTACLES
+from checkreader.app.schema.flags import CAUSES, DOUBTS, FLAGS, OBSTACLES
 from checkreader.app.schema.options import USAGES, Options
 from checkreader.app.schema.records import Source
 
@@ -23,7 +23,8 @@ def test_the_record_page_names_every_flag_and_obstacle():
     assert [code for code in (*FLAGS, *OBSTACLES) if f"`{code}`" not in page] == []
 
 
-def test_every_cause_is_settled_by_a_field_that_can_be_keyed():
+def test_every_cause_has_a_code_of_its_own_and_a_field_that_can_be_keyed():
+    assert len(CAUSES) == len(FLAGS) + len(DOUBTS) + len(OBSTACLES)
     assert {name for cause in CAUSES.values() for name in (cause.field, cause.vetoes) if name} <= KEYED_FIELDS.keys()
 
 

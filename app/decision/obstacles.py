@@ -61,7 +61,7 @@ def _faults_of_the_line(record: Record, flags: list[str]) -> list[str]:
     micr = record.fields.micr
     if micr and micr.confidence == 1:  # a person has keyed it
         return []
-    return flags + ["unsure_micr"] * (not (micr and micr.accepted))
+    return flags + ["doubtful_micr"] * (not (micr and micr.accepted))
 
 
 def _line_from_a_letter(record: Record) -> X9Line | None:

@@ -60,8 +60,15 @@ def explanations(entries: Sequence[Entry], needed: Decimal, missing: int = 0) ->
 
     If the slip's count is off the same way, by `missing` checks, no other reading would mend that.
     """
-    if missing * needed > 0:
-        return _by_count(entries, needed, missing)
+    found = _by_count(entries, needed, missing) if missing * needed > 0 else _by_readings(entries, needed)
+    if needed > 0 and (unread := [number for number, entry in enumerate(entries) if entry.amount is None]):
+        places = [entries[number].where for number in unread[:_MOST_SHOWN]]
+        more = [f"{len(unread) - _MOST_SHOWN} more"] if len(unread) > _MOST_SHOWN else []
+        found.append(Explanation(f"No amount was read in: {'; '.join(places + more)}.", tuple(unread[:_MOST_SHOWN])))
+    return found
+
+
+def _by_readings(entries: Sequence[Entry], needed: Decimal) -> list[Explanation]:
     changes: dict[Decimal, list[_Change]] = defaultdict(list)
     for number, entry in enumerate(entries):
         for difference, chance, text in _changes(entry):
@@ -75,10 +82,6 @@ def explanations(entries: Sequence[Entry], needed: Decimal, missing: int = 0) ->
         found.append(Explanation(f"There are {len(ways) - _MOST_SHOWN} less likely ways."))
     if not ways:
         found.append(Explanation("No other reading of one or two checks closes the gap."))
-    if needed > 0 and (unread := [number for number, entry in enumerate(entries) if entry.amount is None]):
-        places = [entries[number].where for number in unread[:_MOST_SHOWN]]
-        more = [f"{len(unread) - _MOST_SHOWN} more"] if len(unread) > _MOST_SHOWN else []
-        found.append(Explanation(f"No amount was read in: {'; '.join(places + more)}.", tuple(unread[:_MOST_SHOWN])))
     return found
 
 

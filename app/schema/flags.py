@@ -93,7 +93,7 @@ OBSTACLES = {
     "no_routing": Cause("Its MICR line lacks the routing number's field, or has stray symbols before it.", "micr"),
     "no_account": Cause("Its MICR line has no whole account number.", "micr"),
     "long_micr": Cause("Its MICR line is too long for a cash letter.", "micr"),
-    "unsure_micr": Cause("The MICR line may be misread. Compare it with the check, and confirm it.", "micr"),
+    "doubtful_micr": Cause("The MICR line may be misread. Compare it with the check, and confirm it.", "micr"),
     "blank_image": Cause("Its front is blank, or there is no picture of it.", leave_out_as="To be scanned again"),
     "no_back": Cause("It has no back."),
     "large_amount": Cause("Its amount is too large for a cash letter.", "amount"),

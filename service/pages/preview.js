@@ -1,5 +1,6 @@
 // What the server makes of the typing on a sheet. It is asked at each edit, so that Enter seldom has to wait.
 
+import * as outbox from "./outbox.js";
 import { call } from "./session.js";
 
 const SECONDS_TO_ANSWER = 4;
@@ -41,6 +42,7 @@ export class Preview {
   }
 
   async #ask() {
+    if (outbox.unsent().includes(this.id)) await outbox.flushed(); // or the answer would be for an earlier state
     while (!this.current) {
       const edits = this.#edits;
       /** @type {Api.Preview} */

@@ -104,7 +104,7 @@ def _summaries(connection: Connection, tallied: list[tuple[Row, Tally]]) -> list
     pending = select(uploads.c.batch_id).where(uploads.c.id.in_(select(inbox.c.upload_id)))
     being_read = Counter(connection.scalars(pending))
     files = select(awaited.c.batch_id, func.count(awaited.c.name.distinct())).group_by(awaited.c.batch_id)
-    waiting_for = Counter(dict(connection.execute(files).tuples().all()))
+    waiting_for = Counter({batch_id: count for batch_id, count in connection.execute(files)})  # noqa: C416
     return [
         Batch(
             **row._asdict(),

@@ -39,6 +39,6 @@ def test_a_run_that_the_first_release_stopped_among_thumbnails_gives_each_page_o
     origin = Origin(model=MODEL.name, model_is_shipped=False, options=OPTIONS, queue=False)
     with closing(sqlite3.connect(tmp_path / ".out.jsonl.journal")) as journal, journal:
         journal.execute("UPDATE run SET options = ?", (_hash_of(origin, 0.01),))
-        journal.execute("PRAGMA user_version = 1")
+        journal.executescript("DROP TABLE sent; PRAGMA user_version = 1")
     for _ in range(2):
         assert run(["9.00", "9.00", "3.00"], resume=True) == [(1, "1.00"), (2, "2.00"), (3, "3.00")]

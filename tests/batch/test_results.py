@@ -104,7 +104,7 @@ def test_what_cannot_be_resumed_is_left_alone(tmp_path):
     refused("other options", queue=True)
     refused("the model made", model=ModelInfo("newer", is_shipped=True))
     with closing(sqlite3.connect(journal)) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute("PRAGMA user_version = 4")
     refused("newer checkreader")
     journal.write_bytes(b"something else" * 100)
     refused("damaged")

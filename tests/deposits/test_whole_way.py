@@ -13,6 +13,7 @@ from checkreader import CheckReaderError, Reader, gtn
 
 SETTINGS = """
 duplex = true
+business_date = "2003-11-20"  # or the check is stale
 queue = true
 review_share = 0
 workers = 1

@@ -67,7 +67,9 @@ def test_an_item_that_was_left_out_stays_out_and_keeps_its_split(desk):
     on_the_desk(page, "30.00")
     press(page, "PageUp", "Alt+x", "3")
     saved(page, "Saved", "Replaced")
-    press(page, "PageUp", "Enter", "Enter")
+    press(page, "PageUp")
+    on_the_desk(page, "20.00")
+    press(page, "Enter", "Enter")
     asked(page, "It was left out")
     assert outcomes(page)[0] == ("rejected", None)
     press(page, "Alt+k")
@@ -85,7 +87,9 @@ def test_of_two_desks_one_has_the_last_check_and_overruling_is_asked_for(office,
     saved(second, "Saved")
     press(first, "Escape", *"32", "Enter")
     asked(first, "Bob changed this item")
-    press(first, "Escape", "Enter")
+    press(first, "Escape")
+    on_the_desk(first, "32")
+    press(first, "Enter")
     asked(first, "Bob has decided this: 31.00. Overrule that?")
     assert office.get(f"/v1/items/{last}").json()["value"] == "31.00"
     press(first, "Alt+k")
@@ -174,7 +178,7 @@ def test_the_desk_goes_on_after_an_outage(desk):
 def test_unsent_decisions_and_typing_survive_a_reload_and_each_check_opens_at_its_top(desk):
     on_the_desk(page := desk(unsure("20.00"), unsure("30.00")), "20.00")
     page.set_viewport_size({"width": 1366, "height": 400})
-    held_back(page, "**/decision")
+    page.route("**/decision", lambda route: route.abort())
     key_in(page, "note", "far down")
     assert page.evaluate("scrollY") > 0
     press(page, "Enter")
@@ -183,8 +187,9 @@ def test_unsent_decisions_and_typing_survive_a_reload_and_each_check_opens_at_it
     page.set_viewport_size(DESKTOP)
     press(page, *"31")
     page.once("dialog", lambda dialog: dialog.accept())
-    page.route("**/session", lambda route: (page.unroute("**/decision"), route.continue_()), times=1)
     page.reload()
+    saved(page, "Saving…")
+    page.unroute("**/decision")
     saved(page, "Saved")
     on_the_desk(page, "31")
     assert outcomes(page) == [("confirmed", "20.00"), ("waiting", "30.00")]

@@ -149,7 +149,7 @@ def test_an_obstacle_stays_until_a_person_waives_it(bank, database, flag):
 
 def test_a_line_that_the_reader_did_not_accept_goes_only_when_it_is_keyed(bank, database):
     batch, (item_id,) = stock_with_backs(database, numbered(1, sure=0.89))
-    assert change(bank, item_id, values={"amount": "1"}).json()["obstacles"] == ["unsure_micr"]
+    assert change(bank, item_id, values={"amount": "1"}).json()["obstacles"] == ["doubtful_micr"]
     assert change(bank, item_id, values={"amount": "1", "micr": "⑆011000016⑆ 55555⑈ 0001"}).json()["obstacles"] == [
         "bad_routing"
     ]

@@ -116,6 +116,7 @@ def test_undo_reopens_and_holds_the_last_decision_and_keeps_later_work(desk, off
     assert outcomes(page) == [("confirmed", "21.00"), ("waiting", "30.00"), ("waiting", "40.00")]
     other = office.post("/v1/review/next", json={"desk": "other"}).json()["item"]
     assert (other or {}).get("value") != "30.00"
+    office.delete("/v1/review/desks/other")
     press(page, *"32", "Enter")
     on_the_desk(page, "41")
     press(page, "Enter")
