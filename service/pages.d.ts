@@ -82,6 +82,7 @@ declare namespace Api {
   interface Item {
     id: string;
     batch_id: string;
+    batch_name: string;
     state: State;
     blind: boolean;
     version: number;
@@ -193,10 +194,18 @@ declare namespace Api {
     items: { id: string; place: string }[];
   }
 
+  interface FundTotal {
+    currency: string;
+    fund: string;
+    total: string;
+  }
+
   interface WholeBatch extends Batch {
     remarks: string[];
     hints: Hint[];
     awaited_files: string[];
+    funds: FundTotal[];
+    offset: number;
     items: Item[];
   }
 
@@ -243,11 +252,29 @@ declare namespace Api {
     standing_since: string;
   }
 
+  interface Remembered {
+    account: string;
+    name_read: string | null;
+    payer_id: string;
+    payer_name: string | null;
+  }
+
+  interface Choices {
+    choices: Remembered[];
+  }
+
+  type OfficeTable = Record<string, unknown>;
+
+  interface Office {
+    bank: OfficeTable | null;
+    books: { income_account: string; funds: Record<string, string> };
+    from_file: string[];
+  }
+
   interface Setup {
     model: string | null;
     payer_table: StandingTable | null;
     issued: StandingTable | null;
-    bank: string | null;
     funds: string[];
     columns: string | null;
     duplex: boolean;
@@ -278,5 +305,5 @@ interface Typed {
   splits?: Api.Part[];
 }
 
-/** Draws one page into `view`. `id` and `cause` are from the address, and `signal` aborts when the person leaves. */
-type View = (view: HTMLElement, id: string, signal: AbortSignal, cause?: string) => Promise<void>;
+/** Draws one page into `view`. `id` and `detail` are from the address, and `signal` aborts when the person leaves. */
+type View = (view: HTMLElement, id: string, signal: AbortSignal, detail?: string) => Promise<void>;

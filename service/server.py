@@ -24,6 +24,7 @@ from checkreader.service.runtime.settings import ServerSettings
 from checkreader.service.store.audit import note
 from checkreader.service.store.batches import delete_old_batches
 from checkreader.service.store.database import Database
+from checkreader.service.store.funds import spell_funds
 from checkreader.service.store.runs import user_name
 from checkreader.service.store.user_tables import set_standing, standing_ids
 from checkreader.service.uploads.backlog import work_off
@@ -46,6 +47,8 @@ def run_server(
                 if table.digest not in standing_ids(connection).values():
                     note(connection, user_name(), "set_table", f"{table.option}: {table.name}")
                 set_standing(connection, table.option, table)
+        with store.writing() as connection:
+            spell_funds(connection, settings.office.books.funds)
         size = settings.workers.readers_here()
         new_readers = partial(start_readers, settings.reading, size)
         decoders, readers = (stack.enter_context(closing(pool)) for pool in (start_decoders(size), new_readers()))

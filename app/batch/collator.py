@@ -1,12 +1,13 @@
 """From each page's records to the run's: backs and coupons join their checks, and each check is assessed."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 
 from checkreader.app.decision.assess import assess
-from checkreader.app.decision.duplicates import EarlierChecks, EarlierCopies
+from checkreader.app.decision.duplicates import EarlierChecks
 from checkreader.app.decision.pairing import Feed, Placement, Scanned, attach
-from checkreader.app.matching.payers import Choice
+from checkreader.app.matching.accounts import Account, accounts_of
+from checkreader.app.matching.payers import MOST_NAMES, NO_HISTORY, AccountHistory, legible_payer
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.output.totals import Totals
 from checkreader.app.schema.options import Options
@@ -19,11 +20,16 @@ class Collator:
         options: Options,
         tables: Tables = NO_TABLES,
         totals: Totals | None = None,
-        choices_for: Callable[[Record], Sequence[Choice]] = lambda _: (),
+        stored_history: Callable[[Record], AccountHistory] = lambda _: NO_HISTORY,
+        finds_copies: bool = True,
     ) -> None:
-        self._choices_for = choices_for
+        self._stored_history, self._names = stored_history, dict[Account, list[str]]()
         self._options, self._tables, self._totals = options, tables, totals or Totals()
-        self._earlier, self._feed, self._keys = EarlierChecks(), Feed() if options.duplex else None, count()
+        self._earlier, self._feed, self._keys = (
+            EarlierChecks() if finds_copies else None,
+            Feed() if options.duplex else None,
+            count(),
+        )
         self._held: dict[str, Record] = {}  # from the first check that may yet get a back or a coupon
 
     def collate(self, pages: Iterable[list[Record]]) -> Iterator[Record]:
@@ -60,7 +66,15 @@ class Collator:
 
     def _finished(self, record: Record) -> Record:
         self._totals.without_back += self._feed is not None and is_whole_check(record) and not record.back
-        copies = self._earlier.add(record)
-        if record.duplicate_of or record.serial_used_in:  # the review store knows of a still earlier one
-            copies = EarlierCopies(record.duplicate_of, record.serial_used_in)
-        return assess(record, self._options, tables=self._tables, choices=self._choices_for(record), copies=copies)
+        copies = self._earlier.add(record) if self._earlier else None
+        return assess(record, self._options, tables=self._tables, history=self._history(record), copies=copies)
+
+    def _history(self, record: Record) -> AccountHistory:
+        """Returns what is known of the check's account, and notes its name for the account's later checks."""
+        stored, accounts = self._stored_history(record), accounts_of(record)
+        if not (accounts and (self._tables.payer_table or stored.choices)):
+            return stored
+        history = stored._replace(names=[*stored.names, *(names := self._names.setdefault(accounts[0], []))])
+        if (name := legible_payer(record)) and name not in names and len(names) < MOST_NAMES:
+            names.append(name)
+        return history

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
 from uuid import uuid4
@@ -20,7 +20,7 @@ from checkreader.app.output.columns import Columns
 from checkreader.app.output.deposit import bank_of
 from checkreader.app.output.pictures import ImageFolder
 from checkreader.app.output.totals import Totals
-from checkreader.app.schema.errors import UsageError
+from checkreader.app.schema.errors import CheckReaderError, UsageError
 from checkreader.app.schema.formats import FORMATS
 from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Record
@@ -60,15 +60,21 @@ class Destination:
 class Results:
     def __init__(self, to: Destination, options: Options, totals: Totals, write: Write) -> None:
         self._to, self._totals, self._write = to, totals, write
-        # The store asks the tables itself, since it knows what reviewers chose.
-        self._collator = Collator(options, NO_TABLES if to.queue else to.tables, totals)
+        # The store asks the tables and looks for duplicates itself, since it knows more.
+        self._collator = Collator(options, NO_TABLES if to.queue else to.tables, totals, finds_copies=not to.queue)
         self.journal: Journal | None = None
-        self.earlier = Earlier()
+        self.keys: set[bytes] = set()  # of the pages in the journal
         self.run_id = uuid4().hex  # a resumed run keeps its own
+
+    @cached_property
+    def earlier(self) -> Earlier:
+        """What the runs before this one have read."""
+        return Earlier(frozenset(self.keys))
 
     def add(self, page: ReadPage) -> None:
         if self.journal:
             self.journal.add(page)  # as it was read, since it is collated anew each time
+            self.keys |= page.keys
         self.put([page.records])
 
     def put(self, pages: Iterable[list[Record]]) -> None:
@@ -96,18 +102,18 @@ def opened_results(
 ) -> Iterator[Results]:
     """Yields the results, with those of earlier runs in them. `show` takes the text that is meant for stdout."""
     with ExitStack() as stack:
-        journal, earlier = None, Earlier()
+        journal, keys = None, set[bytes]()
         if to.path and to.is_file:
             journal = stack.enter_context(opened_journal(to.path))
-            earlier = _begin_or_resume(journal, to.path, to, model, options, warn)
+            keys = _begin_or_resume(journal, to.path, to, model, options, warn)
             stack.callback(_note_state, journal, to.path)
         results = Results(to, options, totals, stack.enter_context(_writer(to, options, totals, journal, show, warn)))
         if journal:
-            results.journal, results.earlier, results.run_id = journal, earlier, journal.run_id
+            results.journal, results.keys, results.run_id = journal, keys, journal.run_id
         results.put(journal.pages() if journal else [])
         try:
             yield results
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, CheckReaderError):  # the checks that wait for a back are results too
             results.close()
             raise
         results.close()
@@ -142,22 +148,22 @@ def _at_the_end(write: Callable[[list[Record]], None]) -> Iterator[Write]:
 
 def _begin_or_resume(
     journal: Journal, path: Path, to: Destination, model: ModelInfo, options: Options, warn: Callable[[str], object]
-) -> Earlier:
+) -> set[bytes]:
     origin = Origin(model=model.name, model_is_shipped=model.is_shipped, options=options, queue=to.queue)
     has_rows = path.is_file() and path.stat().st_size > 0
     if not (to.resume and journal.version):
         if to.resume and has_rows:
             raise UsageError(f"{path} has no journal beside it, so it cannot be resumed. Choose a new output.")
         journal.begin(uuid4().hex, origin)
-        return Earlier()
-    earlier = journal.resume(origin, model.calibration.max_error, is_letter := FORMATS[to.style].needs_bank)
+        return set()
+    keys = journal.resume(origin, model.calibration.max_error, is_letter := FORMATS[to.style].needs_bank)
     if journal.model != model.name:
         warn(f"The run began with the model {journal.model} and goes on with {model.name}. Each record names its own.")
     if has_rows and not is_letter and journal.results != _state_of(path):
         names = (path.with_stem(f"{path.stem}.before-resume-{number}") for number in count(1))
         kept = path.rename(next(name for name in names if not name.exists()))
         warn(f"{path} is not as the last run left it, so it is kept as {kept.name} and written anew.")
-    return earlier
+    return keys
 
 
 def _note_state(journal: Journal, path: Path) -> None:

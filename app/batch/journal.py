@@ -3,9 +3,9 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -15,7 +15,7 @@ from checkreader.app.inputs.folders import stamp_of
 from checkreader.app.inputs.scans import File, Scan
 from checkreader.app.output.snapshot import Snapshot
 from checkreader.app.schema.errors import UsageError
-from checkreader.app.schema.records import Record
+from checkreader.app.schema.records import Record, Source
 from checkreader.app.upgrade.journal import upgrade_from_1, upgrade_from_2
 
 FORMAT_VERSION = 3
@@ -47,24 +47,27 @@ class ReadPage:
         error = self.records[0].error
         return _key(*_place(self.scan), self.digest, error and error.code)
 
+    @property
+    def keys(self) -> set[bytes]:
+        """Those by which `Earlier` knows it. A page that failed has no pixels to be known by."""
+        states = [self.scan.file.stamp, *[self.digest] * (not self.records[0].error)]
+        return {_key(*_place(self.scan), state) for state in states}
+
 
 @dataclass(frozen=True)
 class Earlier:
     """The pages that earlier runs read. A file that has changed is decoded again, and only its new pages are read."""
 
-    keys: set[bytes] = field(default_factory=set)
+    keys: Container[bytes] = frozenset()
 
     def has_scan(self, scan: Scan) -> bool:
-        return bool(self.keys) and _key(*_place(scan), scan.file.stamp) in self.keys
+        return _key(*_place(scan), scan.file.stamp) in self.keys
 
     def has_file(self, file: File) -> bool:
-        return (
-            isinstance(file.content, Path)
-            and _key(os.fsencode(os.path.realpath(file.content)), 1, 1, file.stamp) in self.keys
-        )
+        return self.has_scan(Scan(file, Source()))
 
     def has_page(self, scan: Scan, digest: str) -> bool:
-        return bool(self.keys) and _key(*_place(scan), digest) in self.keys
+        return _key(*_place(scan), digest) in self.keys
 
 
 def _place(scan: Scan) -> tuple[bytes, int, int]:
@@ -92,8 +95,8 @@ class Journal:
                 "INSERT INTO run VALUES (?, ?, ?, '')", (run_id, origin.model, origin.model_dump_json())
             )
 
-    def resume(self, origin: Origin, max_error: float, is_letter: bool) -> Earlier:
-        """Returns what was read, less the failures that are worth another try. `max_error` is the model's own."""
+    def resume(self, origin: Origin, max_error: float, is_letter: bool) -> set[bytes]:
+        """Returns the keys of what was read, less the failures that are worth another try."""
         if self.version > FORMAT_VERSION:
             raise UsageError(f"The run's journal has format {self.version}, which needs a newer checkreader.")
         if self.version == 1:
@@ -111,7 +114,7 @@ class Journal:
                 if now and (now != stamp or error in _PASSING_ERRORS):
                     self._database.execute("DELETE FROM pages WHERE rowid = ?", (number,))
         rows = self._database.execute("SELECT path, page, item, stamp, digest FROM pages")
-        return Earlier({_key(*row[:3], state) for row in rows for state in row[3:]})
+        return {_key(*row[:3], state) for row in rows for state in row[3:]}
 
     def pages(self) -> Iterator[list[Record]]:
         for (records,) in self._database.execute("SELECT records FROM pages ORDER BY rowid"):

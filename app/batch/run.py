@@ -1,6 +1,6 @@
 """One run over many files. Some processes decode while others read, and pages come back in their order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -26,9 +26,10 @@ class Run:
     def __init__(self, scans: Iterator[Scan], pool: ReaderPool) -> None:
         self._scans, self._pool, self.model = scans, pool, pool.model
 
-    def pages(self, earlier: Earlier, snapshots: bool = False) -> Iterator[ReadPage]:
-        """Yields the pages of all scans but those that were read earlier."""
-        scans = (scan for scan in self._scans if not earlier.has_scan(scan))
+    def pages(self, earlier: Earlier, snapshots: bool = False, files: Iterable[File] = ()) -> Iterator[ReadPage]:
+        """Yields the pages of the run's scans, and of any further files, but those that were read earlier."""
+        further = (scan for file in files for scan in list_scans(self._pool.decoders, file, self._pool.seconds))
+        scans = (scan for scan in chain(self._scans, further) if not earlier.has_scan(scan))
         work = partial(self._read, earlier=earlier, snapshots=snapshots)
         # With two pages under way for each reader, its next is decoded by the time that it is free.
         yield from filter(None, ordered_map(work, scans, 2 * self._pool.readers.size))
@@ -42,14 +43,18 @@ class Run:
 
 @contextmanager
 def started_run(
-    files: Sequence[File], settings: JobSettings, workers: WorkerSettings, head_start: HeadStart
+    files: Sequence[File],
+    settings: JobSettings,
+    workers: WorkerSettings,
+    head_start: HeadStart,
+    is_watching: bool = False,
 ) -> Iterator[Run]:
     """Starts the workers, no more than there are pages. Raises UsageError for wrong settings."""
     with ExitStack() as stack:
         decoders = stack.enter_context(closing(WorkerPool(partial(Process, Decoder), 1)))
         scans = chain.from_iterable(list_scans(decoders, file, workers.seconds) for file in files)
         first = list(islice(scans, MOST_WORKERS if workers.ray else workers.readers_here()))
-        size = max(len(first), 1)
+        size = workers.readers_here() if is_watching else max(len(first), 1)
         if workers.ray:
             readers = _join_cluster(stack, workers.ray, settings, workers.count, size)
         else:

@@ -1,7 +1,7 @@
 """`assess` gives an item its flags, reasons, status and obstacles. Runs, the store and exports all go by it."""
 
 import datetime
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
 from checkreader.app.decision.corrections import corrected
@@ -9,7 +9,7 @@ from checkreader.app.decision.duplicates import EarlierCopies
 from checkreader.app.decision.messages import explained
 from checkreader.app.decision.obstacles import obstacles_of
 from checkreader.app.decision.rules import RULES, Case, judge_flags
-from checkreader.app.matching.payers import Choice
+from checkreader.app.matching.payers import NO_HISTORY, AccountHistory
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.schema.flags import CAUSES, DOUBTS, FLAGS
 from checkreader.app.schema.options import Options, parse_business_date
@@ -37,7 +37,7 @@ def assess(
     seen: Collection[str] | None = None,
     review: Review = _NO_REVIEW,
     tables: Tables = NO_TABLES,
-    choices: Sequence[Choice] = (),
+    history: AccountHistory = NO_HISTORY,
     copies: EarlierCopies | None = None,
 ) -> Record:
     """Returns the record as it stands with these facts. It changes no argument, and looks at no clock or store.
@@ -46,7 +46,7 @@ def assess(
     what their facts bear on, and keep the rest. So a record that an older release stored keeps its meaning.
     """
     final = corrected(record, review.keyed)
-    issue = tables.look_up(final, record, review.keyed, choices)
+    issue = tables.look_up(final, record, review.keyed, history)
     if copies:
         final.duplicate_of, final.serial_used_in = copies.original, copies.same_serial
     case = Case(final, options, review.keyed, seen is not None, tables, issue, copies)

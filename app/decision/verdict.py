@@ -10,6 +10,7 @@ from checkreader.app.decision.limits import printed_limit
 from checkreader.app.decision.mishaps import is_marked_void, is_poor_image, mishap_flags
 from checkreader.app.decision.plain_results import alternatives
 from checkreader.app.decision.rules import SURE_ENOUGH_TO_FLAG
+from checkreader.app.decision.second_payer import second_payer_in
 from checkreader.app.reading.readings import CheckReading, rounded
 from checkreader.app.schema.countries import money_text
 from checkreader.app.schema.fields import CHECK_FIELDS
@@ -45,6 +46,7 @@ def decide(
             seen += _judge_crop(record)
         else:
             seen += _judge_amount(record, check, calibration, options, None if labelled else _encoded_amount(record))
+            record.second_payer = second_payer_in(check.wording, record.fields)
             seen += mishap_flags(check, record, provenance.foreign)
     return assess(record, replace(options, business_date=business_date_of(source, options)), seen=seen)
 

@@ -37,7 +37,7 @@ PATH_OPTIONS = (
 OPTIONS = (
     *USAGES, *PATH_OPTIONS, "format", "overwrite", "resume", "expect_total", "expect_count", "device", "workers", "ray",
     "timeout", "queue", "review_share", "columns", "batch", "host", "port", "allow_anonymous", "retention_days",
-    "request_timeout", "page", "item", "minutes", "passes", "force", "seed", "resend",
+    "request_timeout", "page", "item", "minutes", "passes", "force", "seed", "resend", "watch", "cut_off",
 )
 # fmt: on
 
@@ -114,6 +114,13 @@ class Settings(BaseModel):
     books: Books = Books()
     options: dict[str, dict[str, Any]] = {}  # by command, and under "" for all
 
+    @property
+    def caution_for_the_books(self) -> str | None:
+        if {"deposit_account", "income_account"} <= self.books.model_fields_set:
+            return None
+        accounts = f"{self.books.deposit_account!r} and {self.books.income_account!r}"
+        return f"It names the accounts {accounts}. Give yours in Setup, or under [books] in --settings."
+
     def defaults(self, command: str) -> dict[str, Any]:
         return self.options.get("", {}) | self.options.get(command, {})
 
@@ -180,7 +187,7 @@ def _option(name: str, value: Any, folder: Path, place: str) -> Any:
         return [_option(name, each, folder, place) for each in value]
     if name in PATH_OPTIONS and "://" not in str(value):
         return str(folder / Path(str(value)).expanduser())
-    return value.isoformat() if isinstance(value, datetime.date) else value
+    return value.isoformat() if isinstance(value, datetime.date | datetime.time) else value
 
 
 def _hint(name: str, known: list[str]) -> str:

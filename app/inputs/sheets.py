@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from typing import Any, BinaryIO
 
 _MOST_MEGABYTES = 500  # unpacked
+_LAST_ROW = 1_048_576  # as in Excel
 
 # They are about styles and extensions, which do not change a value.
 warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
@@ -25,7 +26,9 @@ def sheet_rows(file: BinaryIO, name: str, width: int | None = None) -> Iterator[
     with _workbook(file) as book:
         book[name].reset_dimensions()  # some writers state too few rows
         for number, row in enumerate(book[name].iter_rows(), 1):
-            yield number, list(map(_text_of, row[:width]))
+            if number > _LAST_ROW:  # the rows before one that claims such a number come as empty ones, without end
+                raise zipfile.BadZipFile("it has a row beyond the last that a sheet can have")
+            yield number, list(map(_text_of, row[:width])) if row else []
 
 
 @contextmanager
@@ -39,6 +42,8 @@ def _workbook(file: BinaryIO) -> Iterator[Any]:
     try:
         with closing(openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
             yield book
+    except zipfile.BadZipFile:
+        raise
     except Exception as error:  # its parsers raise almost any type on damaged data
         raise zipfile.BadZipFile("it is damaged, or another kind of file") from error
 

@@ -12,6 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from charset_normalizer import from_bytes
+
 from checkreader.app.inputs.sheets import sheet_names, sheet_rows
 from checkreader.app.schema.countries import ALL_MONEY
 from checkreader.app.schema.defaults import MOST_ENTRIES
@@ -46,29 +48,40 @@ class Row:
     number: int  # as a spreadsheet shows it
     cells: dict[str, str]
     problem: str | None = None  # why its cells may be under the wrong headings
+    unread: Sequence[tuple[str, str]] = ()  # the names and cells of the other columns
 
 
 def read_table(
     file: TableFile,
     columns: Collection[str],
-    required: Sequence[str],
+    required: Sequence[Sequence[str]],
     warn: Callable[[str], object],
     other_names: Mapping[str, Sequence[str]] | None = None,
 ) -> Iterator[Row]:
-    """Yields the rows under the first one that has the `required` headings. Raises UsageError for a bad file.
+    """Yields the rows under the first one that has a heading of each group in `required`. Raises UsageError.
 
-    Headings match in any letter case and punctuation, and `warn` is told of those that are not among `columns`.
-    A column that is missing under its own name may have one of its `other_names`.
+    Headings match in any letter case, spacing and punctuation, and `warn` is told of those that are not among
+    `columns`. A column that is missing under its own name may have one of its `other_names`.
     """
-    named = partial(_names_in, other_names=other_names or {})
+    named, nearest = partial(_names_in, columns=columns, other_names=other_names or {}), list(required)
+
+    def is_header(names: list[str]) -> bool:
+        nonlocal nearest
+        missing = [group for group in required if set(named(names)).isdisjoint(group)]
+        nearest = min(nearest, missing, key=len)
+        return not missing
+
     with _opened(file) as content:
-        if not (found := _find_header(file, content, lambda names: set(required) <= set(named(names)))):
-            needed = " and ".join(f"a column named {name}" for name in required)
+        if not (found := _find_header(file, content, is_header)):
+            needed = " and ".join(f"a column named {group[0]}" for group in nearest)
+            if len(nearest) < len(required):
+                raise UsageError(f"{file} lacks {needed}.")
             raise UsageError(f"{file} needs a header row with {needed}, and at least two columns.")
         header, rows = found
         names = named(list(map(_name_of, header)))
         if ignored := [repr(cell) for cell, name in zip(header, names, strict=True) if cell and name not in columns]:
-            warn(f"{file} has columns that are ignored: {', '.join(ignored)}. Those read are {', '.join(columns)}.")
+            read = ", ".join(name for name in names if name in columns)
+            warn(f"{file} has columns that are ignored: {', '.join(ignored)}. Those read are {read}.")
         yield from _rows_under(file, header, names, rows, columns)
 
 
@@ -99,13 +112,20 @@ def read_list(file: TableFile, headings: Sequence[str] = ("name",)) -> list[str]
 def _opened(file: TableFile) -> Iterator[BinaryIO]:
     try:
         with file.open("rb") if isinstance(file, Path) else nullcontext(file.content) as content:
-            yield content if content.seekable() else io.BytesIO(content.read())
+            data = content.read()
+        yield io.BytesIO(data if _is_workbook(io.BytesIO(data)) else _as_utf_8(data))
     except OSError as error:
         raise UsageError(f"{file} cannot be read: {error.strerror}.") from error
     except UnicodeError as error:
-        raise UsageError(f"{file} is neither UTF-8 text nor xlsx. Save it as CSV UTF-8, or as xlsx.") from error
+        raise UsageError(f"{file} is neither text nor xlsx. Save it as CSV UTF-8, or as xlsx.") from error
     except zipfile.BadZipFile as error:
         raise UsageError(f"{file} cannot be read as xlsx: {error}.") from error
+
+
+def _as_utf_8(data: bytes) -> bytes:
+    if (text := from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()) is None:
+        raise UnicodeError
+    return text.output()
 
 
 def _is_workbook(content: BinaryIO) -> bool:
@@ -131,10 +151,13 @@ def _name_of(heading: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", _CURRENCY.sub("", heading).lower().replace("#", " number")))
 
 
-def _names_in(names: list[str], other_names: Mapping[str, Sequence[str]]) -> list[str]:
+def _names_in(names: list[str], columns: Collection[str], other_names: Mapping[str, Sequence[str]]) -> list[str]:
     """Returns the header's names with the usual one in place of another. Two for one column then show as doubled."""
-    usual = {other: name for name, others in other_names.items() if name not in names for other in others}
-    return [usual.get(name, name) for name in names]
+    bare = [name.replace("_", "") for name in names]
+    usual = {name.replace("_", ""): name for name in columns}
+    for name, others in other_names.items():
+        usual |= {} if name.replace("_", "") in bare else {other.replace("_", ""): name for other in others}
+    return [usual.get(key, name) for key, name in zip(bare, names, strict=True)]
 
 
 def _rows_under(
@@ -145,7 +168,8 @@ def _rows_under(
     for number, cells in rows:
         if any(cells) and cells != header:
             known = {name: cell for name, cell in zip(names, cells, strict=False) if name in columns}
-            yield Row(number, known, _shift_in(cells, names))
+            unread = [(name, cell) for name, cell in zip(names, cells, strict=False) if cell and name not in columns]
+            yield Row(number, known, _shift_in(cells, names), unread)
 
 
 def _shift_in(cells: list[str], names: list[str]) -> str | None:

@@ -1,7 +1,8 @@
 """Positive pay: each check against the list of those that were issued."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar
 
@@ -9,34 +10,81 @@ from checkreader.app.inputs.typed import parse_money, parse_number, significant
 from checkreader.app.matching.accounts import accounts_of
 from checkreader.app.matching.names import Grade, fit_of, parse_name, slips_allowed
 from checkreader.app.matching.user_table import Cells, UserTable, numbered
+from checkreader.app.schema.countries import money_text
 from checkreader.app.schema.records import FieldResult, IssuedCheck, Record
 
 _VOID = ("yes", "y", "true", "1", "x", "v", "void", "voided", "cancelled", "canceled", "stop", "stopped")
 _NOT_VOID = ("", "no", "n", "false", "0", "-", "i", "issued")
+_SAYS_VOID = re.compile(
+    r"(?i)[* ]*(?:void(?:ed)?|cancel+ed|stop(?:ped)?(?: pay(?:ment)?)?)(?: check| cheque)?[* ]*(?::.*)?"
+)
+_NO_CHECK = re.compile(
+    r"(?i)(?:eft|ach|e-?pay(?:ment)?|e-?check|wire|debit|card|atm|pos|online|auto|bill ?pay|dd|direct deposit"
+    r"|dep(?:osit)?|transfer|txfr|xfer|fee|to print|print)(?![a-z]).*"
+)
+# A column that may hold a code for "void", and the codes that are known to mean otherwise.
+_OF_CODES = re.compile(
+    r"(?:issue|record|rec|transaction|trans?|txn|check|void)?_?(?:type|code|status|action|indicator|flag)|void.+"
+)
+_CODES_OF_ISSUE = (*_NOT_VOID, "a", "add", "new", "chk", "ck")
+_NEGATIVE = re.compile(r"(\D*?)[-−](.*)|\((.*)\)|(.*\d)[-−]")
 
 
 class IssuedList(UserTable):
     option = "issued"
     columns = ("check_number", "amount", "account", "payee", "date", "void")
+    required = (["check_number"], ["amount"])
     other_names: ClassVar = {
         "check_number": [*numbered("check", "cheque", "chk", "serial"), "number", "num", "no"],
-        "amount": ["check_amount", "amt"],
+        "amount": ["check_amount", "amt", "issue_amount", "issued_amount", "payment_amount"],
         "account": numbered("account", "acct", "bank_account"),
         "payee": ["payee_name", "pay_to"],
-        "date": ["issue_date", "check_date", "date_issued"],
-        "void": ["voided"],
+        "date": ["issue_date", "check_date", "date_issued", "issued_date"],
+        "void": ["voided", "is_void", "is_voided"],
     }
+
+    @staticmethod
+    def gather(cells: dict[str, str], unread: Sequence[tuple[str, str]]) -> dict[str, str] | None:
+        """A register has other payments too. Any column may say that a check is void, and none may say it unheard."""
+        codes = {name: cell for name, cell in unread if _OF_CODES.fullmatch(name)}
+        if any(map(_NO_CHECK.fullmatch, [cells["check_number"]] if "check_number" in cells else codes.values())):
+            return None
+        if (said := cells.get("void", "").lower()) not in _VOID + _NOT_VOID:
+            raise ValueError(f"{cells['void']!r} under void is neither yes nor no")
+        texts = [cells.get("amount", ""), cells.get("payee", ""), *(cell for _, cell in unread)]
+        is_void = said in _VOID or any(map(_SAYS_VOID.fullmatch, texts))
+        for name, code in codes.items():
+            if code.lower() == "v" or (name.startswith("void") and code.lower() not in _NOT_VOID):
+                is_void = True
+            elif not is_void and len(code) <= 3 and code.lower() not in _CODES_OF_ISSUE:
+                remedy = "call that column void and write yes or no in it, or remove it"
+                raise ValueError(f"{code!r} under {name.replace('_', ' ')} may mean a void check; {remedy}")
+        return cells | ({"void": "yes", "amount": ""} if is_void else {"void": ""})
+
+    @staticmethod
+    def harmonize(rows: Collection[dict[str, str]]) -> str | None:
+        """A register shows payments as negative, and a bank's file fills whole cents up with zeros."""
+        paid = [row for row in rows if significant(row.get("amount"))]
+        if all(signs := [_NEGATIVE.fullmatch(row["amount"]) for row in paid]):
+            for row, sign in zip(paid, filter(None, signs), strict=True):
+                row["amount"] = "".join(filter(None, sign.groups())).strip()
+        if not any(re.fullmatch("0[0-9]+", row["amount"]) for row in paid):
+            return None
+        if not all(re.fullmatch("[0-9]+", row["amount"]) for row in paid):
+            return None
+        for row in paid:
+            row["amount"] = money_text(int(row["amount"]))
+        return "its amounts are filled up with zeros and have no point, so they are taken as cents"
 
     @staticmethod
     def parse(cells: dict[str, str]) -> Cells:
         if not (number := parse_number(cells["check_number"])):
             raise ValueError("it has no check number")
-        if (said := cells["void"].lower()) not in _VOID + _NOT_VOID:
-            raise ValueError(f"{cells['void']!r} under void is neither yes nor no")
-        void = said in _VOID or any(
-            cells[name].lower().strip("* ") in ("void", "voided") for name in ("amount", "payee")
-        )
-        amount = "" if void else parse_money(cells["amount"])
+        if re.fullmatch("0[0-9]+", cells["amount"]) and significant(cells["amount"]):
+            raise ValueError(f"{cells['amount']!r} may be dollars or cents; write it like 1234.50")
+        if _NEGATIVE.fullmatch(cells["amount"]):
+            raise ValueError(f"{cells['amount']!r} is negative, and the amounts of other checks are not")
+        amount = "" if (void := bool(cells["void"])) else parse_money(cells["amount"])
         return number, amount, parse_number(cells["account"]), cells["payee"], cells["date"], "yes" * void
 
     @staticmethod

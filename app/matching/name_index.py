@@ -62,6 +62,10 @@ class NameIndex:
         is_believable = self._is_believable(read, best, allowed if reading.confidence < _LIKELY else 0)
         return ByName(near, not rivals and also_read <= {best.id} and is_believable)
 
+    def exactly(self, read: Name) -> list[str]:
+        """Returns the payers who have this name letter for letter, or share a person with it."""
+        return [each.id for each in self._fitting(read, read.keys, 0) if each.fit.grade <= Grade.PERSON]
+
     def _keys_near(self, read: Name, most: int) -> set[str]:
         search = partial(process.extract, scorer=Levenshtein.distance, score_cutoff=most, limit=_MOST_NEAR)
         return {near for key in read.keys for near, _, _ in search(key, self._keys)}

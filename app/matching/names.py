@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -19,6 +20,11 @@ _LEGAL_FORMS = {
     "inc": "inc", "incorporated": "inc", "corp": "inc", "corporation": "inc", "co": "", "company": "", "llc": "llc",
     "ltd": "ltd", "limited": "ltd", "llp": "llp", "lp": "llp", "pllc": "llc", "plc": "plc",
 }
+# They begin a surname of several words.
+_PARTICLES = frozenset({
+    "van", "von", "der", "den", "de", "del", "della", "di", "da", "dos", "du", "la", "le", "los", "las", "ten", "ter",
+    "el", "al", "bin", "ibn", "st", "san", "santa",
+})
 _OF_FIRMS = frozenset({
     "of", "for", "sons", "bros", "brothers", "associates", "partners", "group", "holdings", "services", "service",
     "supply", "market", "trust", "estate", "fund", "foundation", "bank", "union", "church", "school", "college",
@@ -80,13 +86,16 @@ def parse_name(text: str) -> Name:
     tokens = [
         each for each in tokens if not (each in _TITLES or each == generation or (forms and each in _LEGAL_FORMS))
     ]
-    comma = tokens.index(",") if "," in tokens[1:3] else 0
+    particles = len(list(takewhile(_PARTICLES.__contains__, tokens)))
+    comma = tokens.index(",") if "," in tokens[1 : particles + 3] else 0
     # After an initial, a comma is a misread point.
     if comma and not is_firm and "&" not in tokens[:comma] and min(map(len, tokens[:comma])) > 1:
         tokens = tokens[comma + 1 :] + tokens[:comma]
     parts: list[list[str]] = [[]]
-    for token in tokens:
-        if token in _AND:
+    for before, token in pairwise(["", *tokens]):
+        if before in _PARTICLES and len(parts[-1]) > 1 and token not in _AND and token != ",":
+            parts[-1][-1] += token.translate(_LOOK_ALIKE)
+        elif token in _AND:
             parts.append([])
         elif token != ",":
             parts[-1].append(token if token.isdecimal() else token.translate(_LOOK_ALIKE))

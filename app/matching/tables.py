@@ -1,12 +1,12 @@
 """The tables of one run or upload, and what they add to each check's record."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from checkreader.app.inputs.table_files import TableFile
 from checkreader.app.matching.accounts import accounts_of
 from checkreader.app.matching.issued import IssuedList
-from checkreader.app.matching.payers import Choice, Match, PayerTable, match_payer
+from checkreader.app.matching.payers import AccountHistory, Match, PayerTable, match_payer
 from checkreader.app.schema.records import Payer, Record, is_whole_check
 
 
@@ -23,7 +23,7 @@ class Tables(NamedTuple):
         )
 
     def look_up(
-        self, record: Record, as_read: Record, keyed: Mapping[str, str | None], choices: Sequence[Choice]
+        self, record: Record, as_read: Record, keyed: Mapping[str, str | None], history: AccountHistory
     ) -> str | None:
         """Enters the payer and the issued check in the record, and returns the flag that the latter calls for."""
         if not is_matched(record):
@@ -31,8 +31,8 @@ class Tables(NamedTuple):
         if "payer_id" in keyed:
             payer = Payer(id=chosen, name=keyed.get("payer_name")) if (chosen := keyed["payer_id"]) else None
             Match(payer, "reviewer" if payer else None, () if payer else as_read.payer_offers).enter_in(record)
-        elif (self.payer_table or choices) and (not keyed or _may_be_another_payer(record, as_read, keyed)):
-            match_payer(record, self.payer_table, choices).enter_in(record)
+        elif (self.payer_table or history.choices) and (not keyed or _may_be_another_payer(record, as_read, keyed)):
+            match_payer(record, self.payer_table, history).enter_in(record)
         if not self.issued:
             return None
         record.issued, flag = self.issued.look_up(record)

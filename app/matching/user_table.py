@@ -3,7 +3,9 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import ClassVar, Self
 
@@ -20,10 +22,11 @@ def numbered(*names: str) -> tuple[str, ...]:
 
 
 class UserTable(ABC):
-    """Rows of text, each with a cell for each of `columns`. A store keeps them, so their form must not change."""
+    """Rows of text, as `parse` gives them. A store keeps them, so their form must not change."""
 
     option: ClassVar[str]
-    columns: ClassVar[tuple[str, ...]]  # the first two are required
+    columns: ClassVar[tuple[str, ...]]  # those that are read
+    required: ClassVar[Sequence[Sequence[str]]]  # one of each group
     other_names: ClassVar[Mapping[str, Sequence[str]]]
 
     def __init__(self, rows: Sequence[Cells], name: str = "") -> None:
@@ -32,23 +35,38 @@ class UserTable(ABC):
     @classmethod
     def read(cls, file: TableFile, warn: Callable[[str], object]) -> Self:
         """Raises UsageError, with the row and the cause, for whatever is not clear."""
+        given: dict[int, dict[str, str]] = {}
         rows: dict[int, Cells] = {}
-        for row in read_table(file, cls.columns, cls.columns[:2], warn, cls.other_names):
-            try:
-                cells = {name: " ".join(row.cells.get(name, "").split()) for name in cls.columns}
-                if row.problem or max(map(len, cells.values())) > LONGEST_ENTRY:
+        for row in read_table(file, cls.columns, cls.required, warn, cls.other_names):
+            cells = {name: " ".join(cell.split()) for name, cell in row.cells.items() if cell}
+            with _naming(file, row.number):
+                if row.problem or max(map(len, cells.values()), default=0) > LONGEST_ENTRY:
                     raise ValueError(row.problem or f"a cell has over {LONGEST_ENTRY} characters")
-                if not _is_footer(cells[cls.columns[0]], row.cells) and (parsed := cls.parse(cells)):
-                    rows[row.number] = parsed
-            except ValueError as error:
-                raise UsageError(f"{file}, row {row.number}: {error}.") from error
-            if len(rows) > MOST_ROWS:
+                first = next(filter(None, map(cells.get, cls.required[0])), "")
+                if not _is_footer(first, cells) and (kept := cls.gather(cells, row.unread)):
+                    given[row.number] = kept
+            if len(given) > MOST_ROWS:
                 raise UsageError(f"{file} is too long. A table may have {MOST_ROWS:,} rows.")
+        if remark := cls.harmonize(given.values()):
+            warn(f"{file}: {remark}.")
+        for number, cells in given.items():
+            with _naming(file, number):
+                rows[number] = cls.parse(defaultdict(str, cells))
         if not rows:
             raise UsageError(f"{file} has no rows under its header.")
         if clash := cls.clash(rows):
             raise UsageError(f"{file}, {clash}.")
         return cls(list(rows.values()), file.name)
+
+    @staticmethod
+    def gather(cells: dict[str, str], unread: Sequence[tuple[str, str]]) -> dict[str, str] | None:
+        """Returns a row's cells with what its other columns add, or None to pass it over. Raises ValueError."""
+        return cells
+
+    @staticmethod
+    def harmonize(rows: Collection[dict[str, str]]) -> str | None:
+        """Rewrites what only all rows together make clear, and returns a remark if the user should know of it."""
+        return None
 
     @staticmethod
     @abstractmethod
@@ -67,6 +85,14 @@ class UserTable(ABC):
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(f"{self.option} {self.as_json}".encode()).hexdigest()[:32]
+
+
+@contextmanager
+def _naming(file: TableFile, row: int) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise UsageError(f"{file}, row {row}: {error}.") from error
 
 
 def _is_footer(first: str, cells: Mapping[str, str]) -> bool:

@@ -117,20 +117,22 @@ class Obstacle(BaseModel):
 
 def bank_of(settings: Settings) -> Bank:
     if not settings.bank:
-        raise UsageError("A cash letter needs --settings with a table [bank]: destination_routing and origin_routing.")
+        raise UsageError(
+            "A cash letter needs the bank's details. Enter them in Setup, or give --settings a table [bank]."
+        )
     return settings.bank
 
 
 def obstacles_to(deposit: Deposit, style: str, settings: Settings) -> list[Obstacle]:
     """Returns what keeps the file from being written, as far as that shows without the pictures."""
+    if FORMATS[style].needs_bank:
+        bank_of(settings)  # nobody should mend checks for a letter that cannot be written
     finder = FORMATS[style].obstacles
     return list(load(finder)(deposit, settings)) if finder else []
 
 
 def write_deposit(path: Path, style: str, deposit: Deposit, settings: Settings) -> None:
     """Writes the file whole or not at all. Raises UnfitError with every item that is in the way."""
-    if FORMATS[style].needs_bank:
-        bank_of(settings)
     if found := obstacles_to(deposit, style, settings):
         raise UnfitError(found)
     has_reversals = not FORMATS[style].needs_bank and any(deposit.returns())

@@ -1,9 +1,12 @@
 """The closing summary: counts and totals for each currency, and how they stand to the deposit slip."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
+
+from pydantic import BaseModel
 
 from checkreader.app.output.balance import Entry, explanations
 from checkreader.app.schema.countries import ALL_MONEY
@@ -22,6 +25,12 @@ class Row(NamedTuple):
     items: int
     total: Decimal
     without_amount: int
+
+
+class FundTotal(BaseModel):
+    currency: str
+    fund: str
+    total: str
 
 
 def _group_of(record: Record) -> str:
@@ -59,6 +68,7 @@ class Totals:
     without_payer: int = 0
     passed_over: int = 0
     warned: int = 0
+    funds: Sequence[FundTotal] = ()
     statuses: Counter[str] = field(default_factory=Counter)
     _counts: Counter[tuple[str, str]] = field(default_factory=Counter)
     _blanks: Counter[tuple[str, str]] = field(default_factory=Counter)

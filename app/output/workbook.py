@@ -41,8 +41,9 @@ class _Book:
     def add_summary(self, totals: Totals) -> None:
         headings = ("currency", "group", "items", "total", "with no amount")
         sheet = self._sheet("Summary", Columns(headings, headings))
+        funds = ([each.currency, f"fund: {each.fund}", None, Decimal(each.total)] for each in totals.funds)
         remarks = ([line] for line in (totals.headline(), *totals.remarks()))
-        for row, cells in enumerate([*totals.rows(), [], *remarks], 1):
+        for row, cells in enumerate([*totals.rows(), *funds, [], *remarks], 1):
             self._write(sheet, row, cells)
 
     def _sheet(self, name: str, columns: Columns) -> Worksheet:

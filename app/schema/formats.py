@@ -18,6 +18,7 @@ class Format(NamedTuple):
     obstacles: str | None = None  # what lists the items that keep a deposit from being written
     needs_file: bool = True
     needs_bank: bool = False
+    needs_books: bool = False
 
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -35,7 +36,9 @@ FORMATS = {
         "Cash letter", (".x937", ".x9", ".937", ".icl"), _BYTES, "deposit", "cash_letter:write_cash_letter",
         "cash_letter:cash_letter_obstacles", needs_bank=True,
     ),
-    "iif": Format("QuickBooks deposit", (".iif",), _BYTES, "deposit", "iif:write_iif", "iif:iif_obstacles"),
+    "iif": Format(
+        "QuickBooks deposit", (".iif",), _BYTES, "deposit", "iif:write_iif", "iif:iif_obstacles", needs_books=True,
+    ),
     "pdf": Format("Listing to print", (".pdf",), "application/pdf", "deposit", "listing:write_listing"),
 }
 # fmt: on

@@ -173,6 +173,7 @@ class Record(BaseModel):
     polygon: list[tuple[int, int]] | None = None
     back: Back | None = None
     enclosures: Annotated[list[Enclosure], _IF_SOME] = []
+    second_payer: Annotated[str | None, _IF_ANY] = None  # another holder's name, on a line under the payer's
     payer_id: str | None = None
     payer_matched_by: Literal["account", "name", "reviewer"] | None = None
     payer_name: Annotated[str | None, _IF_ANY] = None  # as the payer table has it

@@ -2,12 +2,14 @@
 
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import typer
 from typer import Option
 
 from checkreader.app.schema.defaults import REVIEW_SHARE, SHIPPED_MODEL
+from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.formats import FormatName, format_of
 from checkreader.app.schema.options import USAGES, Options
 from checkreader.app.system.first_run import get_ready_to_read
@@ -39,6 +41,13 @@ def read(
     output: Results = None,
     overwrite: Overwrite = False,
     resume: Annotated[bool, Option("--resume", help="Add to the output what it lacks.")] = False,
+    watch: Annotated[bool, Option("--watch", help="Go on reading the files that arrive, until Ctrl-C.")] = False,
+    cut_off: Annotated[
+        str | None,
+        Option(
+            metavar="HH:MM", help="With --watch and --queue, when the next day's batch begins.", show_default="midnight"
+        ),
+    ] = None,
     expect_total: Annotated[str | None, Option(metavar="AMOUNT", help="The deposit slip's total.")] = None,
     expect_count: Annotated[int | None, Option(min=0, help="The deposit slip's number of checks.")] = None,
     *,
@@ -64,6 +73,7 @@ def read(
         # The first reader imports torch while this process imports the rest, and reads the tables.
         head_start = stack.enter_context(closing(HeadStart(None if ray else get_ready_to_read)))
         from checkreader.app.batch.destination import Destination
+        from checkreader.app.batch.watching import parse_cut_off
         from checkreader.app.batch.workers.job import JobSettings
         from checkreader.app.batch.workers.readers import WorkerSettings
         from checkreader.app.inputs.settings import load_settings
@@ -71,9 +81,16 @@ def read(
         from checkreader.app.output.columns import Columns
         from checkreader.app.output.totals import Totals
         from checkreader.cli.batch_run import list_files, opened_store, parse_total, run_batch
+        from checkreader.cli.watch import require_watchable, watch_folders
 
         to = Destination(
-            *(output, style or format_of(output), overwrite, resume, queue),
+            *(
+                output,
+                style or format_of(output),
+                overwrite,
+                resume or (watch and bool(output) and not overwrite),
+                queue,
+            ),
             columns=Columns.of(columns, images=bool(images)),
             images=images,
             settings=load_settings(settings),
@@ -81,10 +98,18 @@ def read(
         totals = Totals(
             parse_total(expect_total), expect_count, of_amounts=(options.field or "amount").endswith("amount")
         )
-        files = list_files(paths, to, options.duplex, totals)
+        listing = partial(list_files, paths, to, options.duplex)
+        files, time = listing(totals), parse_cut_off(cut_off)
+        if watch:
+            require_watchable(paths, to, totals)
+        elif not (files or resume):
+            raise UsageError("There are no scans in " + ", ".join(map(str, paths)) + ".")
         to = replace(to, tables=Tables.read(payer_table, issued, warn))
         queueing = opened_store(database, review_share, paths, totals, options, to)
         store = stack.enter_context(queueing) if queue else None
         job, pool = JobSettings(model, device, options), WorkerSettings(workers, ray, timeout)
+        if watch:
+            watch_folders(paths, lambda: listing(Totals()), time, job, pool, to, store, head_start)
+            return
         status = run_batch(files, job, pool, to, totals, store, head_start)
     raise typer.Exit(status)

@@ -57,7 +57,7 @@ def run_batch(
     way_on = " Pass --resume to go on." if to.is_file else ""
     numbers = {id(file): number for number, file in enumerate(files)}
     try:
-        with started_run(files, settings, workers, head_start) as run, _progress(len(files)) as (advance, show):
+        with started_run(files, settings, workers, head_start) as run, progress(len(files)) as (advance, show):
             warn(run.model.warning(settings.options))
             with opened_results(to, run.model, settings.options, totals, show, warn) as results:
                 if store:
@@ -115,10 +115,7 @@ def list_files(paths: list[Path], to: Destination, duplex: bool, totals: Totals)
     files = [
         file for each in listed for file in (in_feed_order(each) if duplex else each) if not is_results(file.content)
     ]
-    files = fronts_first(files) if duplex else files
-    if not files and not to.resume:
-        raise UsageError("There are no scans in " + ", ".join(map(str, paths)) + ".")
-    return files
+    return fronts_first(files) if duplex else files
 
 
 def parse_total(text: str | None) -> Decimal | None:
@@ -129,7 +126,7 @@ def parse_total(text: str | None) -> Decimal | None:
 
 
 @contextmanager
-def _progress(files: int) -> Iterator[tuple[Callable[[float, str], None], Callable[[str], None]]]:
+def progress(files: int) -> Iterator[tuple[Callable[[float, str], None], Callable[[str], None]]]:
     """Yields what moves the bar, and what writes to stdout without tearing it."""
     console = Console(stderr=True)
     columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}")

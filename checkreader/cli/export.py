@@ -52,6 +52,7 @@ def export(
     from checkreader.service.store.database import Database
     from checkreader.service.store.deposits import one_batch
     from checkreader.service.store.export import write_dataset, write_results
+    from checkreader.service.store.office import with_stored
 
     with clear_errors():
         is_dataset = not style and (output.is_dir() or not output.suffix)
@@ -66,7 +67,7 @@ def export(
         with closing(Database(database, create=False)) as store, store.reading() as connection:
             batch = one_batch(connection, batch) if batch or kind == "deposit" else None
             if kind == "deposit" and batch:
-                lines = _write_deposit(store, output, style, batch, day, office, resend)
+                lines = _write_deposit(store, output, style, batch, day, with_stored(connection, office), resend)
             elif is_dataset:
                 samples = write_dataset(connection, output, field, batch)
                 lines = [f"{samples.total()} confirmed, of which {samples['random']} were drawn at random"]
@@ -102,9 +103,7 @@ def _write_deposit(
         warn(write_for_the_books(store, output, style, batch, day, office, user_name()))
     if letter and not is_new:
         warn(f"{letter.made_by} wrote this letter on {letter.made_at.astimezone():%Y-%m-%d}. Do not send it twice.")
-    if style == "iif" and not {"deposit_account", "income_account"} <= office.books.model_fields_set:
-        accounts = f"{office.books.deposit_account!r} and {office.books.income_account!r}"
-        warn(f"It names the accounts {accounts}. Give yours under [books] in --settings.")
+    warn(office.caution_for_the_books if FORMATS[style].needs_books else None)
     with store.reading() as connection:
         name, totals = stored_batch(connection, batch).name, tally_of(connection, batch)
     held = [f"Cash letter {letter.id} has {len(letter.item_ids)} of them, for {letter.total}."] if letter else []

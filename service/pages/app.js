@@ -6,9 +6,10 @@ import { fill, find, html, instead, notify } from "./dom.js";
 import { Problem } from "./http.js";
 import { homeView, searchView } from "./lists.js";
 import * as outbox from "./outbox.js";
+import { keep, kept } from "./place.js";
 import { loadSchema } from "./schema.js";
 import { signedIn, signOut } from "./session.js";
-import { offerFunds, setupView } from "./setup.js";
+import { setupView } from "./setup.js";
 import { isUploading } from "./upload.js";
 import { placeOf } from "./words.js";
 
@@ -27,7 +28,7 @@ async function route() {
   leaving.abort();
   leaving = new AbortController();
   notify("");
-  const [, name = "home", id = "", cause] =
+  const [, name = "home", id = "", detail] =
     location.hash.match(/^#\/(batch|item)\/([0-9a-f]+)(?:\/(\w+))?$/) ??
     location.hash.match(/^#\/(review|search|setup)(?:\/([\w%.!~*'()-]*))?$/) ??
     [];
@@ -36,7 +37,8 @@ async function route() {
   fill(find("main", HTMLElement), view);
   try {
     await loadSchema();
-    await VIEWS[name](view, id, leaving.signal, cause);
+    await VIEWS[name](view, id, leaving.signal, detail);
+    if (view.isConnected && kept().scroll) scrollTo(0, kept().scroll ?? 0);
   } catch (problem) {
     fill(
       view,
@@ -83,6 +85,7 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   notify(Problem.from(event.reason).message);
 });
+addEventListener("click", () => keep({ scroll: scrollY }), { capture: true });
 // A file dropped beside the drop zone would replace the page.
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
 find("#sign-out", HTMLElement).addEventListener("click", () => outbox.flushed().then(signOut));
@@ -90,4 +93,3 @@ find("#search", HTMLFormElement).addEventListener("submit", instead(search));
 await signedIn().then(outbox.resume, (problem) => notify(problem.message));
 addEventListener("hashchange", route);
 route();
-offerFunds();

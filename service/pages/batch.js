@@ -3,10 +3,13 @@
 import { agrees, fill, html, table } from "./dom.js";
 import { Downloads } from "./downloads.js";
 import { flushed } from "./outbox.js";
+import { keep, kept } from "./place.js";
+import { keepFresh } from "./refreshing.js";
 import { itemTable, PAGE, pager } from "./rows.js";
 import { call } from "./session.js";
+import { setup } from "./setup.js";
 import { Slip } from "./slip.js";
-import { dropZone, isUploading, uploads } from "./upload.js";
+import { dropZone, isUploading } from "./upload.js";
 import { badge, counted, grouped, placeOf, stateName, when } from "./words.js";
 
 /** @type {Record<string, string>} */
@@ -16,7 +19,6 @@ const GROUPS = {
   duplicates: "duplicates, not counted",
   "all checks": "total",
 };
-const SECONDS_BETWEEN_REFRESHES = 10; // others may be working on it
 const FAILURES_SHOWN = 10;
 
 /** @param {Api.Batch} batch */
@@ -33,6 +35,12 @@ function totalsTable({ totals }) {
   return rows.length
     ? table("totals", { Currency: null, Checks: null, Count: "number", Amount: "number" }, rows)
     : html("p", { class: "faint" }, "Nothing to add up yet.");
+}
+
+/** @param {Api.WholeBatch} batch */
+function fundsTable({ funds }) {
+  const rows = funds.map(({ currency, fund, total }) => ({ cells: [currency, fund, grouped(total)] }));
+  return rows.length && table("funds", { Currency: null, Fund: null, Amount: "number" }, rows);
 }
 
 /**
@@ -54,8 +62,8 @@ function failureList({ counts }, failures) {
 }
 
 class BatchPage {
-  state = "";
-  offset = 0;
+  state = kept().state ?? "";
+  offset = kept().offset;
   asked = 0;
   /**
    * By part: the facts that it was last drawn from.
@@ -69,8 +77,11 @@ class BatchPage {
   /**
    * @param {HTMLElement} view
    * @param {string} id
+   * @param {string} [found] The item whose row to open at
    */
-  constructor(view, id) {
+  constructor(view, id, found) {
+    this.found = found;
+    this.server = setup();
     this.view = view;
     this.path = `v1/batches/${id}`;
     this.slip = new Slip(() => this.refresh());
@@ -80,24 +91,24 @@ class BatchPage {
   /** Draws the batch as it is now, and resolves to it. */
   async refresh() {
     const turn = ++this.asked;
+    const start = this.offset === undefined && this.found ? `at=${this.found}` : `offset=${this.offset ?? 0}`;
     /** @type {Api.WholeBatch} */
-    const batch = await call(
-      "GET",
-      `${this.path}?offset=${this.offset}&limit=${PAGE}${this.state && `&state=${this.state}`}`,
-    );
+    const batch = await call("GET", `${this.path}?${start}&limit=${PAGE}${this.state && `&state=${this.state}`}`);
     /** @type {Pick<Api.Found, "items">} */
     const { items: failures } = batch.counts.failed
       ? await call("GET", `v1/items?batch=${batch.id}&state=failed&limit=${FAILURES_SHOWN}`)
       : { items: [] };
-    if (turn === this.asked) this.#show(batch, failures);
+    const { payer_table, issued } = await this.server;
+    if (turn === this.asked) this.#show(batch, failures, Boolean(payer_table ?? issued));
     return batch;
   }
 
   /**
    * @param {Api.WholeBatch} batch
    * @param {Api.Item[]} failures
+   * @param {boolean} hasTables
    */
-  #show(batch, failures) {
+  #show(batch, failures, hasTables) {
     const { id, name, counts, closed_at, totals, items } = batch;
     const isGrowing = batch.being_read > 0 || isUploading(id);
     const { parts } = this;
@@ -112,7 +123,9 @@ class BatchPage {
         this.downloads.element,
         parts.list,
       );
-    this.#draw("heading", [name, counts.waiting, closed_at, isGrowing], () => this.#heading(batch, isGrowing));
+    this.#draw("heading", [name, counts.waiting, closed_at, isGrowing], () =>
+      this.#heading(batch, isGrowing, hasTables),
+    );
     // So that Enter starts the review.
     const review = parts.heading.querySelector("a");
     if (document.activeElement === document.body) review?.focus({ preventScroll: true });
@@ -120,7 +133,7 @@ class BatchPage {
     const lacking = isUploading(id) ? [] : batch.awaited_files;
     this.#draw("awaited", lacking, () => lacking.length && this.#awaited(batch));
     this.#draw("failures", [counts.failed, failures], () => counts.failed && failureList(batch, failures));
-    this.#draw("totals", totals, () => totalsTable(batch));
+    this.#draw("totals", [totals, batch.funds], () => [totalsTable(batch), fundsTable(batch)]);
     this.#draw("list", [counts, items, this.state], () => this.#list(batch));
     this.slip.show(batch, isGrowing);
     this.downloads.show(batch);
@@ -141,8 +154,9 @@ class BatchPage {
   /**
    * @param {Api.Batch} batch
    * @param {boolean} isGrowing
+   * @param {boolean} hasTables
    */
-  #heading({ id, name, created_at, created_by, closed_at, closed_by, counts }, isGrowing) {
+  #heading({ id, name, created_at, created_by, closed_at, closed_by, counts }, isGrowing, hasTables) {
     /** @type {(words: string, onclick: () => unknown, disabled?: boolean) => Child} */
     const button = (words, onclick, disabled) => html("button", { onclick, disabled }, words);
     const dates = `${when(created_at)} by ${created_by}${closed_at ? ` · closed ${when(closed_at)} by ${closed_by}` : ""}`;
@@ -158,28 +172,32 @@ class BatchPage {
       counts.waiting &&
         !closed_at &&
         html("a", { class: "button primary", href: `#/review/${id}` }, `Review ${counts.waiting}`),
+      hasTables && !closed_at && button("Match again", () => this.#post("match"), isGrowing),
       closed_at ? button("Reopen", () => this.#post("reopen")) : button("Close", () => this.#close(), isGrowing),
       button("Delete", () => this.#delete(name), isGrowing),
     );
   }
 
   /** @param {Api.WholeBatch} batch */
-  #list({ counts, items }) {
+  #list({ counts, items, offset }) {
     const all = Object.values(counts).reduce((sum, count) => sum + count);
     /** @type {(state: string, offset: number) => unknown} */
-    const turnTo = (state, offset) => Object.assign(this, { state, offset }).refresh();
+    const turnTo = (state, offset) => {
+      keep({ state, offset });
+      return Object.assign(this, { state, offset }).refresh();
+    };
     /** @type {(state: string, words: string) => Child} */
     const filter = (state, words) =>
       html("button", { "aria-pressed": String(state === this.state), onclick: () => turnTo(state, 0) }, words);
     const filters = Object.entries(counts).map(
       ([state, count]) => count && filter(state, `${stateName(state)} ${count}`),
     );
-    const hasMore = this.offset + PAGE < (new Map(Object.entries(counts)).get(this.state) ?? all);
+    const hasMore = offset + PAGE < (new Map(Object.entries(counts)).get(this.state) ?? all);
     return (
       all && [
         html("div", { class: "line" }, filter("", `All ${all}`), filters),
-        itemTable(items),
-        pager(this.offset, hasMore, (offset) => turnTo(this.state, offset)),
+        itemTable(items, { found: this.found }),
+        pager(offset, hasMore, (offset) => turnTo(this.state, offset)),
       ]
     );
   }
@@ -212,9 +230,9 @@ class BatchPage {
     return isSaved ? batch : null;
   }
 
-  /** @param {"close" | "reopen"} action */
+  /** @param {"close" | "reopen" | "match"} action */
   async #post(action) {
-    await call("POST", `${this.path}/${action}`);
+    await call("POST", `${this.path}/${action}`, null, { seconds: 600 });
     await this.refresh();
   }
 
@@ -241,14 +259,10 @@ class BatchPage {
 }
 
 /** @type {View} */
-export async function batchView(view, id, signal) {
-  const page = new BatchPage(view, id);
-  // A failure shows on the page's next action. One in the background would only be noise.
-  const refresh = () => document.hidden || page.refresh().catch(() => {});
-  const timer = setInterval(refresh, 1000 * SECONDS_BETWEEN_REFRESHES);
-  signal.addEventListener("abort", () => clearInterval(timer));
-  uploads.addEventListener("change", refresh, { signal });
-  document.addEventListener("visibilitychange", refresh, { signal });
+export async function batchView(view, id, signal, itemId) {
+  const page = new BatchPage(view, id, itemId);
+  keepFresh(() => page.refresh(), signal);
   await flushed();
   await page.refresh();
+  view.querySelector("tr.found")?.scrollIntoView({ block: "center" });
 }

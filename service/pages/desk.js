@@ -8,6 +8,7 @@ import { Problem, pause } from "./http.js";
 import { Keyboard } from "./keyboard.js";
 import * as outbox from "./outbox.js";
 import { Panel } from "./panel.js";
+import { PayerField } from "./payer.js";
 import { Queue } from "./queue.js";
 import { call, fetchItem } from "./session.js";
 import { Sheet } from "./sheet.js";
@@ -191,6 +192,7 @@ export class Desk {
       ["ArrowDown", "", () => sheet?.active.step(1)],
       ["ArrowUp", "", () => sheet?.active.step(-1)],
       ["Alt+W", "", () => sheet?.field("payer_id")?.select()],
+      ["Alt+A", "", () => sheet?.fields.find((field) => field instanceof PayerField)?.add()],
       ["Alt+N", "", () => sheet?.split()],
       ["Alt+B", "", () => sheet?.field("payer_id") && sheet.sides.addBack()],
     ];

@@ -95,6 +95,9 @@ export async function agrees(question, words, more) {
     more,
     html("div", { class: "line" }, cancel, agree),
   );
+  dialog.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && event.target instanceof HTMLInputElement) instead(() => agree.click())(event);
+  });
   document.body.append(dialog);
   dialog.showModal();
   await new Promise((resolve) => dialog.addEventListener("close", resolve));

@@ -4,9 +4,11 @@
 const FROM_A_PROXY = { 413: "It is larger than the server takes." };
 
 export class Problem extends Error {
-  /** @param {{detail: string, code?: string, status?: number, retryAfter?: number}} facts */
-  constructor({ detail, code, status = 0, retryAfter = 0 }) {
+  /** @param {{detail: string, code?: string, status?: number, retryAfter?: number, place?: string}} facts */
+  constructor({ detail, code, status = 0, retryAfter = 0, place }) {
     super(detail);
+    /** The key of the request's body that is wrong. */
+    this.place = place;
     this.code = code;
     this.status = status;
     this.retryAfter = retryAfter;
@@ -72,7 +74,8 @@ export async function send(method, path, body, { key, seconds = 30, as = "json",
     told.detail?.replace(/^(body|query)\S*: /, "") ??
     FROM_A_PROXY[status] ??
     `The server is not working just now (status ${status}).`;
-  throw new Problem({ code: told.code, status, detail, retryAfter: Number(response.headers.get("Retry-After")) });
+  const [retryAfter, place] = [Number(response.headers.get("Retry-After")), told.detail?.match(/^body\.(\w+): /)?.[1]];
+  throw new Problem({ code: told.code, status, detail, retryAfter, place });
 }
 
 /** crypto.randomUUID needs HTTPS, which a server on an office network may lack. */

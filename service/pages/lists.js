@@ -2,6 +2,8 @@
 
 import { fill, html, table } from "./dom.js";
 import { flushed } from "./outbox.js";
+import { keep, kept } from "./place.js";
+import { keepFresh } from "./refreshing.js";
 import { itemTable, PAGE, pager } from "./rows.js";
 import { call } from "./session.js";
 import { dropZone, isUploading } from "./upload.js";
@@ -80,41 +82,67 @@ function accuracyLine({ model, reviewed, wrong, error_bound }) {
   );
 }
 
-/** @type {View} */
-export async function homeView(view) {
-  const list = html("section", { class: "stack" });
-  /** @param {number} offset */
-  async function draw(offset) {
-    /** @type {Api.Batches} */
-    const { batches } = await call("GET", `v1/batches?offset=${offset}&limit=${PAGE + 1}`);
-    fill(list, batchTable(batches.slice(0, PAGE)), pager(offset, batches.length > PAGE, draw));
+/**
+ * Draws a list a page at a time, and again whenever what it shows has changed.
+ * @template Facts
+ * @param {HTMLElement} element
+ * @param {AbortSignal} signal
+ * @param {(offset: number) => Promise<Facts>} load
+ * @param {(facts: Facts) => [content: Child, hasMore: boolean]} contentOf
+ */
+async function showList(element, signal, load, contentOf) {
+  let [offset, drawn] = [kept().offset ?? 0, ""];
+  async function draw() {
+    const asked = offset;
+    const facts = await load(asked);
+    const now = JSON.stringify([asked, facts, isUploading()]);
+    if (asked !== offset || now === drawn) return;
+    drawn = now;
+    const [content, hasMore] = contentOf(facts);
+    fill(element, content, pager(offset, hasMore, turnTo));
   }
+  /** @param {number} to */
+  function turnTo(to) {
+    offset = to;
+    keep({ offset });
+    return draw();
+  }
+  keepFresh(draw, signal);
+  await flushed();
+  await draw();
+}
+
+/** @type {View} */
+export async function homeView(view, _, signal) {
+  const list = html("section", { class: "stack" });
   fill(
     view,
     html("h1", { class: "unseen" }, "Batches"),
     dropZone("Drop checks here, or choose files", startBatch),
     list,
   );
-  await flushed();
-  await draw(0);
+  /** @type {(offset: number) => Promise<Api.Batches>} */
+  const load = (offset) => call("GET", `v1/batches?offset=${offset}&limit=${PAGE + 1}`);
+  await showList(list, signal, load, ({ batches }) => [batchTable(batches.slice(0, PAGE)), batches.length > PAGE]);
   /** @type {Api.Accuracies} */
   const { models } = await call("GET", "v1/review/accuracy");
   view.append(...models.slice(-1).map(accuracyLine));
 }
 
 /** @type {View} */
-export async function searchView(view, query) {
-  /** @param {number} offset */
-  async function draw(offset) {
-    /** @type {[Api.Found, Api.Batches]} */
-    const [{ items, more }, { batches }] = await Promise.all([
-      call("GET", `v1/items?q=${query}&order=newest&offset=${offset}&limit=${PAGE}`),
+export async function searchView(view, query, signal) {
+  /** @type {(offset: number) => Promise<[Pick<Api.Found, "items" | "more">, Api.Batches]>} */
+  const load = (offset) =>
+    Promise.all([
+      call("GET", `v1/items?q=${query}&order=newest&offset=${offset}&limit=${PAGE}`).then(({ items, more }) => ({
+        items,
+        more,
+      })),
       call("GET", `v1/batches?q=${query}&limit=${offset || !query ? 0 : PAGE}`),
     ]);
-    const none = html("p", {}, "No check has this name, amount or number.");
+  await showList(view, signal, load, ([{ items, more }, { batches }]) => {
     const heading = html("h1", {}, query ? `Found for “${decodeURIComponent(query)}”` : "All checks");
-    fill(view, heading, batchTable(batches), items.length ? itemTable(items, true) : none, pager(offset, more, draw));
-  }
-  await flushed();
-  await draw(0);
+    const none = !batches.length && html("p", {}, "No check or batch has all of this.");
+    return [[heading, batchTable(batches), items.length ? itemTable(items, { namesBatch: true }) : none], more];
+  });
 }

@@ -4,6 +4,8 @@ import { html, table } from "./dom.js";
 import { thumbnail } from "./picture.js";
 import { badgesOf, grouped, mainField, notesOn, placeOf, shown } from "./words.js";
 
+/** @typedef {{namesBatch?: boolean, found?: string}} RowOptions `found` is the id of an item to mark */
+
 export const PAGE = 25;
 const COLUMNS = {
   Check: "thumb",
@@ -16,13 +18,12 @@ const COLUMNS = {
 
 /**
  * @param {Api.Item} item
- * @param {boolean} linksBatch
+ * @param {RowOptions} options
  */
-function row(item, linksBatch) {
+function rowsOf(item, { namesBatch, found }) {
   const { id, values, currency, blind, state, counted, reviewed_by } = item;
   const [place, value] = [placeOf(item.record.source), values[mainField(item)]];
   const payer = values.payer_id ? `${values.payer_name ?? values.payer ?? ""} (${values.payer_id})` : values.payer;
-  const funds = item.splits.map(({ fund, amount }) => `${fund} ${grouped(amount)}`).join(", ") || values.fund;
   const amount = blind ? "Hidden" : value ? `${shown(mainField(item), value)} ${currency ?? ""}` : "–";
   const cells = [
     html("a", { href: `#/item/${id}`, tabindex: -1 }, thumbnail(item, `Picture of ${place}`, 360)),
@@ -31,8 +32,15 @@ function row(item, linksBatch) {
       html(
         "div",
         { class: "faint" },
-        [values.payee && `To ${values.payee}`, funds, payer && place].filter(Boolean).join(" · "),
+        [values.payee && `To ${values.payee}`, values.fund, payer && place].filter(Boolean).join(" · "),
       ),
+      namesBatch &&
+        html(
+          "div",
+          { class: "faint" },
+          "In ",
+          html("a", { href: `#/batch/${item.batch_id}/${id}` }, item.batch_name || "its batch"),
+        ),
       html(
         "div",
         { class: "why" },
@@ -49,23 +57,21 @@ function row(item, linksBatch) {
       reviewed_by && html("div", { class: "faint" }, `by ${reviewed_by}`),
       item.return_of && html("div", {}, html("a", { href: `#/item/${item.return_of}` }, "Its original")),
       item.returned_as && html("div", {}, html("a", { href: `#/item/${item.returned_as}` }, "Its return")),
-      linksBatch && html("div", {}, html("a", { href: `#/batch/${item.batch_id}` }, "Its batch")),
     ],
   ];
-  return { cells, kind: `item ${state}` };
+  /** @param {Api.Part} part */
+  const partRow = ({ fund, amount }) => ({ cells: [null, fund, null, null, grouped(amount), null], kind: "part" });
+  return [{ cells, kind: `item ${state}${id === found ? " found" : ""}` }, ...item.splits.map(partRow)];
 }
 
-/** @param {Api.Item[]} items */
-export const itemTable = (items, linksBatch = false) =>
-  html(
-    "div",
-    { class: "panel" },
-    table(
-      "rows items",
-      COLUMNS,
-      items.map((item) => row(item, linksBatch)),
-    ),
-  );
+/**
+ * @param {Api.Item[]} items
+ * @param {RowOptions} options
+ */
+export function itemTable(items, options) {
+  const rows = items.flatMap((item) => rowsOf(item, options));
+  return html("div", { class: "panel" }, table("rows items", COLUMNS, rows));
+}
 
 /**
  * @param {number} offset

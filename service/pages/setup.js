@@ -1,12 +1,14 @@
-// What the server works with: the payer table, the list of issued checks, the bank and the model.
+// What the server works with: the tables, the remembered choices, the bank, the books and the model.
 
-import { agrees, chooseFile, fill, find, html } from "./dom.js";
-import { Problem } from "./http.js";
+import { agrees, chooseFile, fill, html } from "./dom.js";
+import { officePanels } from "./office.js";
 import { call } from "./session.js";
+import { panel } from "./setup_panel.js";
 import { counted, when } from "./words.js";
 
-/** @typedef {(say: (words: string) => void) => Promise<void>} Action It may tell how it is getting on. */
+/** @import { Action } from "./setup_panel.js" */
 
+const CHOICES_SHOWN = 20;
 const TABLES = {
   payer_table: ["Payer table", "Columns id and name, and perhaps routing and account. An id may have several rows."],
   issued: ["Issued checks", "Columns check_number and amount, and perhaps account, payee, date and void."],
@@ -24,43 +26,16 @@ export async function setup() {
   }
 }
 
-export async function offerFunds() {
-  const { funds = [] } = await setup();
-  fill(
-    find("#funds", HTMLDataListElement),
-    funds.map((value) => html("option", { value })),
-  );
-}
-
-/**
- * @param {string} title
- * @param {Child} content
- * @param {Record<string, Action>} actions By the words on their buttons
- */
-function panel(title, content, actions = {}) {
-  const said = html("p", { role: "status" });
-  /** @param {Action} act */
-  const acting = (act) => async () => {
-    try {
-      said.className = "why";
-      await act((words) => {
-        said.textContent = words;
-      });
-    } catch (problem) {
-      Object.assign(said, { className: "error", textContent: Problem.from(problem).message });
-    }
-  };
-  const buttons = Object.entries(actions).map(([words, act]) => html("button", { onclick: acting(act) }, words));
-  const element = html(
-    "section",
-    { class: "panel setup", "aria-label": title },
-    html("h2", {}, title),
-    content,
-    buttons,
-    said,
-  );
-  return Object.assign(element, { said });
-}
+/** Fetches the funds anew whenever one is about to be typed, as any desk may have added one. */
+document.addEventListener("focusin", async ({ target }) => {
+  if (!(target instanceof HTMLInputElement && target.list?.id === "funds")) return;
+  const { funds } = await setup();
+  if (funds)
+    fill(
+      target.list,
+      funds.map((value) => html("option", { value })),
+    );
+});
 
 /**
  * @param {keyof typeof TABLES} option
@@ -97,17 +72,57 @@ function tablePanel(option, inUse) {
         {},
         inUse ? `${inUse.name}: ${counted(inUse.rows, "row")}, since ${when(inUse.standing_since)}` : "None.",
       ),
-      html("p", { class: "faint" }, `CSV or Excel. ${columns} It holds for the checks that are uploaded from then on.`),
+      html(
+        "p",
+        { class: "faint" },
+        `CSV or Excel. ${columns} It holds for later uploads. For an earlier batch, press Match again on its page.`,
+      ),
     ],
     inUse ? { "Replace it": replace, "Remove it": remove } : { "Choose a file": replace },
   );
   return element;
 }
 
+function choicesPanel() {
+  const list = html("ul", { class: "letters" });
+  const filter = html("input", { type: "search", "aria-label": "Find a choice", placeholder: "Find a name or an id" });
+  /** @param {Api.Remembered} choice */
+  const row = ({ account, name_read, payer_id, payer_name }) =>
+    html(
+      "li",
+      { class: "line" },
+      html(
+        "span",
+        { class: "grows naming" },
+        `${name_read ?? "No name"}, account …${account}: ${payer_name ?? "payer"} (${payer_id})`,
+      ),
+      html("button", { onclick: () => forget(`?payer_id=${encodeURIComponent(payer_id)}`) }, "Forget this payer"),
+    );
+  async function draw() {
+    const text = filter.value;
+    /** @type {Api.Choices} */
+    const { choices } = await call("GET", `v1/payers/choices?limit=${CHOICES_SHOWN}&q=${encodeURIComponent(text)}`);
+    if (text === filter.value) fill(list, choices.length ? choices.map(row) : html("li", { class: "line" }, "None."));
+  }
+  /** @param {string} query */
+  const forget = (query) => call("DELETE", `v1/payers/choices${query}`).then(draw);
+  async function forgetAll() {
+    if (await agrees("Forget every payer that a reviewer chose for an account?", "Forget them all")) await forget("");
+  }
+  filter.addEventListener("input", draw);
+  draw();
+  const about = html(
+    "p",
+    { class: "faint" },
+    "The next check of such an account goes to the same payer. The latest come first.",
+  );
+  return panel("Remembered choices", [about, html("p", {}, filter), list], { "Forget all": forgetAll });
+}
+
 /** @type {View} */
 export async function setupView(view) {
   /** @type {Api.Setup} */
-  const { bank, model, payer_table, issued } = await call("GET", "v1/setup");
+  const { model, payer_table, issued } = await call("GET", "v1/setup");
   const name = html("p", {}, model ?? "It is loading.");
   /** @type {Action} */
   async function reload(say) {
@@ -122,7 +137,8 @@ export async function setupView(view) {
     html("h1", {}, "Setup"),
     tablePanel("payer_table", payer_table),
     tablePanel("issued", issued),
-    panel("Bank", html("p", {}, bank ? `Cash letters go to ${bank}.` : "None. Start the server with --settings.")),
+    await officePanels(),
+    choicesPanel(),
     panel("Model", name, { "Load its file again": reload }),
   );
 }

@@ -31,9 +31,12 @@ export function dropZone(words, batchFor) {
   const duplex = html("input", { type: "checkbox" });
   const payers = html("input", { type: "checkbox", checked: true });
   const aboutPayers = html("label", { class: "faint", hidden: true }, payers, " Review checks with no payer matched");
+  const issued = html("input", { type: "checkbox", checked: true });
+  const aboutIssued = html("label", { class: "faint", hidden: true }, issued, " Hold them against the issued checks");
   const defaults = setup().then((server) => {
     duplex.checked ||= server.duplex ?? false;
     aboutPayers.hidden = !server.payer_table;
+    aboutIssued.hidden = !server.issued;
     return server;
   });
   const zone = html(
@@ -51,6 +54,7 @@ export function dropZone(words, batchFor) {
       { class: "line" },
       html("label", { class: "faint" }, duplex, " The scans include backs or coupons"),
       aboutPayers,
+      aboutIssued,
     ),
   );
   /** @param {File[]} files */
@@ -59,7 +63,11 @@ export function dropZone(words, batchFor) {
     if (!files.length) return;
     const { payer_table, refer_on = [] } = await defaults;
     const flags = payer_table && payers.checked ? [...refer_on, "unmatched_payer"] : [];
-    const options = [`duplex=${duplex.checked}`, ...flags.map((flag) => `refer_on=${flag}`)].join("&");
+    const options = [
+      `duplex=${duplex.checked}`,
+      `use_issued=${issued.checked}`,
+      ...flags.map((flag) => `refer_on=${flag}`),
+    ].join("&");
     const ordered = duplex.checked ? frontsFirst(files) : files;
     const batch = await batchFor(ordered);
     // So the batch knows what it lacks if this page is closed.

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from checkreader.service.http.limits import LimitedBodies
 from checkreader.service.http.problems import PROBLEMS, Problem, answer_with_problems
-from checkreader.service.routes import access, batches, downloads, reading, review, setup
+from checkreader.service.routes import access, batches, downloads, payers, reading, review, setup
 from checkreader.service.runtime.context import Parts, Server
 from checkreader.service.runtime.metrics import Observed
 
@@ -87,7 +87,7 @@ def create_app(parts: Parts) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.parts = parts
-    for routes in (reading, batches, downloads, review, setup, access):
+    for routes in (reading, batches, downloads, review, setup, payers, access):
         app.include_router(routes.router)
     app.include_router(_probes)
 

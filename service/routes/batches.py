@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from checkreader.app.schema.errors import InputError
 from checkreader.app.schema.records import Record, Source
 from checkreader.service.routes.access import Access, Caller, Owner
-from checkreader.service.routes.routing import Id, IdempotencyKey, api_router, id_from
+from checkreader.service.routes.routing import Id, IdempotencyKey, Limit, Offset, api_router, id_from
 from checkreader.service.runtime.context import Server
 from checkreader.service.store import batches
 from checkreader.service.store.answers import Answer
@@ -20,12 +20,11 @@ from checkreader.service.store.intake import Rules, Upload, queue
 from checkreader.service.store.item_state import State
 from checkreader.service.store.items import ID_PATTERN, Item, item_of
 from checkreader.service.store.loose_backs import loose_backs
+from checkreader.service.store.rematching import match_again
 from checkreader.service.store.search import Line
-from checkreader.service.store.summaries import Batch, WholeBatch, batch_of, newest_batches, whole_batch
+from checkreader.service.store.summaries import Batch, WholeBatch, batch_of, newest_batches, offset_of, whole_batch
 
 router = api_router("Batches")
-Offset = Annotated[int, Query(ge=0, le=10**9)]
-Limit = Annotated[int, Query(ge=0, le=1000)]
 
 
 class Batches(Answer):
@@ -64,7 +63,7 @@ def list_batches(
     who: Access,
     offset: Offset = 0,
     limit: Limit = 100,
-    q: Annotated[Line, Query(description="Part of the name")] = "",
+    q: Annotated[Line, Query(description="Words of the name, the total or the day")] = "",
 ) -> Batches:
     """The newest first."""
     with server.database.reading() as connection:
@@ -73,10 +72,18 @@ def list_batches(
 
 @router.get("/batches/{id}")
 def get_batch(
-    batch_id: Id, server: Server, offset: Offset = 0, limit: Limit = 1000, state: State | None = None
+    batch_id: Id,
+    server: Server,
+    offset: Offset = 0,
+    limit: Limit = 1000,
+    state: State | None = None,
+    at: Annotated[
+        str | None, Query(pattern=ID_PATTERN, description="An item whose page to give, in place of `offset`")
+    ] = None,
 ) -> WholeBatch:
     """The totals are of all its items, however few are listed."""
     with server.database.reading() as connection:
+        offset = offset_of(connection, batch_id, at, limit, state) if at else offset
         return whole_batch(connection, batch_id, offset, limit, state)
 
 
@@ -140,6 +147,14 @@ def give_up_files(batch_id: Id, server: Server, who: Caller) -> None:
     """Goes on without the files that never came. The audit trail names them."""
     with server.database.writing() as connection:
         batches.give_up_files(connection, batch_id, who)
+
+
+@router.post("/batches/{id}/match")
+def match_batch(batch_id: Id, server: Server, who: Caller) -> Batch:
+    """Holds its checks against the standing tables, as when one was loaded after they were read."""
+    with server.database.writing() as connection:
+        match_again(connection, batch_id, who)
+        return batch_of(connection, batch_id)
 
 
 @router.get("/batches/{id}/loose-backs")

@@ -106,16 +106,19 @@ def list_obstacles(
     batch_id: Id, server: Server, format: ExportFormatName = "x937", columns: _Columns = None
 ) -> Obstacles:
     """The items that keep the batch from being written in this format."""
-    chosen, cautions = Columns.of(columns or server.settings.office.defaults("export").get("columns")), []
+    office = server.office()
+    chosen, cautions = Columns.of(columns or office.defaults("export").get("columns")), []
     with server.database.reading() as connection:
         tally, deposit = tally_of(connection, batch_id), deposit_of(connection, batch_id, format, None)
         if FORMATS[format].kind == "spreadsheet":
             cautions.append(chosen.warning(tally.statuses))
+        if FORMATS[format].needs_books:
+            cautions.append(office.caution_for_the_books)
         if FORMATS[format].obstacles and tally.balance(0) == "off":
             cautions.append("It does not balance with the slip.")
         if FORMATS[format].needs_bank and not any(deposit.entries()) and (made := letters_of(connection, batch_id)):
             cautions.append(f"Every check was sent. This is the letter {made[-1].id} again: do not send it twice.")
-        obstacles = obstacles_to(deposit, format, server.settings.office)
+        obstacles = obstacles_to(deposit, format, office)
     return Obstacles(obstacles=obstacles, cautions=list(filter(None, [*cautions, deposit.written_before])))
 
 
@@ -131,7 +134,7 @@ def _sent_from_a_folder(server: Parts, write: Callable[[Path], Path]) -> Respons
 
 
 def _write(server: Parts, stem: Path, batch_id: str, wanted: Download, who: str) -> Path:
-    style, settings = wanted.format, server.settings.office
+    style, settings = wanted.format, server.office()
     path = stem.with_suffix(FORMATS[style].suffixes[0])
     if FORMATS[style].kind == "deposit":
         write = export_letter if FORMATS[style].needs_bank else write_for_the_books

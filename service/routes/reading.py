@@ -25,7 +25,7 @@ from checkreader.service.store.awaited import announce, stop_waiting
 from checkreader.service.store.batches import Slip, require_open, slip_for
 from checkreader.service.store.intake import Queued, Upload, queue, queued_before
 from checkreader.service.store.items import Item, item_of
-from checkreader.service.store.payers import choices_for
+from checkreader.service.store.payers import history_of
 from checkreader.service.store.user_tables import or_standing
 from checkreader.service.uploads.parameters import CheckParameters, Names
 from checkreader.service.uploads.reading import Page, read_pages, with_snapshots
@@ -88,7 +88,7 @@ async def read_checks(
         fingerprint = await run_in_threadpool(as_sent.fingerprint, as_sent.parameters.as_json())
         await run_in_threadpool(require_own, server, who, wanted.batch)
         key, names = who.own_key(idempotency_key) or uuid4(), [file.name or "Upload" for file in sent.files]
-        upload = Upload(f"http {key}", fingerprint, who.name, batch, sent.tables, names)
+        upload = Upload(f"http {key}", fingerprint, who.name, batch, sent.tables, names, wanted.use_issued)
         queued, is_pending = await run_in_threadpool(_look, server, upload)
         if not queued and (is_pending := bool(re.search(r"\brespond-async\b", prefer, re.IGNORECASE))):
             queued = await run_in_threadpool(_put, server, upload, sent)
@@ -135,8 +135,9 @@ async def put_back(item_id: Id, request: Request, server: Server) -> Item:
 
 def _collated(server: Parts, sent: Received[CheckParameters], pages: list[Page]) -> list[Record]:
     with server.database.reading() as connection:
-        tables, choices = or_standing(connection, sent.tables), partial(choices_for, connection)
-        collator = Collator(sent.parameters.options, tables, choices_for=choices)
+        tables = or_standing(connection, sent.tables)
+        tables = tables if sent.parameters.use_issued else tables._replace(issued=None)
+        collator = Collator(sent.parameters.options, tables, stored_history=partial(history_of, connection))
         return list(collator.collate(page.records for page in pages))
 
 

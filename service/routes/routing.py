@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Coroutine, Iterable
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.routing import APIRoute
 
 from checkreader.app.inputs.typed import printable
@@ -15,6 +15,8 @@ from checkreader.service.routes.access import needs_access
 from checkreader.service.store.items import ID_PATTERN, not_found
 
 BINARY = {"type": "string", "format": "binary"}
+Offset = Annotated[int, Query(ge=0, le=10**9)]
+Limit = Annotated[int, Query(ge=0, le=1000)]
 IdempotencyKey = Annotated[str | None, Header(description="A retry with the same one does nothing twice")]
 
 

@@ -1,13 +1,14 @@
 """The routes of what a server works with: its settings, its model, and the standing tables."""
 
 import io
-from typing import Annotated, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
-from fastapi import Query, Request
+from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from checkreader.app.inputs.folders import SIDE
+from checkreader.app.inputs.settings import Bank, Books
 from checkreader.app.inputs.table_files import SentFile
 from checkreader.app.inputs.typed import MICR_KEYS
 from checkreader.app.matching.issued import IssuedList
@@ -16,24 +17,22 @@ from checkreader.app.matching.user_table import UserTable
 from checkreader.app.schema.fields import KEYED_FIELDS
 from checkreader.app.schema.flags import CAUSES, LeaveOutAs
 from checkreader.app.schema.formats import EXPORT_FORMATS
-from checkreader.app.schema.records import Payer
 from checkreader.service.http.logs import tell
 from checkreader.service.http.problems import Problem
 from checkreader.service.routes.access import Owner
 from checkreader.service.routes.routing import api_router
 from checkreader.service.runtime.context import Parts, Server
-from checkreader.service.store import payers, user_tables
+from checkreader.service.store import user_tables
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.audit import note
-from checkreader.service.store.items import ID_PATTERN
-from checkreader.service.store.search import Line
+from checkreader.service.store.funds import fund_names
+from checkreader.service.store.office import store_settings
 from checkreader.service.store.user_tables import StandingTable
 from checkreader.service.uploads.receiving import FILES_IN_THE_BODY, NoParameters, received
 
 router = api_router("Setup")
 Option = Literal["payer_table", "issued"]
 _KINDS: dict[str, type[UserTable]] = {kind.option: kind for kind in (PayerTable, IssuedList)}
-_MOST_FOUND = 8
 
 
 class Setup(Answer):
@@ -41,20 +40,10 @@ class Setup(Answer):
     payer_table: StandingTable | None
     issued: StandingTable | None
     bank: str | None = Field(description="Where cash letters go, if the settings have a bank")
-    funds: list[str] = Field(description="Those that the settings give an income account")
+    funds: list[str] = Field(description="Those of the books, and those that checks were given")
     columns: str | None = Field(description="The default for spreadsheets")
     duplex: bool = Field(description="The default for uploads")
     refer_on: list[str] = Field(description="The default for uploads")
-
-
-class PayerSearch(BaseModel):
-    q: Line = Field("", description="An id, or words of a name")
-    item: str | None = Field(None, pattern=ID_PATTERN, description="Also look in the table that this item came with")
-
-
-class Payers(Answer):
-    payers: list[Payer]
-    has_table: bool = Field(description="Without one, a reviewer may give any id")
 
 
 class Schema(Answer):
@@ -81,20 +70,47 @@ def get_schema() -> Schema:
 
 @router.get("/setup")
 def get_setup(server: Server) -> Setup:
-    settings, pool = server.settings, server.engine.pool
+    settings, pool, office = server.settings, server.engine.pool, server.office()
     with server.database.reading() as connection:
         standing = user_tables.standing_tables(connection)
-    bank = settings.office.bank
+        funds = {name.casefold(): name for name in (*fund_names(connection), *office.books.funds)}
+    bank = office.bank
     return Setup(
         model=pool.model.name if pool else None,
         payer_table=standing.get("payer_table"),
         issued=standing.get("issued"),
         bank=(bank.destination_name or bank.destination_routing) if bank else None,
-        funds=list(settings.office.books.funds),
+        funds=list(funds.values()),
         columns=settings.office.defaults("export").get("columns"),
         duplex=settings.request_defaults.duplex,
         refer_on=list(settings.request_defaults.refer_on),
     )
+
+
+class Office(Answer):
+    bank: Bank | None
+    books: Books
+    from_file: list[str] = Field(description="Those of the two that the settings file has, which cannot be set here")
+
+
+@router.get("/settings")
+def get_settings(server: Server, _: Owner) -> Office:
+    office, file = server.office(), server.settings.office
+    return Office(bank=office.bank, books=office.books, from_file=sorted(file.model_fields_set & {"bank", "books"}))
+
+
+@router.put("/settings/bank")
+def put_bank(bank: Bank, server: Server, who: Owner) -> Office:
+    with server.database.writing() as connection:
+        store_settings(connection, server.settings.office, "bank", bank, who)
+    return get_settings(server, who)
+
+
+@router.put("/settings/books")
+def put_books(books: Books, server: Server, who: Owner) -> Office:
+    with server.database.writing() as connection:
+        store_settings(connection, server.settings.office, "books", books, who)
+    return get_settings(server, who)
 
 
 @router.put("/tables/{option}", openapi_extra=FILES_IN_THE_BODY)
@@ -113,24 +129,6 @@ def delete_table(option: Option, server: Server, who: Owner) -> None:
     with server.database.writing() as connection:
         user_tables.set_standing(connection, option, None)
         note(connection, who, "removed_table", option)
-
-
-@router.get("/payers")
-def search_payers(search: Annotated[PayerSearch, Query()], server: Server) -> Payers:
-    with server.database.reading() as connection:
-        tables = payers.tables_for(connection, search.item)
-    found = {payer.id: payer for table in reversed(tables) for payer in table.search(search.q, _MOST_FOUND)}
-    return Payers(payers=list(found.values())[:_MOST_FOUND], has_table=bool(tables))
-
-
-@router.delete("/payers/choices", status_code=204)
-def forget_choices(
-    server: Server, who: Owner, payer_id: Annotated[Line | None, Query(description="Only this payer's")] = None
-) -> None:
-    """Forgets which payers reviewers chose for accounts."""
-    with server.database.writing() as connection:
-        payers.forget(connection, payer_id)
-        note(connection, who, "forgot_choices", payer_id or "all")
 
 
 @router.post("/model/reload")

@@ -12,7 +12,8 @@ from checkreader.service.store.tables import audit
 
 Action = Literal[
     "closed", "reopened", "deleted", "retired", "gave_up_files", "wrote_letter", "resent_letter", "wrote_books",
-    "set_table", "removed_table", "forgot_choices", "reloaded_model",
+    "set_table", "removed_table", "forgot_choices", "reloaded_model", "added_payer", "matched_again",
+    "changed_settings",
 ]  # fmt: skip
 
 

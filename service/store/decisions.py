@@ -20,6 +20,7 @@ from checkreader.service.store.corrections import parsed, parsed_splits, parsed_
 from checkreader.service.store.desks import DeskName, hold
 from checkreader.service.store.duplicates import Relative, Subject, relatives_of
 from checkreader.service.store.events import decision_in_force, decisions_in_force
+from checkreader.service.store.funds import known_fund
 from checkreader.service.store.items import Item, item_of, require_unsent
 from checkreader.service.store.ledger import settle
 from checkreader.service.store.search import Line
@@ -73,7 +74,11 @@ def decide(connection: Connection, item_id: str, decision: Decision, author: Aut
             raise UsageError(f"To confirm the item, give its {main.replace('_', ' ')}.")
         if other := set(decision.despite).difference(WAIVABLE_FLAGS):
             raise UsageError(f"{other.pop()!r} cannot be waived. Choose from {', '.join(WAIVABLE_FLAGS)}.")
-        splits = [part.model_dump() for part in parsed_splits(decision.splits, values)]
+        splits = [
+            {"fund": known_fund(connection, part.fund), "amount": part.amount}
+            for part in parsed_splits(decision.splits, values)
+        ]
+        values |= {"fund": known_fund(connection, values["fund"])} if "fund" in values else {}
         values = _with_payers_name(connection, item, values)
         distinct_from = _told_apart(connection, item, values, decision)
         event = {"corrections": values, "splits": splits, "distinct_from": distinct_from, "despite": decision.despite}
@@ -102,7 +107,8 @@ def _with_payers_name(connection: Connection, item: Item, values: Values) -> Val
     """The name is kept with the decision, since the table that gave it may be replaced."""
     if "payer_id" not in values:
         return _without_payer(values)
-    return values | {"payer_name": (payer_id := values["payer_id"]) and payers.name_of(connection, item, payer_id)}
+    payer = payers.payer_typed(connection, item, text) if (text := values["payer_id"]) else None
+    return values | {"payer_id": payer.id if payer else None, "payer_name": payer.name if payer else None}
 
 
 def _is_retry(connection: Connection, item: Item, request: Seen, author: Author) -> bool:

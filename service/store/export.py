@@ -20,6 +20,7 @@ from checkreader.app.system.files import atomically
 from checkreader.service.store.attachments import front_of
 from checkreader.service.store.awaited import require_whole
 from checkreader.service.store.batches import stored_batch
+from checkreader.service.store.funds import fund_totals
 from checkreader.service.store.items import Item, image_of, items_where
 from checkreader.service.store.summaries import tally_of
 from checkreader.service.store.tables import item_states
@@ -41,16 +42,18 @@ def write_results(
 ) -> Totals:
     """Writes a row for each item.
 
-    Chosen `columns` are for another program: with `fund` a split check has a row for each, and with neither `status`
-    nor `state` an item that was left out has none.
+    A split check has a row for each fund in a workbook, and where `columns` has `fund`. If those have neither
+    `status` nor `state`, an item that was left out has no row.
     """
     require_whole(connection, batch_id)
     totals = tally_of(connection, batch_id) if batch_id else tally_of_all(connection)
+    totals.funds = fund_totals(connection, batch_id)
     chosen, folder = (
         Columns.of(columns, REVIEWED_COLUMNS, bool(images)),
         images and ImageFolder(images, path.parent, relative),
     )
-    by_fund, shows_all = bool(columns) and "fund" in chosen.names, not {"status", "state"}.isdisjoint(chosen.names)
+    by_fund = (bool(columns) or style == "xlsx") and "fund" in chosen.names
+    shows_all = not {"status", "state"}.isdisjoint(chosen.names)
     with atomically(path) as whole, load(FORMATS[style].writer)(Target(whole, chosen, totals, for_excel)) as write:
         for item in items_where(connection, *_inside(connection, batch_id)):
             if item.state != "rejected" or shows_all or FORMATS[style].kind == "records":

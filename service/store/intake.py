@@ -27,9 +27,9 @@ from checkreader.service.store.awaited import note_arrival, stop_waiting
 from checkreader.service.store.batches import Slip, add_batch, slip_for, stored_batch, touch_open_batch
 from checkreader.service.store.item_state import Reading
 from checkreader.service.store.items import image_of, item_of, items_where, read_with
-from checkreader.service.store.payers import choices_for
+from checkreader.service.store.payers import history_of
 from checkreader.service.store.tables import batches, name_lists, readings, uploads
-from checkreader.service.store.user_tables import ids_for, tables_of
+from checkreader.service.store.user_tables import LEFT_OFF, ids_for, tables_of
 
 Pages = Iterable[tuple[list[Record], Snapshot | None]]
 _RNG = random.SystemRandom()
@@ -49,6 +49,7 @@ class Upload:
     batch: str | Slip  # the id of a stored batch, or what to start one with
     tables: Tables = NO_TABLES
     files: Sequence[str] = ()  # the names of those that have come whole with it
+    uses_issued: bool = True
 
     @property
     def id(self) -> str:
@@ -95,7 +96,10 @@ def add_upload(connection: Connection, upload: Upload) -> str:
     note_arrival(connection, batch_id, upload.files)
     stop_waiting(connection, batch_id, upload.id)
     facts = {"id": upload.id, "batch_id": batch_id, "fingerprint": upload.fingerprint}
-    connection.execute(insert(uploads), facts | ids_for(connection, upload.tables))
+    connection.execute(
+        insert(uploads),
+        facts | ids_for(connection, upload.tables) | ({} if upload.uses_issued else {"issued_id": LEFT_OFF}),
+    )
     return batch_id
 
 
@@ -147,7 +151,7 @@ def _add_name_list(connection: Connection, batch_id: str, rules: Rules) -> str |
 
 def _reading_of(connection: Connection, record: Record, rules: Rules, tables: Tables) -> Reading:
     options = replace(rules.options, business_date=business_date_of(record.source, rules.options))
-    matched = assess(record, options, tables=tables, choices=choices_for(connection, record))
+    matched = assess(record, options, tables=tables, history=history_of(connection, record))
     # Referred checks are drawn too, so that the sample stands for all checks.
     return Reading(matched, options, sampled=not record.error and _RNG.random() < rules.review_share)
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Literal
 
 from checkreader.app.decision.assess import Review, assess
 from checkreader.app.decision.duplicates import EarlierCopies
 from checkreader.app.inputs.typed import folded, printable
+from checkreader.app.matching.accounts import accounts_of
+from checkreader.app.matching.payers import legible_payer
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.output.balance import Entry
 from checkreader.app.output.totals import COUNTED, row_of
@@ -39,7 +42,22 @@ def state_of(
     state, row = "waiting" if final.status == "referred" else final.status, row_of(final)
     name, as_read = main_reading(read)
     fields = final.fields
-    names = [field.value for field in (fields.payer, fields.payee, fields.text) if field and field.value]
+    parts = (
+        [(part.fund, part.amount) for part in decision.splits]
+        if decision and decision.splits
+        else [(values.get("fund"), row.total)]
+    )
+    funds = [[fund, int(100 * Decimal(amount))] for fund, amount in parts if fund]
+    read_texts = (field.value for field in (fields.payer, fields.payee, fields.memo, fields.text) if field)
+    texts = [
+        *read_texts,
+        final.payer_name,
+        final.second_payer,
+        final.payer_id,
+        values.get("note"),
+        *(fund for fund, _ in parts),
+    ]
+    account = next(iter(accounts_of(final)), None)
     measures = reading.sampled and read.status == "accepted" and decision
     return {
         "version": len(history) + 1,
@@ -53,7 +71,11 @@ def state_of(
         "cents": None if row.without_amount else int(100 * row.total),
         "payer": final.payer_name or (fields.payer.value if fields.payer else None),
         "lacks_payer": row.group in COUNTED and "unmatched_payer" in final.flags,
-        "names": folded(" ".join(filter(None, [*names, final.payer_name]))),
+        "names": folded(" ".join(filter(None, [*texts, fields.micr.account if fields.micr else None]))),
+        "date": fields.date.value if fields.date else None,
+        "account": account and str(account),
+        "name_read": legible_payer(final),
+        "funds": funds if funds and row.group in COUNTED else None,
         "check_number": (fields.check_number.value or "").lstrip("0") or None if fields.check_number else None,
         "place": printable(str(read.source)),
         "doubt": _doubt(state, final, is_blind=reading.sampled and not decision),

@@ -19,7 +19,7 @@ from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import editable_fields
 from checkreader.service.store.events import Change, decision_in_force, histories
 from checkreader.service.store.item_state import State
-from checkreader.service.store.tables import item_states, pages, readings, sent_checks
+from checkreader.service.store.tables import batches, item_states, pages, readings, sent_checks
 
 ID_PATTERN = "^[0-9a-f]{32}$"
 _AT_ONCE = 200
@@ -36,12 +36,14 @@ _LAST_RETURN = (
 _ITEMS = (
     select(
         *item_states.c["id", "batch_id", "state", "version", "duplicate_of", "group", "final", "sequence", "return_of"],
+        batches.c.name.label("batch_name"),
         sent_checks.c.letter_id.label("sent_in"),
         _LAST_RETURN.label("returned_as"),
         *readings.c["sampled", "external_id", "record"],
         *pages.c["width", "height"],
     )
     .join_from(item_states, readings)
+    .join(batches, batches.c.id == readings.c.batch_id)
     .outerjoin(pages, readings.c.page_id == pages.c.id)
     .outerjoin(sent_checks, sent_checks.c.item_id == item_states.c.id)
 )
@@ -50,6 +52,7 @@ _ITEMS = (
 class Item(Answer):
     id: str
     batch_id: str
+    batch_name: str
     external_id: str | None
     state: State
     status: Status = Field(description="The state in a record's words, where `waiting` is `referred`")

@@ -16,7 +16,7 @@ from checkreader.app.schema.records import main_reading
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import parsed, parsed_splits, with_the_rest
 from checkreader.service.store.items import Item
-from checkreader.service.store.payers import name_of
+from checkreader.service.store.payers import payer_typed
 from checkreader.service.store.questions import Question, questions_about, spelled
 
 _Text = Annotated[str, Field(max_length=1000)]
@@ -50,7 +50,8 @@ def preview(connection: Connection, item: Item, typing: Typing) -> Preview:
         try:
             values |= parsed(item.record, {name: _as_the_api_takes(name, text.strip(), item)})
             if name == "payer_id" and (payer_id := values[name]):
-                name_of(connection, item, payer_id)
+                payer = payer_typed(connection, item, payer_id)
+                values |= {"payer_id": payer.id, "payer_name": payer.name}
         except UsageError as error:
             mistakes.append(Mistake(field=name, text=error.message))
     if not values.get(main):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
@@ -20,7 +21,7 @@ from checkreader.service.store.tables import batches, item_states, ledger, name_
 from checkreader.service.store.user_tables import tables_of
 
 # Raise it whenever `assess`, `state_of` or the keys would change. Stores are then derived anew as they open.
-EDITION = 4
+EDITION = 5
 _READING = select(readings, batches.c.closed_at, sent_checks.c.letter_id).join(batches)
 _READING = _READING.outerjoin(sent_checks, sent_checks.c.item_id == readings.c.id).where(
     readings.c.id == bindparam("item")
@@ -53,11 +54,13 @@ def settle(connection: Connection, item_id: str) -> None:
         derive(connection, {*neighbours, *neighbours_of(connection, readings.c.id == item_id)})
 
 
-def amend(connection: Connection, item_id: str, change: Callable[[Record], object]) -> Record:
-    """Changes an item's record, as when its back has come, and returns it."""
+def amend(
+    connection: Connection, item_id: str, change: Callable[[Record], object] = lambda _: None, **facts: Any
+) -> Record:
+    """Changes an item's record, as when its back has come, and returns it. `facts` are for `assess`."""
     row = connection.execute(_READING, {"item": item_id}).one()
     change(record := Record.model_validate_json(row.record))
-    record = assess(record, Options.of(**row.options))
+    record = assess(record, Options.of(**row.options), **facts)
     connection.execute(update(readings).where(readings.c.id == item_id), {"record": record.model_dump_json()})
     _derive(connection, item_id, is_changed=True)
     return record
@@ -85,7 +88,7 @@ def catch_up(connection: Connection) -> None:
     if connection.scalar(select(ledger.c.edition)) != EDITION:
         ids = connection.scalars(select(readings.c.id).order_by(readings.c.number)).all()
         for item_id in ids:
-            amend(connection, item_id, lambda _: None)
+            amend(connection, item_id)
         derive(connection, ids)  # now that all have their keys, as a later copy in a closed batch comes first
         connection.execute(update(ledger).values(edition=EDITION))
 

@@ -1,13 +1,16 @@
 """Finding items, and following their changes."""
 
+import datetime
+from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, and_, false, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, false, func, or_, select
 
-from checkreader.app.inputs.typed import folded, printable
+from checkreader.app.inputs.typed import days_meant, folded, printable
+from checkreader.app.output.totals import COUNTED
 from checkreader.app.schema.errors import UsageError
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import parse_amount
@@ -16,10 +19,13 @@ from checkreader.service.store.items import ID_PATTERN, Item, items_where, read_
 from checkreader.service.store.tables import batches, item_states, ledger, readings
 
 Line = Annotated[str, Field(max_length=200), AfterValidator(printable)]
+_MOST_WORDS = 10
 
 
 class Search(BaseModel):
-    q: Line = Field("", description="Part of the payer's or the payee's name, the amount, or the check number")
+    q: Line = Field(
+        "", description="Words, each of a name, memo, note, fund, payer id, account, amount, number or date"
+    )
     state: State | None = None
     batch: str | None = Field(None, pattern=ID_PATTERN)
     external_id: Line | None = None
@@ -51,7 +57,7 @@ def find_items(connection: Connection, search: Search, made_by: str | None = Non
 
 
 def _conditions(search: Search) -> list[ColumnElement[bool]]:
-    conditions = [_matching(search.q.strip())] if search.q.strip() else []
+    conditions = _all_or_each(search.q, _item_has)
     if search.state:
         conditions.append(item_states.c.state == search.state)
     if search.batch:
@@ -63,9 +69,40 @@ def _conditions(search: Search) -> list[ColumnElement[bool]]:
     return conditions
 
 
-def _matching(text: str) -> ColumnElement[bool]:
-    words = folded(text).split()
-    ways = [and_(*(item_states.c.names.contains(word) for word in words)) if words else false()]
+def batches_matching(text: str) -> list[ColumnElement[bool]]:
+    return _all_or_each(text, _batch_has)
+
+
+def _all_or_each(text: str, has: Callable[[str], ColumnElement[bool]]) -> list[ColumnElement[bool]]:
+    """An amount or a date may have spaces in it, so the whole text is tried as one word too."""
+    words = text.split()[:_MOST_WORDS]
+    return [or_(and_(*map(has, words)), *[has(" ".join(words))] * (len(words) > 1))] if words else []
+
+
+def _item_has(word: str) -> ColumnElement[bool]:
+    ways = [item_states.c.names.contains(folded(word)) if folded(word) else false()]
+    ways += [item_states.c.cents == cents for cents in _cents_in(word)]
+    ways += [item_states.c.date == day.isoformat() for day in days_meant(word, day_first=False)]
+    return or_(*ways, item_states.c.check_number == word.lstrip("#0 "))
+
+
+def _batch_has(word: str) -> ColumnElement[bool]:
+    ways = [batches.c.name.icontains(word, autoescape=True)]
+    for cents in _cents_in(word):
+        counted = select(item_states.c.batch_id).where(item_states.c.group.in_(COUNTED))
+        totals = counted.group_by(item_states.c.batch_id, item_states.c.currency).having(
+            func.sum(item_states.c.cents) == cents
+        )
+        ways.append(batches.c.id.in_(totals))
+    for day in (each for each in days_meant(word, day_first=False) if 1970 < each.year < 3000):
+        start, end = (
+            datetime.datetime.combine(day, time).timestamp() for time in (datetime.time.min, datetime.time.max)
+        )
+        ways.append(batches.c.created_at.between(start, end))
+    return or_(*ways)
+
+
+def _cents_in(word: str) -> list[int]:
     with suppress(ValueError):
-        ways.append(item_states.c.cents == int(100 * Decimal(parse_amount(text))))
-    return or_(*ways, item_states.c.check_number == text.lstrip("#0 "))
+        return [int(100 * Decimal(parse_amount(word)))]
+    return []

@@ -9,11 +9,14 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row, func, select
 
 from checkreader.app.decision.calibration import error_bound
+from checkreader.app.output.totals import FundTotal
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.awaited import awaited_names
 from checkreader.service.store.batches import Slip, stored_batch
+from checkreader.service.store.funds import fund_totals
 from checkreader.service.store.item_state import State
 from checkreader.service.store.items import Item, items_where
+from checkreader.service.store.search import batches_matching
 from checkreader.service.store.tables import awaited, batches, inbox, item_states, uploads
 from checkreader.service.store.tally import Balance, Hint, Tally, hints_for, tallies
 
@@ -49,15 +52,15 @@ class WholeBatch(Batch):
     remarks: list[str] = Field(description="How the totals stand to the slip, and the hints' texts")
     hints: list[Hint] = Field(description="What would close the gap to the slip")
     awaited_files: list[str] = Field(description="The names of the first 100")
+    funds: list[FundTotal]
+    offset: int = Field(description="Of the first of `items`")
     items: list[Item]
 
 
 def newest_batches(
     connection: Connection, offset: int, limit: int, name: str = "", made_by: str | None = None
 ) -> list[Batch]:
-    query = select(batches).where(
-        batches.c.name.icontains(name, autoescape=True), *[batches.c.created_by == made_by] * bool(made_by)
-    )
+    query = select(batches).where(*batches_matching(name), *[batches.c.created_by == made_by] * bool(made_by))
     rows = connection.execute(query.order_by(batches.c.created_at.desc()).offset(offset).limit(limit)).all()
     sums = tallies(connection, [row.id for row in rows])
     return _summaries(connection, [(row, _against_slip(sums[row.id], row)) for row in rows])
@@ -85,9 +88,22 @@ def whole_batch(connection: Connection, batch_id: str, offset: int, limit: int, 
         **dict(_summaries(connection, [(stored_batch(connection, batch_id), tally)])[0]),
         remarks=[remark.strip() for remark in tally.remarks()],
         hints=tally.hints,
+        funds=fund_totals(connection, batch_id),
+        offset=offset,
         awaited_files=awaited_names(connection, batch_id)[:100],
         items=list(items_where(connection, *conditions, offset=offset, limit=limit)),
     )
+
+
+def offset_of(connection: Connection, batch_id: str, item_id: str, limit: int, state: State | None) -> int:
+    """Returns where the page of this size starts on which an item is."""
+    number = select(item_states.c.number).where(item_states.c.id == item_id).scalar_subquery()
+    before = [
+        item_states.c.batch_id == batch_id,
+        item_states.c.number < number,
+        *[item_states.c.state == state] * bool(state),
+    ]
+    return limit and connection.execute(select(func.count()).where(*before)).scalar_one() // limit * limit
 
 
 def _against_slip(tally: Tally, batch: Row) -> Tally:

@@ -179,6 +179,11 @@ audit = Table(
     Column("batch_id", Text, index=True),
     Column("detail", Text, nullable=False),
 )
+funds = Table("funds", metadata, Column("key", Text, primary_key=True), Column("name", Text, nullable=False))
+# The tables `bank` and `books` of the settings, as they were set in the browser.
+office = Table("office", metadata, Column("name", Text, primary_key=True), Column("content", Text, nullable=False))
+# Hashes of the pages that were taken from watched folders. They outlast their batches, as the files may.
+watched = Table("watched", metadata, Column("key", Text, primary_key=True))
 
 # What follows from it. Only ledger.py writes these. Their rows are narrow, as lists and searches read them all.
 
@@ -208,6 +213,10 @@ item_states = Table(
     Column("misread", Boolean),  # null unless it measures the model
     Column("lacks_payer", Boolean, nullable=False, server_default=false()),
     Column("return_of", Text, index=True),
+    Column("date", Text),
+    Column("account", Text, index=True),
+    Column("name_read", Text),
+    Column("funds", JSON(none_as_null=True)),  # each with its cents, if it is counted
     Column("final", Text),  # the record, if it is not as it was read
     Index("ix_item_states_batch", "batch_id", "number"),
     Index("ix_item_states_state", "state", "number", "batch_id"),

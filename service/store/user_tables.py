@@ -18,6 +18,7 @@ from checkreader.app.matching.user_table import UserTable
 from checkreader.service.store.tables import uploads, user_tables
 
 Table = TypeVar("Table", bound=UserTable)
+LEFT_OFF = ""  # in place of the id of a table that an upload is never to be matched with
 _MOST_IN_MEMORY = 6
 _IS_STANDING = user_tables.c.standing_since.is_not(None)
 # By the hash of their rows, so they hold for any store. Indexing a long one takes seconds.

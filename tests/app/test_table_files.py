@@ -21,7 +21,7 @@ def sent(content):
 
 
 def table(content, warn=pytest.fail):
-    return [(row.number, row.problem or row.cells) for row in read_table(sent(content), COLUMNS, ["amount"], warn)]
+    return [(row.number, row.problem or row.cells) for row in read_table(sent(content), COLUMNS, [["amount"]], warn)]
 
 
 def workbook(*sheets, formats=()):

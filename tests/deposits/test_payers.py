@@ -3,7 +3,7 @@ import pytest
 from made_deposits import ROUTING, read_as
 
 from checkreader.app.decision.assess import assess
-from checkreader.app.matching.payers import Choice, PayerTable, match_payer
+from checkreader.app.matching.payers import AccountHistory, Choice, PayerTable, match_payer
 from checkreader.app.matching.tables import Tables
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.options import Options
@@ -26,8 +26,8 @@ def named(*names):
     return PayerTable([(f"D{number}", name, "", "") for number, name in enumerate(names, 1)])
 
 
-def outcome(table, choices=(), **reading):
-    match = match_payer(read_as(**reading), table, choices)
+def outcome(table, choices=(), names=(), **reading):
+    match = match_payer(read_as(**reading), table, AccountHistory(choices, names))
     return (match.payer.id, match.by) if match.payer else [offer.id for offer in match.offers]
 
 

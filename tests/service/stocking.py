@@ -71,6 +71,9 @@ def empty(database):
             tables.sent_checks,
             tables.sent_keys,
             tables.audit,
+            tables.funds,
+            tables.office,
+            tables.watched,
         ):
             connection.execute(delete(table))
 

@@ -16,7 +16,7 @@ def labels_file(dataset: Path) -> Path | None:
 
 
 def label_rows(path: Path, warn: Callable[[str], object]) -> Iterator[Row]:
-    return read_table(path, ["file", *PARSERS], ["file"], warn)
+    return read_table(path, ["file", *PARSERS], [["file"]], warn)
 
 
 def parse_row(folder: Path, row: Row) -> tuple[Path, dict[str, str]]:
