@@ -17,7 +17,8 @@ from torch import Tensor
 
 from checkreader.app.decision.assess import assess
 from checkreader.app.decision.fingerprints import fingerprints
-from checkreader.app.decision.verdict import decide
+from checkreader.app.decision.retake import retake_of_back
+from checkreader.app.decision.verdict import Capture, decide
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, TEXT, FieldKind, field_kind
 from checkreader.app.grammars.text import Lexicon, lexicon_of
 from checkreader.app.inputs import Item
@@ -25,7 +26,7 @@ from checkreader.app.models.model import Model
 from checkreader.app.reading.coupons import is_coupon
 from checkreader.app.reading.decoding import decode
 from checkreader.app.reading.early_exit import ROUNDS, Round
-from checkreader.app.reading.endorsement import is_endorsed
+from checkreader.app.reading.endorsement import ENDORSING_WORDS, endorsing_lines, is_endorsed
 from checkreader.app.reading.failures import failures_as_input_errors, pixels_in
 from checkreader.app.reading.inspecting import inspect_slips
 from checkreader.app.reading.locating import likeliest_check, locate_checks
@@ -33,16 +34,19 @@ from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.other_slips import MOST_SLIPS, sort_slips
 from checkreader.app.reading.page_lines import read_lines
 from checkreader.app.reading.page_text import LEAST_SKEW, arc_of, lines_on_page, text_line_of
-from checkreader.app.reading.readings import CheckReading
+from checkreader.app.reading.readings import CheckReading, rounded
 from checkreader.app.reading.recognizers import RecognizerCalls, compose, recognize
 from checkreader.app.reading.segmenting import segment_arc, segment_crop, segment_slip
 from checkreader.app.schema.errors import InputError
+from checkreader.app.schema.flags import RETAKES
 from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Back, Failure, Record, Source, TextPage
 from checkreader.segmentation.page import Page, straighten
+from checkreader.segmentation.quality import quality_of
 
 Judged = list[tuple[Record, CheckReading | None]]  # a page's records, each with the reading that it was decided from
 _AS_THEY_ARE = RecognizerCalls()
+_OF_A_FRONT = ("legal_amount", "micr")
 
 
 @torch.no_grad()
@@ -56,14 +60,14 @@ def read_item(model: Model, item: Item, options: Options, labelled: bool = False
         checks = _slips_of(model, item, field_kind(options.field), labelled)
         sources = (item.source.model_copy(update={"item": item.source.item + n}) for n in range(len(checks)))
         records = [
-            decide(check, source, model.name, model.calibration, options, labelled)
-            for check, source in zip(checks, sources, strict=True)
+            decide(check, source, model.name, model.calibration, options, labelled, capture)
+            for check, source, capture in zip(checks, sources, _captures(model, item, checks, options), strict=True)
         ]
         if isinstance(page := item.content, np.ndarray):
             outlines = [None if check.other else check.outline for check in checks]
             for record, check, fingerprint in zip(records, checks, fingerprints(page, outlines), strict=True):
                 record.fingerprint = fingerprint
-                _look_for_endorsement(model, item, check, record)
+                _look_for_endorsement(model, item, check, record, options)
         return [(assess(record, options), check) for record, check in zip(records, checks, strict=True)]
     return [(Record.failed(item.source, failures[0], model.name), None)]
 
@@ -142,16 +146,59 @@ def _slips_of(model: Model, item: Item, kind: FieldKind | None, labelled: bool) 
     (checks,) = read_images(model, [page := pixels_in(item)], kind, one_each=labelled)
     if x9:  # an item is one slip, whatever else is printed around it
         return [min(checks, key=lambda check: check.other is not None)]
+    if item.is_lone_front:
+        return [check for check in checks if not check.other] or checks[:1]
     if kind or labelled:
         return checks
     return [replace(check, other="coupon") if is_coupon(model, page, check) else check for check in checks]
 
 
-def _look_for_endorsement(model: Model, item: Item, check: CheckReading, record: Record) -> None:
-    """Looks on a cash letter's back, and on a slip that may prove to be a check's back."""
+def _captures(model: Model, item: Item, checks: list[CheckReading], options: Options) -> Sequence[Capture | None]:
+    if options.field or not isinstance(item.content, np.ndarray):
+        return [None] * len(checks)
+    back, has_company = _back_of(model, item, options), sum(not check.other for check in checks) > 1
+    return [
+        Capture(quality_of(item.content, check.outline), back, item.keyed_amount, item.is_lone_front, has_company)
+        for check in checks
+    ]
+
+
+def _back_of(model: Model, item: Item, options: Options) -> Back | None:
+    """Reads the back that came with an item. That of a cash letter fills its picture, and is read only if asked."""
+    if (image := item.back) is None:
+        return None
+    source = Source(path=item.source.path, item=item.source.item)
+    if item.source.x9:
+        text = _endorsement_on(model, image, None, options) if options.endorsement else None
+        return Back(source=source, endorsed=is_endorsed(model, image), text=text)
+    ((slip,),) = read_images(model, [image], one_each=True)
+    is_a_front = not slip.other and any(slip.fields[name].confidence > 0.5 for name in _OF_A_FRONT if slip.fields)
+    retake = retake_of_back(quality_of(image, slip.outline), is_a_front)
+    text = None if is_a_front else _endorsement_on(model, image, slip.outline, options)
+    return Back(
+        source=source,
+        polygon=None if slip.outline is None else rounded(slip.outline),
+        endorsed=not is_a_front and is_endorsed(model, image, slip.outline),
+        text=text,
+        retake=retake,
+        retake_messages=[RETAKES[code] for code in retake],
+    )
+
+
+def _look_for_endorsement(model: Model, item: Item, check: CheckReading, record: Record, options: Options) -> None:
+    """Looks on a slip that may prove to be a check's back."""
     may_be_back = check.other == "back" or (check.other == "other" and check.fields)  # it has a check's shape
-    if item.back is not None:
-        source = Source(path=item.source.path, item=item.source.item)
-        record.back = Back(source=source, endorsed=is_endorsed(model, item.back))
-    elif may_be_back and not item.source.x9:
+    if may_be_back and item.back is None and not item.source.x9:
         record.endorsed = is_endorsed(model, pixels_in(item), check.outline)
+        record.endorsement = (
+            _endorsement_on(model, pixels_in(item), check.outline, options) if record.endorsed else None
+        )
+
+
+def _endorsement_on(model: Model, image: np.ndarray, outline: np.ndarray | None, options: Options) -> str | None:
+    words = lexicon_of((*ENDORSING_WORDS, *(options.endorsement or "").split()))
+    arcs = endorsing_lines(model, image, outline)
+    read = read_fields(model, [segment_arc(model, arc) for arc in arcs])
+    pairs = zip(read, arcs, strict=True)
+    lines = (text_line_of(each.fields[TEXT.name], arc.rows[0].box.corners, words) for each, arc in pairs)
+    return " ".join(line.text for line in lines if line) or None

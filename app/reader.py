@@ -4,7 +4,9 @@ import datetime
 import os
 import warnings
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from checkreader import gtn
@@ -13,6 +15,7 @@ from checkreader.app.grammars.patterns import pattern_grammar
 from checkreader.app.grammars.text import lexicon_of
 from checkreader.app.inputs import Item, Readable, items
 from checkreader.app.inputs.folders import stamp_of
+from checkreader.app.inputs.lone_front import lone_front, only_page, parse_keyed_amount
 from checkreader.app.inputs.settings import SettingsGiven, load_settings, options_of
 from checkreader.app.inputs.table_files import entries_of
 from checkreader.app.matching.tables import Tables
@@ -56,13 +59,16 @@ class Reader:
         payees: Iterable[str] | Path | None = None,
         payers: Iterable[str] | Path | None = None,
         duplex: bool | None = None,
+        endorsement: str | None = None,
+        back: Readable | None = None,
+        keyed_amount: str | Decimal | None = None,
         payer_table: Place | None = None,
         issued: Place | None = None,
     ) -> list[Record]:
         """Returns a record per check in a file, a folder, a file's bytes, a Pillow image or a grey or RGB array.
 
         The arguments mean what the command's options do, and None leaves one to the settings or its default.
-        Unreadable input gives a failed record.
+        `back` and `keyed_amount` go with the picture of one front. Unreadable input gives a failed record.
         """
         arguments, defaults = locals(), self._settings.defaults("read")
         options = options_of(self._settings.reading() | {n: v for n in USAGES if (v := arguments[n]) is not None})
@@ -70,7 +76,11 @@ class Reader:
         tables = _tables_in(*((Path(file), stamp_of(Path(file))) if file else None for file in files))
         if warning := self._model.calibration.warning_for(options):
             warnings.warn(warning, stacklevel=2)
-        pages = (read_item(self._model, item, options) for item in items(source, duplex=options.duplex))
+        fronts: Iterable[Item] = items(source, duplex=options.duplex)
+        if back is not None or keyed_amount is not None:
+            behind = None if back is None else only_page(list(islice(items(back), 2)), "back")
+            fronts = [lone_front(only_page(list(islice(fronts, 2)), "front"), behind, parse_keyed_amount(keyed_amount))]
+        pages = (read_item(self._model, item, options) for item in fronts)
         return list(Collator(options, tables).collate([each for each, _ in page] for page in pages))
 
     def read_line(

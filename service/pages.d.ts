@@ -38,6 +38,10 @@ declare namespace Api {
     source: Source;
   }
 
+  interface Back extends Enclosure {
+    text: string | null;
+  }
+
   interface Payer {
     id: string;
     name: string | null;
@@ -61,7 +65,7 @@ declare namespace Api {
     amount_limit?: string;
     fields: { [name: string]: FieldResult | undefined; micr?: MicrResult };
     polygon: Polygon | null;
-    back: Enclosure | null;
+    back: Back | null;
     enclosures?: Enclosure[];
     payer_offers?: Payer[];
     issued?: IssuedCheck;

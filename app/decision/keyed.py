@@ -1,4 +1,4 @@
-"""Compares a reading with what a cash letter says of the check."""
+"""Compares a reading with what a cash letter or the depositor says of the check."""
 
 import re
 
@@ -15,6 +15,8 @@ def keyed_differences(record: Record) -> list[str]:
     # Zero is what an item has before its amount is keyed.
     if keyed and amount and keyed.amount not in (None, "0.00", amount):
         differences.append(f"The cash letter says {keyed.amount}, and the check reads {amount}.")
+    if amount and record.keyed_amount not in (None, amount):
+        differences.append(f"The depositor typed {record.keyed_amount}, and the check reads {amount}.")
     if keyed and micr and _contradicts(micr, keyed):
         differences.append("The cash letter's MICR line differs from the check's.")
     return differences

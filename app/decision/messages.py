@@ -20,6 +20,11 @@ def explained(reason: str, record: Record) -> str:
         return f"The amounts differ: {', '.join(said)}."
     if reason == "keyed_mismatch":
         return " ".join(keyed_differences(record))
+    if reason == "wrong_endorsement" and not record.back:
+        return "There is no back, so its endorsement cannot be seen."
+    if reason == "retake":
+        sides = {"front": record.retake, "back": record.back.retake if record.back else []}
+        return " ".join(f"The {side}: {', '.join(codes).replace('_', ' ')}." for side, codes in sides.items() if codes)
     if reason == "duplicate":
         return f"The same check was read in {record.duplicate_of}."
     if reason == "serial_reused":

@@ -149,7 +149,7 @@ def attach(check: Record, slip: Record, role: Role) -> None:
     elif role == "enclosure":
         check.enclosures = [*check.enclosures, Enclosure(source=slip.source, polygon=slip.polygon)]
     else:
-        check.back = Back(source=slip.source, polygon=slip.polygon, endorsed=slip.endorsed)
+        check.back = Back(source=slip.source, polygon=slip.polygon, endorsed=slip.endorsed, text=slip.endorsement)
 
 
 def shape_of(polygon: Sequence[Sequence[float]] | None) -> float | None:

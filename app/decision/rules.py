@@ -6,13 +6,14 @@ from functools import partial
 from typing import NamedTuple
 
 from checkreader.app.decision.duplicates import EarlierCopies
+from checkreader.app.decision.endorsements import bears
 from checkreader.app.decision.keyed import keyed_differences
 from checkreader.app.decision.micr_faults import is_whole_line
 from checkreader.app.grammars.dates import date_flags
 from checkreader.app.inputs.typed import folded
 from checkreader.app.matching.tables import Tables, is_matched
 from checkreader.app.schema.options import Options
-from checkreader.app.schema.records import FieldResult, Record
+from checkreader.app.schema.records import FieldResult, Record, is_whole_check
 
 SURE_ENOUGH_TO_FLAG = 0.5  # a doubtful date or MICR line raises no flag
 
@@ -75,6 +76,23 @@ def _keyed_mismatch(case: Case) -> bool | None:
     return bool(keyed_differences(case.record)) if case.is_new or case.keyed.keys() & {"amount", "micr"} else None
 
 
+def _number_mismatch(case: Case) -> bool | None:
+    """Either may leave out the first digits of the other."""
+    if not (case.changed("micr") or case.changed("check_number")):
+        return None
+    number, micr = case.record.fields.check_number, case.record.fields.micr
+    if not (number and number.value and number.accepted and micr and micr.serial and micr.accepted):
+        return False
+    shorter, longer = sorted((number.value.lstrip("0"), micr.serial.lstrip("0")), key=len)
+    return not longer.endswith(shorter)
+
+
+def _wrong_endorsement(case: Case) -> bool | None:
+    if not ((phrase := case.options.endorsement) and is_whole_check(case.record)):
+        return None
+    return not bears((case.record.back and case.record.back.text) or "", phrase)
+
+
 def _against_the_list(flag: str, case: Case) -> bool | None:
     return case.issue == flag if case.tables.issued and is_matched(case.record) else None
 
@@ -92,6 +110,8 @@ RULES: dict[str, Callable[[Case], bool | None]] = {
     "incomplete_micr": _incomplete_micr,
     "no_payee": lambda case: not case.keyed["payee"] if "payee" in case.keyed else None,
     "keyed_mismatch": _keyed_mismatch,
+    "number_mismatch": _number_mismatch,
+    "wrong_endorsement": _wrong_endorsement,
     "unendorsed": lambda case: bool(case.record.back and case.record.back.endorsed is False),
     "unmatched_payer": lambda case: (
         not case.record.payer_id if case.tables.payer_table and is_matched(case.record) else None

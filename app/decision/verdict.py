@@ -1,6 +1,7 @@
 """From a reading to its record: values with calibrated confidences, and what the picture shows against them."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from checkreader.app.decision.amount import JointAmount, joint_amount
 from checkreader.app.decision.assess import MOST_CONFIDENCE_IF_VETOED, assess, business_date_of
@@ -9,21 +10,40 @@ from checkreader.app.decision.field_results import field_results
 from checkreader.app.decision.limits import printed_limit
 from checkreader.app.decision.mishaps import is_marked_void, is_poor_image, mishap_flags
 from checkreader.app.decision.plain_results import alternatives
+from checkreader.app.decision.retake import retake_of_front
 from checkreader.app.decision.rules import SURE_ENOUGH_TO_FLAG
 from checkreader.app.decision.second_payer import second_payer_in
 from checkreader.app.reading.readings import CheckReading, rounded
 from checkreader.app.schema.countries import money_text
 from checkreader.app.schema.fields import CHECK_FIELDS
+from checkreader.app.schema.flags import RETAKES
 from checkreader.app.schema.options import Options
-from checkreader.app.schema.records import Amount, Fields, MicrResult, Record, Source, fields_read
+from checkreader.app.schema.records import Amount, Back, Fields, MicrResult, Record, Source, fields_read
+from checkreader.segmentation.quality import Quality
 
 # An encoded amount that agrees leaves this share of the doubt.
 _DOUBT_AFTER_ENCODED_AMOUNT = 0.1
 _MOST_CONFIDENCE = 0.9999  # no calibration has had the checks to show more
 
 
+class Capture(NamedTuple):
+    """How a check was pictured, and what came with it."""
+
+    quality: Quality
+    back: Back | None = None
+    keyed_amount: str | None = None
+    is_lone_front: bool = False  # then a picture that should be taken again refers it
+    has_company: bool = False  # the picture has another check too
+
+
 def decide(
-    check: CheckReading, source: Source, model: str, calibration: Calibration, options: Options, labelled: bool = False
+    check: CheckReading,
+    source: Source,
+    model: str,
+    calibration: Calibration,
+    options: Options,
+    labelled: bool = False,
+    capture: Capture | None = None,
 ) -> Record:
     """A `labelled` check may have been through a bank, and measuring must not profit from the amount encoded there."""
     if check.left_unread:
@@ -48,7 +68,15 @@ def decide(
             seen += _judge_amount(record, check, calibration, options, None if labelled else _encoded_amount(record))
             record.second_payer = second_payer_in(check.wording, record.fields)
             seen += mishap_flags(check, record, provenance.foreign)
+    seen += _judge_capture(record, seen, capture) if capture else []
     return assess(record, replace(options, business_date=business_date_of(source, options)), seen=seen)
+
+
+def _judge_capture(record: Record, seen: list[str], capture: Capture) -> list[str]:
+    record.back, record.keyed_amount = capture.back, capture.keyed_amount
+    record.retake = retake_of_front(record, seen, capture.quality, capture.is_lone_front and capture.has_company)
+    record.retake_messages = [RETAKES[code] for code in record.retake]
+    return ["retake"] if capture.is_lone_front and (record.retake or (record.back and record.back.retake)) else []
 
 
 def _calibrate_fields(record: Record, check: CheckReading, calibration: Calibration, options: Options) -> None:

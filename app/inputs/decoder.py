@@ -27,7 +27,13 @@ Document: TypeAlias = "Picture | Tiff | Pdf"
 class Item:
     source: Source
     content: np.ndarray | InputError
-    back: np.ndarray | None = None  # a cash letter has it in the same item
+    back: np.ndarray | None = None  # a cash letter has it in the same item, and a phone sends it along
+    keyed_amount: str | None = None
+
+    @property
+    def is_lone_front(self) -> bool:
+        """Whether it was sent as the picture of one check, by someone who can take another."""
+        return not self.source.x9 and (self.back is not None or self.keyed_amount is not None)
 
     @cached_property
     def digest(self) -> str:

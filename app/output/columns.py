@@ -20,7 +20,7 @@ FIRST_COLUMNS = (
 )  # fmt: skip
 LATER_COLUMNS = (
     *LATER_FIELDS[:2], "payer_id", "payer_name", "payer_matched_by", "payer_offers", "back", "endorsed", "image",
-    "model", "obstacles", "return_reason", *LATER_FIELDS[2:],
+    "model", "obstacles", "return_reason", "retake", "endorsement", *LATER_FIELDS[2:],
 )  # fmt: skip
 COLUMNS = (*FIRST_COLUMNS, *LATER_COLUMNS)
 _OF_REVIEW = ("state", "reviewed_by", "reviewed_at", "value_as_read", "batch", "id")
@@ -108,6 +108,8 @@ def cells_of(record: Record) -> dict[str, object]:
         "payer_offers": "; ".join(f"{offer.id} {offer.name or ''}".strip() for offer in record.payer_offers),
         "back": back and str(back.source),
         "endorsed": back and back.endorsed,
+        "endorsement": back and back.text,
+        "retake": " ".join(record.retake),
     }
 
 

@@ -20,13 +20,13 @@ class Snapshot(NamedTuple):
     image: bytes  # Group 4 TIFF, JPEG or PNG
     width: int  # of the page as it was read, which the polygons refer to
     height: int
-    back: "Snapshot | None" = None  # of a cash letter's item
+    back: "Snapshot | None" = None  # of a cash letter's item, or of a lone front
 
 
 def snapshot_of(item: Item, scan: Scan) -> Snapshot | None:
     if not isinstance(item.content, np.ndarray):
         return None
-    back = _snapshot(item.back, scan.back.length) if scan.back and item.back is not None else None
+    back = None if item.back is None else _snapshot(item.back, scan.back.length if scan.back else _bytes_of(scan))
     return _snapshot(item.content, _bytes_of(scan))._replace(back=back)
 
 

@@ -54,8 +54,12 @@ FLAGS = {
         "The MICR line is missing or cut short.", "micr", refers=False, vetoes="micr", blocks=True,
     ),
     "no_payee": Cause("The payee line is blank.", "payee", refers=False),
-    "keyed_mismatch": Cause("The check differs from what the cash letter says of it.", "amount", tells_amount=True),
+    "keyed_mismatch": Cause(
+        "The check differs from what its cash letter or its depositor says of it.", "amount", tells_amount=True,
+    ),
+    "number_mismatch": Cause("The printed number and the one in the MICR line differ.", "check_number", refers=False),
     "unendorsed": Cause("The back of the check is not endorsed.", refers=False, blocks=True, asks=True),
+    "wrong_endorsement": Cause("The back does not say what is asked for.", blocks=True, asks=True),
     "unmatched_payer": Cause("No payer of the table was matched.", "payer_id", refers=False),
     "not_issued": Cause(
         "The list of issued checks has none with this number and account, as they were read.",
@@ -76,6 +80,7 @@ DOUBTS = {
     "zero_amount": Cause("The amount is zero.", "amount", tells_amount=True),
     "low_confidence": Cause("The reading is not sure enough.", "amount"),
     "words_unconfirmed": Cause("The amount in words does not confirm the figures.", "amount"),
+    "retake": Cause("A picture should be taken again.", vetoes="micr", leave_out_as="To be scanned again"),
     **{
         f"unsure_{name}": Cause(f"The {name_in_a_sentence(name)} is missing or not sure enough.", name)
         for name in FIELDS
@@ -99,3 +104,15 @@ OBSTACLES = {
     "large_amount": Cause("Its amount is too large for a cash letter.", "amount"),
 }
 CAUSES = OBSTACLES | DOUBTS | FLAGS
+# For the person who holds the phone.
+RETAKES = {
+    "blurred": "The picture is blurred. Hold the phone still, and tap the check to focus.",
+    "too_small": "The check is too small. Move closer, until it nearly fills the picture.",
+    "too_dark": "The picture is too dark. Move to a brighter place.",
+    "too_light": "The picture is too light. Move out of direct light, and turn the flash off.",
+    "glare": "Light is reflected on the check. Tilt the phone a little, or turn the flash off.",
+    "cut_off": "A part of the check is cut off. Get all four corners into the picture.",
+    "no_micr": "The numbers along the bottom edge cannot be read. Make sure that all of them show.",
+    "two_checks": "The picture shows more than one check. Take a picture of each by itself.",
+    "not_a_check": "This is not the side of the check that was asked for. Lay that side up on a dark surface.",
+}

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from checkreader.app.schema.fields import CHECK_FIELDS, CROP_FIELDS
 from checkreader.app.schema.flags import FLAGS, INFORMING_FLAGS, REFERRING_FLAGS
 
 COUNTRY_CHOICES = ("auto", *COUNTRIES)
+_PHRASE = re.compile(r"(?s)(?=.*[A-Za-z0-9]).{1,200}")
 
 
 class Usage(NamedTuple):
@@ -48,6 +50,7 @@ class Options:
     payees: tuple[str, ...] = _option((), list[str], _NAMES, is_list_of_names=True)
     payers: tuple[str, ...] = _option((), list[str], _NAMES, is_list_of_names=True)
     duplex: bool = _option(False, bool, "Pair the backs and coupons among the scans with their checks.")
+    endorsement: str | None = _option(None, str, "A phrase that the back of each check must bear.", "TEXT")
 
     @classmethod
     def of(cls, **given: Any) -> "Options":
@@ -63,6 +66,8 @@ class Options:
             raise UsageError(f"The field {raw.field!r} cannot be read. The fields are {', '.join(CROP_FIELDS)}.")
         if not isinstance(raw.duplex, bool):
             raise UsageError(f"duplex is true or false, not {raw.duplex!r}.")
+        if raw.endorsement and not (isinstance(raw.endorsement, str) and _PHRASE.fullmatch(raw.endorsement)):
+            raise UsageError("The endorsement must be a phrase in Latin letters, of at most 200 characters.")
         required = _parse_names(raw.require, "field", ("amount", *([raw.field] if raw.field else CHECK_FIELDS)))
         added, allowed = (_parse_names(each, "flag", tuple(FLAGS)) for each in (raw.refer_on, raw.allow))
         if both := set(added) & set(allowed):
@@ -70,6 +75,7 @@ class Options:
         return dataclasses.replace(
             raw,
             country=country,
+            endorsement=" ".join((raw.endorsement or "").split()) or None,
             require=tuple(name for name in required if name != "amount"),
             refer_on=added,
             allow=allowed,

@@ -134,6 +134,9 @@ class Enclosure(BaseModel):
 
 class Back(Enclosure):
     endorsed: bool | None = None
+    text: str | None = None
+    retake: list[str] = []
+    retake_messages: Annotated[list[str], _IF_SOME] = []
 
 
 class Payer(BaseModel):
@@ -164,11 +167,14 @@ class Record(BaseModel):
     messages: list[str] = []
     flags: list[str] = []
     obstacles: list[str] = []
+    retake: list[str] = []
+    retake_messages: Annotated[list[str], _IF_SOME] = []
     waived: Annotated[list[str], _IF_SOME] = []  # flags despite which a person has let it go to the bank
     country: str | None = None
     currency: str | None = None
     amount: Amount = Amount()
     amount_limit: Annotated[str | None, _IF_ANY] = None  # as in NOT VALID OVER $500
+    keyed_amount: Annotated[str | None, _IF_ANY] = None  # as its depositor typed it
     fields: Fields = Fields()
     polygon: list[tuple[int, int]] | None = None
     back: Back | None = None
@@ -181,6 +187,7 @@ class Record(BaseModel):
     issued: Annotated[IssuedCheck | None, _IF_ANY] = None
     looks_like: Annotated[OtherSlip | None, _IF_ANY] = None
     endorsed: Annotated[bool | None, _IF_ANY] = None  # of a slip that may itself be a back
+    endorsement: Annotated[str | None, _IF_ANY] = None  # what such a slip says
     duplicate_of: Annotated[Source | None, _IF_ANY] = None
     serial_used_in: Annotated[Source | None, _IF_ANY] = None
     fingerprint: Annotated[Fingerprint | None, _IF_ANY] = None

@@ -83,14 +83,9 @@ def read(
         from checkreader.cli.batch_run import list_files, opened_store, parse_total, run_batch
         from checkreader.cli.watch import require_watchable, watch_folders
 
+        goes_on = resume or (watch and bool(output) and not overwrite)
         to = Destination(
-            *(
-                output,
-                style or format_of(output),
-                overwrite,
-                resume or (watch and bool(output) and not overwrite),
-                queue,
-            ),
+            *(output, style or format_of(output), overwrite, goes_on, queue),
             columns=Columns.of(columns, images=bool(images)),
             images=images,
             settings=load_settings(settings),

@@ -2,11 +2,11 @@
 
 import datetime
 import signal
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
 import typer
@@ -68,9 +68,9 @@ def watch_folders(
         typer.echo(f"Watching {', '.join(map(str, paths))}. Press Ctrl-C to stop.", err=True)
         earlier = Earlier(folder if folder is not None and not results.journal else results.keys)
         while True:
-            began = time.monotonic()
+            began = monotonic()
             files = arrivals.ready(listing())
-            pause = max(_SECONDS_BETWEEN_LOOKS, (time.monotonic() - began) / _SHARE_OF_LOOKING)
+            pause = max(_SECONDS_BETWEEN_LOOKS, (monotonic() - began) / _SHARE_OF_LOOKING)
             before, trouble = trouble, next((f"{path} cannot be reached." for path in paths if not path.is_dir()), None)
             try:
                 for page in arrivals.whole_pages(files, run.pages(earlier, to.queue, files)):
@@ -80,5 +80,5 @@ def watch_folders(
                     raise
                 trouble = error.message
             warn(f"{trouble} It is tried again." if trouble and trouble != before else None)
-            time.sleep(pause)
+            sleep(pause)
     typer.echo(f"Stopped after {totals.headline()}.", err=True)

@@ -52,7 +52,7 @@ export class Sides {
     this.drawn = facts;
     fill(
       this.element,
-      back && figure(`v1/items/${item.id}/back`, `Back: ${placeOf(back.source)}`),
+      back && figure(`v1/items/${item.id}/back`, `Back: ${back.text ?? placeOf(back.source)}`),
       enclosures.map(({ source }, at) =>
         figure(`v1/items/${item.id}/enclosures/${at + 1}`, `With it: ${placeOf(source)}`),
       ),

@@ -28,7 +28,7 @@ from checkreader.service.store.items import Item, item_of
 from checkreader.service.store.payers import history_of
 from checkreader.service.store.user_tables import or_standing
 from checkreader.service.uploads.parameters import CheckParameters, Names
-from checkreader.service.uploads.reading import Page, read_pages, with_snapshots
+from checkreader.service.uploads.reading import Page, is_lone_front, read_pages, with_snapshots
 from checkreader.service.uploads.receiving import (
     FILES_AND_TABLES,
     FILES_IN_THE_BODY,
@@ -72,7 +72,10 @@ async def read_checks(
     idempotency_key: IdempotencyKey = None,
     prefer: Annotated[str, Header(description="`respond-async`, to have queued files read after the answer")] = "",
 ) -> Checks:
-    """Reads the multipart `file` parts, or the file that is the body. Of several files, a bad one fails alone."""
+    """Reads the multipart `file` parts, or the file that is the body. Of several files, a bad one fails alone.
+
+    The picture of one front may come with that of its `back`, and with `keyed_amount`.
+    """
     async with received(request, server, query) as as_sent:
         sent = replace(
             as_sent, parameters=(wanted := as_sent.parameters.with_defaults(server.settings.request_defaults))
@@ -90,7 +93,9 @@ async def read_checks(
         key, names = who.own_key(idempotency_key) or uuid4(), [file.name or "Upload" for file in sent.files]
         upload = Upload(f"http {key}", fingerprint, who.name, batch, sent.tables, names, wanted.use_issued)
         queued, is_pending = await run_in_threadpool(_look, server, upload)
-        if not queued and (is_pending := bool(re.search(r"\brespond-async\b", prefer, re.IGNORECASE))):
+        # Whoever holds the phone has to hear at once whether to take another picture.
+        may_wait = bool(re.search(r"\brespond-async\b", prefer, re.IGNORECASE)) and not is_lone_front(sent)
+        if not queued and (is_pending := may_wait):
             queued = await run_in_threadpool(_put, server, upload, sent)
             server.arrivals.set()
         answer.batch_id, answer.item_ids, answer.checks = queued or await _read_and_queue(request, server, upload, sent)

@@ -28,6 +28,7 @@ else:
 class CheckParameters(_OptionParameters):
     """Each may be in the query or a part of the form. A list repeats its parameter."""
 
+    keyed_amount: Line | None = Field(None, description="What the depositor typed, for the picture of one front")
     use_issued: bool = Field(True, description="With `false`, they are not held against the list of issued checks")
     queue: bool = Field(False, description="Keep the checks for review")
     batch: str | None = Field(None, pattern=ID_PATTERN, description="Queue them in this batch, and not in a new one")

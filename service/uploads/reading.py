@@ -9,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from checkreader.app.inputs import Item
 from checkreader.app.inputs.folders import fronts_first
+from checkreader.app.inputs.lone_front import lone_front, only_page, parse_keyed_amount
 from checkreader.app.inputs.scans import Scan
 from checkreader.app.output.snapshot import Snapshot, snapshot_of
 from checkreader.app.schema.records import Record
@@ -45,17 +46,30 @@ async def read_pages(server: Parts, sent: Received[CheckParameters], keep: bool)
 
     async def read(scan: Scan, item: Item) -> Page:
         nonlocal count
+        if is_lone_front(sent):
+            item = lone_front(item, back, keyed_amount)
         records = await server.engine.read(item, options)
         count += sum(not (options.duplex and record.looks_like in ("back", "coupon")) for record in records)
         if count > most:
             raise too_many(server)
         return Page(records, await run_in_threadpool(_spool_snapshot, item, scan, sent.folder) if keep else None)
 
+    async def as_it_is(_: Scan, item: Item) -> Item:
+        return item
+
     if options.duplex:
         sent = replace(sent, files=fronts_first(sent.files))
-    return await server.engine.each_page(
-        await sent.scans(server, most * (SLIPS_FOR_A_CHECK if options.duplex else 1)), read
-    )
+    keyed_amount, back = parse_keyed_amount(sent.parameters.keyed_amount or None), None
+    scans = await sent.scans(server, most * (SLIPS_FOR_A_CHECK if options.duplex else 1))
+    if sent.back:
+        (back,) = await server.engine.each_page(
+            [only_page(await server.engine.scans([sent.back], 2), "back")], as_it_is
+        )
+    return await server.engine.each_page([only_page(scans, "front")] if is_lone_front(sent) else scans, read)
+
+
+def is_lone_front(sent: Received[CheckParameters]) -> bool:
+    return bool(sent.back or sent.parameters.keyed_amount)
 
 
 def with_snapshots(pages: list[Page]) -> Iterator[tuple[list[Record], Snapshot | None]]:

@@ -45,7 +45,7 @@ FILES_IN_THE_BODY: dict[str, Any] = {
         "content": {"multipart/form-data": {"schema": _FORM}, "application/octet-stream": {"schema": BINARY}},
     }
 }
-_WITH_TABLES = _FORM | {"properties": {**_FORM["properties"], **dict.fromkeys(Tables._fields, BINARY)}}
+_WITH_TABLES = _FORM | {"properties": {**_FORM["properties"], **dict.fromkeys(("back", *Tables._fields), BINARY)}}
 FILES_AND_TABLES = {
     "requestBody": {
         "required": True,
@@ -66,6 +66,7 @@ class Received(Generic[Parameters]):
     ticket: Ticket | None = None  # a stored upload needs none, as one is read at a time
     tables: Tables = NO_TABLES
     warnings: list[str] = field(default_factory=list)
+    back: File | None = None
 
     async def scans(self, server: Parts, most: int) -> list[Scan]:
         if len(scans := await server.engine.scans(self.files, most + 1)) > most:
@@ -77,7 +78,7 @@ class Received(Generic[Parameters]):
     def fingerprint(self, parameters: str) -> str:
         total = hashlib.sha256(parameters.encode())
         total.update("".join(table.digest for table in self.tables if table).encode())
-        for file in self.files:
+        for file in filter(None, [*self.files, self.back]):
             assert isinstance(file.content, Path)
             with file.content.open("rb") as opened:
                 total.update(hashlib.file_digest(opened, "sha256").digest())
@@ -156,8 +157,11 @@ async def _unpack(request: Request, server: Parts, folder: Path, query: Paramete
         warnings: list[str] = []
         sent = _table_in(form, "payer_table"), _table_in(form, "issued")
         tables = await run_in_threadpool(Tables.read, *sent, warnings.append)
-        files, parameters = await run_in_threadpool(lambda: (_saved(parts, folder), _with_form(query, form)))
-        return Received(files, parameters, folder, None, tables, warnings)
+        if len(form.getlist("back")) > 1:
+            raise Problem("bad_request", "Send one `back`, with one front.")
+        backs = [back] if (back := _file_in(form, "back")) else []
+        files, parameters = await run_in_threadpool(lambda: (_saved(parts + backs, folder), _with_form(query, form)))
+        return Received(files[: len(parts)], parameters, folder, None, tables, warnings, files[-1] if back else None)
     finally:
         await form.close()
 
@@ -170,11 +174,13 @@ def _saved(parts: list[UploadFile], folder: Path) -> list[File]:
 
 
 def _table_in(form: FormData, name: str) -> SentFile | None:
-    if isinstance(part := form.get(name), UploadFile):
-        return SentFile(part.filename or name, part.file)
-    if part:
+    return SentFile(part.filename or name, part.file) if (part := _file_in(form, name)) else None
+
+
+def _file_in(form: FormData, name: str) -> UploadFile | None:
+    if isinstance(part := form.get(name), str) and part:
         raise Problem("bad_request", f"Send `{name}` as a file, with a file name.")
-    return None
+    return part if isinstance(part, UploadFile) else None
 
 
 def _with_form(query: Parameters, form: FormData) -> Parameters:

@@ -69,12 +69,14 @@ def test_deposit_tickets_are_referred_even_with_duplex(reader, library):
     assert [(each.reasons, each.looks_like) for each in records] == [(["not_a_check"], "deposit_ticket")] * 8
 
 
-def test_backs_are_referred_unless_they_are_expected(reader, library, checks):
+def test_backs_are_referred_unless_they_pair_with_a_check(reader, library, checks):
     (front, amount), blank = checks[0], Image.new("L", checks[0][0].size, 250)
     backs = [blank, *(Image.fromarray(draw_back(library, Rng("back", seed), 1200)) for seed in range(6))]
     file = saved(backs[0], "TIFF", save_all=True, append_images=[*backs[1:], front.copy()])
     assert [record.reasons for record in reader.read(file)] == [["not_a_check"]] * 7 + [[]]
-    assert [(each.source.page, each.amount.value) for each in reader.read(file, duplex=True)] == [(8, amount)]
+    paired = saved(front.copy(), "TIFF", save_all=True, append_images=backs[1:3])
+    records = reader.read(paired, duplex=True)
+    assert [(each.amount.value, each.back and each.back.source.page) for each in records] == [(amount, 2), (None, None)]
 
 
 @pytest.mark.parametrize("turns", range(4))

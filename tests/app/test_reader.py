@@ -136,10 +136,10 @@ def test_noise_of_any_shape_is_referred(reader, height, width, turned, field):
 
 
 def test_a_fault_on_one_image_costs_only_that_image(reader, check, tmp_path, monkeypatch):
-    def fragile(model, images, *others, read_images=pipeline.read_images):
+    def fragile(model, images, *others, read_images=pipeline.read_images, **named):
         if any(image.shape == (9, 9) for image in images):
             raise MemoryError
-        return read_images(model, images, *others)
+        return read_images(model, images, *others, **named)
 
     monkeypatch.setattr(pipeline, "read_images", fragile)
     for name in "abd":

@@ -67,3 +67,46 @@ def test_the_serial_in_the_line_goes_before_another_printed_number(against):
 def test_an_unclear_row_is_named_with_its_cause(against, row, cause):
     with pytest.raises(UsageError, match=cause):
         against(read_as(), "101;5;;;", row)
+
+
+@pytest.fixture
+def listed(tmp_path):
+    """Returns each check's number, amount and whether it is void."""
+
+    def read(*lines):
+        (tmp_path / "issued.csv").write_text("\n".join(lines), "utf-8")
+        table = Tables.read(None, tmp_path / "issued.csv", lambda warning: None).issued
+        return [(row[0], row[1], bool(row[-1])) for row in table.rows]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["CheckNumber,CheckAmount,IsVoid", "101,1300.25,false", "102,5.00,true"],
+        ["Check #,Amount,Issue Type", "101,1300.25,I", "102,5.00,V"],
+        ["Check #,Amount,Status", "101,1300.25,Cleared", "102,5.00,Voided"],
+        ["Check #,Amount,Memo", "101,1300.25,Avoid late fees", "102,0.00,VOID: lost in the mail"],
+        ["Serial,Amount,Void", "0000000101,0000130025,", "0000000102,0000000500,Y"],
+        ["Num,Amount,Payee", "EFT,-80.00,Power", '101,"-1,300.25",Ann', "Debit,-3.00,Shop", "102,0.00,VOID"],
+        ["Num,Amount,Payee", '101,"($1,300.25)",Ann', "DEP,900.00,", "102,(5.00),**VOID**"],
+    ],
+)
+def test_a_register_is_read_as_programs_export_it(listed, lines):
+    assert listed(*lines) == [("101", "1300.25", False), ("102", "", True)]
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (["Check #,Amount,Record Type", "101,5.00,C"], "'C' under record type may mean a void check"),
+        (["Check #,Amount", "101,0000130025", "102,5.00"], "may be dollars or cents"),
+        (["Check #,Amount", "101,-5.00", "102,5.00"], "'-5.00' is negative"),
+        (["Check #,Payee", "101,Ann"], "lacks a column named amount"),
+        (["Amount,Payee", "5,Ann"], "lacks a column named check_number"),
+    ],
+)
+def test_what_may_mean_two_things_is_refused(listed, lines, cause):
+    with pytest.raises(UsageError, match=cause):
+        listed(*lines)

@@ -1,8 +1,12 @@
+import io
+import zipfile
+
 import openpyxl
 import pytest
 from made_deposits import ROUTING, read_as
 
 from checkreader.app.decision.assess import assess
+from checkreader.app.decision.second_payer import second_payer_in
 from checkreader.app.matching.payers import AccountHistory, Choice, PayerTable, match_payer
 from checkreader.app.matching.tables import Tables
 from checkreader.app.schema.errors import UsageError
@@ -141,7 +145,7 @@ ACCOUNTS = PayerTable([ROWS[0], ("D1", "John Smith", "11000015", "777777"), ("D2
         ({"payer": "Smith Family Trust", "account": "777777"}, ("D1", "account")),
         ({"payer": "John Smith", "account": "0012346", "sure": 0.5}, ("D1", "account")),  # a digit is misread
         ({"payer": "Ann Lee", "account": "555555"}, ("D2", "name")),  # she has a new account
-        ({"payer": "Ann Lee"}, ["D1", "D2"]),  # a bill-paying service has one account for all
+        ({"payer": "Ann Lee"}, ["D2", "D1"]),  # a bill-paying service has one account for all
         ({"payer": "Bob Ray", "account": "0012346"}, []),
         ({"payer": "A. Lee", "account": "555555"}, ["D2"]),
         ({"payer": None, "micr": "⑆123456780⑆ 0012345⑈ 0101"}, []),
@@ -170,3 +174,48 @@ def test_an_unmatched_check_is_flagged_and_referred_only_on_request():
     )
     assert (plain.status, plain.flags, asked.status) == ("accepted", ["unmatched_payer"], "referred")
     assert assess(read_as(payer="Ann Lee"), Options(), tables=tables).payer_name == "Ann Lee"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_envelope_numbers_and_names_in_two_columns_are_read_in_any_usual_encoding(tmp_path, encoding):
+    text = "Envelope #,FirstName,Last Name,Company\n7,José,Peña,\n8,Renée,Müller,\n9,,,O’Neil Supply\n"
+    (tmp_path / "payers.csv").write_text(text, encoding)
+    rows = PayerTable.read(tmp_path / "payers.csv", pytest.fail).rows
+    assert [row[:2] for row in rows] == [("7", "José Peña"), ("8", "Renée Müller"), ("9", "O’Neil Supply")]
+
+
+def test_a_row_past_the_end_of_any_sheet_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "name"], ["D1", "Ann Lee"]):
+        book.active.append(row)
+    book.save(sound := io.BytesIO())
+    with zipfile.ZipFile(sound) as source, zipfile.ZipFile(tmp_path / "payers.xlsx", "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b'<row r="2"', b'<row r="2000000000"'))
+    with pytest.raises(UsageError, match="a row beyond the last"):
+        PayerTable.read(tmp_path / "payers.xlsx", pytest.fail)
+
+
+def test_a_payers_very_name_outranks_a_like_one_that_has_the_account():
+    table = PayerTable([("D1", "Gary Carlton", *ROWS[0][2:]), ("D2", "Mary Carlson", "", "")])
+    assert outcome(table, payer="Mary Carlson") == ["D2", "D1"]
+    assert outcome(table, payer="Gary Carlton") == ("D1", "account")
+
+
+def test_an_account_that_has_brought_other_names_matches_nobody_by_itself():
+    assert outcome(ACCOUNTS, names=["John Smith", "J. Smith"], payer=None) == ("D1", "account")
+    assert outcome(ACCOUNTS, names=["John Smith", "Bob Ray"], payer=None) == ["D1"]
+    assert outcome(ACCOUNTS, names=["John Smith", "Bob Ray"], payer="John Smith") == ("D1", "account")
+    assert outcome(ACCOUNTS, payer="Bob Ray") == ["D1"]
+
+
+@pytest.mark.parametrize("listed", ["van der Berg, Anna", "Anna Vanderberg", "Pieter & Anna van der Berg"])
+def test_a_surname_may_have_several_words(listed):
+    assert outcome(named(listed, "Anna Berg"), payer="Anna van der Berg") == ("D1", "name")
+
+
+def test_the_second_holders_line_counts():
+    record = read_as(payer="Peter Quill", payer_address="12 Elm Street", bank="First Bank")
+    record.second_payer = second_payer_in(["Peter Quill", "First Bank", "or Ann Lee", "12 Elm Street"], record.fields)
+    assert (record.second_payer, named("Ann Lee").match(record).payer.id) == ("Ann Lee", "D1")
+    assert second_payer_in(["Peter Quill", "12 Elm Street", "Ann Lee"], record.fields) is None

@@ -108,6 +108,8 @@ class StandIn:
             more["endorsed"] = height == _HEIGHTS["back"]
         if height == _HEIGHTS["coupon"]:
             more |= {"status": "referred", "reasons": ["not_a_check"], "looks_like": "coupon"}
+        if item.is_lone_front:
+            more |= {"keyed_amount": item.keyed_amount, "back": None if item.back is None else {"source": item.source}}
         micr = "⑆012345672⑆ 0012345⑈"
         if height == _HEIGHTS["torn"]:
             micr, more["fingerprint"] = None, {"pixels": item.digest, "ink": "0"}

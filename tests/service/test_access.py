@@ -15,7 +15,7 @@ def test_every_route_but_the_probes_needs_the_key(serve):
     for path, methods in paths.items():
         for method in methods:
             for headers in ({}, {"Authorization": "Bearer sesam"}, {"Authorization": "Bearer é".encode()}):
-                url = path.format(id="0" * 32, desk="one", number=1, option="issued")
+                url = path.format(id="0" * 32, desk="one", number=1, option="issued", letter="0000000A")
                 status = client.request(method, url, headers=headers).status_code
                 assert status == (200 if path in ("/healthz", "/readyz") else 401), path
     assert client.post("/v1/checks", content=scan(1), headers={"Authorization": "bearer sesame"}).status_code == 200

@@ -192,7 +192,7 @@ def test_a_list_may_be_sent_as_a_file(client, model, monkeypatch):
 
     lists = []
     monkeypatch.setattr(model, "read", noting)
-    assert post(b"name,city\nAnn,Salem\n").status_code == 200 and lists == [["Bo", "Ann"]]
+    assert post(b"name,city\nAnn,Salem\n").status_code == 200 and lists == [("Bo", "Ann")]
     assert_problem(refused := post(b"Ann,Salem\n"), 400, "bad_request")
     assert "mine.csv has several columns" in refused.text
 

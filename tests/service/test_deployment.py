@@ -4,11 +4,12 @@ import importlib
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
 import httpx
 import pytest
-from browsing import rows_of
+from browsing import MILLISECONDS_TO_LOOK, rows_of
 from marionette_driver import Wait
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
@@ -91,6 +92,7 @@ def test_a_deposit_in_firefox_through_a_prefix_to_two_replicas(proxied, firefox,
         find("[data-picture=ready]")
 
     def press(text, held=Keys.NULL):
+        time.sleep(MILLISECONDS_TO_LOOK / 1000 * (text == Keys.ENTER))
         keys = firefox.actions.sequence("key", "keyboard")
         (keys.send_keys(text) if held == Keys.NULL else keys.key_down(held).send_keys(text).key_up(held)).perform()
 

@@ -35,6 +35,7 @@ def test_a_clerk_finds_the_payer_and_splits_the_check(office, tabs):
     page.get_by_label("Part 1").fill("60")
     press(page, "Enter")
     saved(page, "Saved")
+    office.put("/v1/settings/books", json={"deposit_account": "Checking", "income_account": "Gifts"})
     page.goto(f"{page.home}/#/batch/{batch}")
     expect(page.locator("tr.item")).to_contain_text(f"{NAME} (D1)")
     lines = [line.split(b"\t") for line in download(page, "QuickBooks deposit").splitlines()[4:-1]]

@@ -110,7 +110,7 @@ def test_a_split_check_has_a_line_for_each_fund(office):
     (whole,) = rows_of(results(office, item["batch_id"], format="csv").content)
     assert (whole["value"], whole["fund"]) == ("100.00", "Roof 60.00; =Food 40.00")
     lines = [line.split("\t") for line in results(office, item["batch_id"], format="iif").text.splitlines()[3:-1]]
-    assert [line[6:8] for line in lines] == [["", "100.00"], ["Roof", "-60.00"], ["'=Food", "-40.00"]]
+    assert [line[6:8] for line in lines] == [["", "100.00"], ["Roof", "-60.00"], ["Food", "-40.00"]]
 
 
 def test_pictures_come_in_a_zip_with_the_sheet_that_names_them(office):
@@ -138,7 +138,7 @@ def test_backs_and_coupons_join_their_checks_across_uploads(office):
 
 
 def test_a_cash_letter_comes_once_every_item_is_fit(serve):
-    client = serve(office=load_settings({"bank": BANK}), request_defaults={"duplex": True})
+    client = serve(office=load_settings({"bank": BANK, "duplex": True}))
     scans = files(scan(100), scan(100, "back"), scan(110, "referred"))
     batch = client.post("/v1/checks?queue=true", files=scans).json()["batch_id"]
     refusal = results(client, batch, format="x937")

@@ -39,7 +39,7 @@ def totals(client, batch_id):
 
 
 def test_what_was_queued_comes_back_by_id(client):
-    answer = queued(client, scan(10), scan(20, "referred"), b"junk", scan(9, "back"), duplex=True)
+    answer = queued(client, scan(10), scan(20, "referred"), scan(9, "back"), b"junk", duplex=True)
     batch = client.get(f"/v1/batches/{answer['batch_id']}").json()
     assert [item["record"] for item in batch["items"]] == answer["checks"]
     assert [item["state"] for item in batch["items"]] == ["accepted", "waiting", "failed"]
@@ -100,7 +100,7 @@ def test_the_download_keeps_the_released_columns_in_their_places(client):
     assert header.split(",")[26:] == [
         "error", "state", "reviewed_by", "reviewed_at", "value_as_read", "batch", "id", "payer_address", "bank",
         "fund", "note", "payer_id", "payer_name", "payer_matched_by", "payer_offers", "back", "endorsed", "image",
-        "model",
+        "model", "obstacles", "return_reason", "retake", "endorsement", "sent_in", "return_of",
     ]  # fmt: skip
 
 
@@ -215,7 +215,12 @@ def test_a_closed_batch_stays_as_it_is_and_a_deleted_one_frees_its_duplicates(cl
         client.patch(path, json={"expected_total": "1"}),
     ):
         assert_problem(refused, 409, "closed")
-    assert client.post("/v1/review/next", json={"desk": "a"}).json() == {"item": None, "ahead": [], "waiting": 0}
+    assert client.post("/v1/review/next", json={"desk": "a"}).json() == {
+        "item": None,
+        "ahead": [],
+        "waiting": 0,
+        "taken": False,
+    }
     # The closed batch has the check, so now the older copy is the duplicate.
     assert client.post(f"/v1/items/{original}/undo", json={"version": 2}).json()["duplicate_of"] == again
     assert client.post(f"{path}/reopen").json()["checks"] == 1

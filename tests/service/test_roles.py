@@ -25,7 +25,8 @@ def test_only_an_owner_deletes_reopens_writes_for_the_bank_or_changes_tables(ser
         ("POST", "/v1/model/reload"), ("GET", "/v1/audit"),
     ]  # fmt: skip
     client.post("/session", json={"name": "Bob", "password": "b"})
-    for act in (*acts, ("GET", f"{batch}/letters/0000000A"), ("POST", f"{batch}/letters/0000000A/resend")):
+    settings = [("GET", "/v1/settings"), ("PUT", "/v1/settings/bank"), ("PUT", "/v1/settings/books")]
+    for act in (*acts, *settings, ("GET", f"{batch}/letters/0000000A"), ("POST", f"{batch}/letters/0000000A/resend")):
         assert_problem(client.request(*act, content=b"id,name\n1,Ann"), 403, "forbidden")
     assert client.get(f"{batch}/results?format=iif").is_success
     client.post("/session", json={"name": "Ann", "password": "a"})
