@@ -87,6 +87,9 @@ def time_lists(client: httpx.Client, batch: str) -> None:
         "A search for a common name": "items?q=mo&order=newest&limit=25",
         "A search for an amount": "items?q=123.45",
         "A search that finds nothing": "items?q=zzz",
+        "A search for a name, a date and an account": "items?q=mo+3/4/2026+0004&order=newest&limit=25",
+        "A search for a deposit's total": "batches?q=1234.56&limit=25",
+        "The remembered choices": "payers/choices",
     }.items():
         times = [client.get(f"/v1/{path}").raise_for_status().elapsed.total_seconds() for _ in range(REPEATS)]
         print(f"{what}: {spread([1000 * each for each in times])}")

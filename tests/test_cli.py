@@ -17,7 +17,8 @@ def test_the_installed_command_reads_beside_a_users_own_app(check, tmp_path):
     assert record["amount"]["value"] == check[1]
     assert list(record) == [
         "schema_version", "source", "status", "reasons", "messages", "flags", "obstacles", "retake", "country",
-        "currency", "amount", "fields", "polygon", "back", "payer_id", "payer_matched_by", "fingerprint", "model", "error",
+        "currency", "amount", "fields", "polygon", "back", "payer_id", "payer_matched_by", "fingerprint", "model",
+        "error",
     ]  # fmt: skip
     keys = {"value", "text", "confidence", "accepted", "polygon", "alternatives"}
     assert len(record["fields"]) == 11 and all(set(field) >= keys for field in record["fields"].values())

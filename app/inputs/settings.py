@@ -66,6 +66,12 @@ def _account(text: str) -> str:
     return text
 
 
+def _transaction_code(text: str) -> str:
+    if not re.fullmatch("[0-9]{1,6}", text):
+        raise ValueError("it may have up to 6 digits")
+    return text
+
+
 _Digits = Annotated[str, BeforeValidator(_digits_in_quotes)]
 _Routing = Annotated[_Digits, AfterValidator(_with_checksum)]
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -84,7 +90,7 @@ class Bank(BaseModel):
     deposit_account: Annotated[_Digits, AfterValidator(_account)] | None = None
     deposit_routing: Annotated[_Digits, AfterValidator(_nine_digits)] | None = None
     credit_in_bundle: bool = True
-    credit_code: Annotated[_Digits, StringConstraints(pattern="^[0-9]{1,6}$")] | None = None  # a transaction code
+    credit_code: Annotated[_Digits, AfterValidator(_transaction_code)] | None = None
     credit_is_item: bool = False
     virtual_endorsement: bool = False  # the bank endorses the images, so a blank back is no obstacle
     return_routing: _Routing | None = None

@@ -1,11 +1,13 @@
 """The service as others run it: replicas behind a proxy's prefix, another browser, and a generated client."""
 
 import importlib
+import re
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import httpx
 import pytest
@@ -149,3 +151,10 @@ def test_a_generated_client_builds_without_warnings_and_works(office, tmp_path, 
     assert call("review.get_item", item_id).value == "20.00"
     assert call("review.get_image", item_id).payload.read(2) == b"\xff\xd8"
     assert call("batches.get_batch", "0" * 32).code == "not_found"
+
+    example = re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/phone.md").read_text("utf-8"), re.S)
+    exec(example[1], names := {})
+    for _ in range(2):
+        assert names["deposit"](client, scan(30), scan(30, "back"), "30", "first try") == ["Accepted."]
+    assert names["deposit"](client, scan(30), b"", "30", "second try") == ["The back: The file is empty."]
+    assert len(office.get("/v1/items?q=30.00").json()["items"]) == 1

@@ -120,4 +120,4 @@ def test_a_phone_sends_both_sides_in_one_call_and_is_answered_at_once(office):
     assert Image.open(io.BytesIO(office.get(f"/v1/items/{item}/back").content)).width == 60
     assert_problem(office.post("/v1/checks", files=[*sides, *files(scan(51))]), 400, "bad_request")
     assert_problem(office.post("/v1/checks?keyed_amount=five", files=sides), 400, "bad_request")
-    assert_problem(office.post("/v1/checks", files=[sides[0], ("back", ("back.png", b""))]), 422, "empty_file")
+    assert_problem(office.post("/v1/checks", files=[sides[0], ("back", ("back.png", b""))]), 400, "empty_file")

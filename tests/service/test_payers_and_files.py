@@ -78,7 +78,8 @@ def test_a_correction_is_held_against_the_tables_again(office):
     assert item["flags"] == ["unmatched_payer", "issue_mismatch"]
     item = decide(office, item, amount="100", micr="⑆011000015⑆ 777777⑈ 0101").json()
     assert (item["flags"], item["values"]["payer_id"]) == ([], "D2")
-    assert decide(office, item, amount="100", check_number="103").json()["flags"] == ["unmatched_payer", "not_issued"]
+    renumbered = decide(office, item, amount="100", check_number="103").json()
+    assert renumbered["flags"] == ["unmatched_payer", "number_mismatch", "not_issued"]
 
 
 @pytest.mark.parametrize(

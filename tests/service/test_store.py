@@ -131,8 +131,9 @@ def test_retention_deletes_all_of_a_finished_batch_and_nothing_that_waits(client
     assert (delete_old_batches(database, days=1), delete_old_batches(database, days=0)) == (0, 1)
     assert [batch["id"] for batch in client.get("/v1/batches").json()["batches"]] == [waiting["batch_id"]]
     with database.reading() as connection:
-        kept = (tables.uploads, tables.pages, tables.readings, tables.item_states, tables.duplicate_keys, tables.events)
-        assert [connection.scalar(select(func.count()).select_from(table)) for table in kept] == [1, 1, 1, 1, 2, 0]
+        kept = (tables.uploads, tables.pages, tables.readings, tables.item_states, tables.events)
+        assert [connection.scalar(select(func.count()).select_from(table)) for table in kept] == [1, 1, 1, 1, 0]
+        assert set(connection.scalars(select(tables.duplicate_keys.c.item_id))) == set(waiting["item_ids"])
     assert not any(b"forget-me" in path.read_bytes() for path in tmp_path.glob("store.sqlite*"))
 
 
