@@ -109,7 +109,8 @@ class StandIn:
         if height == _HEIGHTS["coupon"]:
             more |= {"status": "referred", "reasons": ["not_a_check"], "looks_like": "coupon"}
         if item.is_lone_front:
-            more |= {"keyed_amount": item.keyed_amount, "back": None if item.back is None else {"source": item.source}}
+            back = None if item.back is None else {"source": item.source, "text": options.endorsement}
+            more |= {"keyed_amount": item.keyed_amount, "back": back}
         micr = "⑆012345672⑆ 0012345⑈"
         if height == _HEIGHTS["torn"]:
             micr, more["fingerprint"] = None, {"pixels": item.digest, "ink": "0"}
