@@ -154,6 +154,11 @@ class IssuedCheck(BaseModel):
     void: bool = False
 
 
+class InvoiceRow(BaseModel):
+    invoice: str | None
+    amount: str  # net, and negative for a credit
+
+
 class Failure(BaseModel):
     code: str
     message: str
@@ -179,6 +184,7 @@ class Record(BaseModel):
     polygon: list[tuple[int, int]] | None = None
     back: Back | None = None
     enclosures: Annotated[list[Enclosure], _IF_SOME] = []
+    remittance: Annotated[list[InvoiceRow], _IF_SOME] = []
     second_payer: Annotated[str | None, _IF_ANY] = None  # another holder's name, on a line under the payer's
     payer_id: str | None = None
     payer_matched_by: Literal["account", "name", "reviewer"] | None = None

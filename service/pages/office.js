@@ -75,8 +75,11 @@ function settingsPanel(title, name, office, labels, content, more = () => ({})) 
   return panel(title, form, disabled ? {} : { [`Save the ${name}`]: save });
 }
 
-/** @param {Api.Office} office */
-function booksPanel(office) {
+/**
+ * @param {Api.Office} office
+ * @param {string[]} known The funds of the books, and those that were typed at a desk
+ */
+function booksPanel(office, known) {
   /** @type {(label: string, value: string) => HTMLInputElement} */
   const input = (label, value) => html("input", { "aria-label": label, placeholder: label, value, maxlength: 200 });
   /** @type {HTMLInputElement[][]} */
@@ -87,19 +90,23 @@ function booksPanel(office) {
     rows.push([input("Fund", fund), input("Its income account", account)]);
     list.append(fill(html("div", { class: "line" }), rows.at(-1)));
   };
-  for (const [fund, account] of [...Object.entries(office.books.funds), []]) addRow(fund, account);
+  const accounts = new Map(Object.entries(office.books.funds).filter(([, own]) => own !== office.books.income_account));
+  for (const fund of [...known, ""]) addRow(fund, accounts.get(fund));
   list.addEventListener("input", () => rows.at(-1)?.[0].value && addRow());
   function funds() {
     const named = rows.map((row) => row.map(({ value }) => value.trim())).filter(([fund]) => fund);
     const usual = list.closest("form")?.income_account.value.trim() || office.books.income_account;
     return { funds: Object.fromEntries(named.map(([fund, account]) => [fund, account || usual])) };
   }
-  const about = html("p", { class: "faint" }, "Funds are offered at the desk. Clear a fund's name to remove it.");
+  const about = html("p", { class: "faint" }, "Funds are offered at the desk. Clear a name to offer it no more.");
   return settingsPanel("Books and funds", "books", office, BOOKS, [inputs(BOOKS, office.books), about, list], funds);
 }
 
-/** @returns {Promise<Child>} */
-export async function officePanels() {
+/**
+ * @param {string[]} funds
+ * @returns {Promise<Child>}
+ */
+export async function officePanels(funds) {
   /** @type {Api.Office} */
   let office;
   try {
@@ -117,5 +124,5 @@ export async function officePanels() {
     inputs(BANK, office.bank),
     details,
   ]);
-  return [bank, booksPanel(office)];
+  return [bank, booksPanel(office, funds)];
 }

@@ -23,7 +23,8 @@ const COLUMNS = {
 function rowsOf(item, { namesBatch, found }) {
   const { id, values, currency, blind, state, counted, reviewed_by } = item;
   const [place, value] = [placeOf(item.record.source), values[mainField(item)]];
-  const payer = values.payer_id ? `${values.payer_name ?? values.payer ?? ""} (${values.payer_id})` : values.payer;
+  const name = values.payer_name ?? values.payer;
+  const payer = values.payer_id && values.payer_id !== name ? `${name ?? ""} (${values.payer_id})` : name;
   const amount = blind ? "Hidden" : value ? `${shown(mainField(item), value)} ${currency ?? ""}` : "–";
   const cells = [
     html("a", { href: `#/item/${id}`, tabindex: -1 }, thumbnail(item, `Picture of ${place}`, 360)),

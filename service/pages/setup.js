@@ -94,7 +94,7 @@ function choicesPanel() {
       html(
         "span",
         { class: "grows naming" },
-        `${name_read ?? "No name"}, account …${account}: ${payer_name ?? "payer"} (${payer_id})`,
+        `${name_read ?? "No name"}, account …${account}: ${[...new Set([payer_name, payer_id])].filter(Boolean).join(", ")}`,
       ),
       html("button", { onclick: () => forget(`?payer_id=${encodeURIComponent(payer_id)}`) }, "Forget this payer"),
     );
@@ -122,7 +122,7 @@ function choicesPanel() {
 /** @type {View} */
 export async function setupView(view) {
   /** @type {Api.Setup} */
-  const { model, payer_table, issued } = await call("GET", "v1/setup");
+  const { funds, model, payer_table, issued } = await call("GET", "v1/setup");
   const name = html("p", {}, model ?? "It is loading.");
   /** @type {Action} */
   async function reload(say) {
@@ -137,7 +137,7 @@ export async function setupView(view) {
     html("h1", {}, "Setup"),
     tablePanel("payer_table", payer_table),
     tablePanel("issued", issued),
-    await officePanels(),
+    await officePanels(funds),
     choicesPanel(),
     panel("Model", name, { "Load its file again": reload }),
   );

@@ -16,6 +16,8 @@ const progress = find("#progress", HTMLElement);
 const batchesUnderWay = [];
 let sending = Promise.resolve();
 let [done, dropped] = [0, 0];
+/** @type {boolean | undefined} What the person last said of their scans. */
+let hadBacks;
 
 /** Tells when an upload has begun, added to its batch, or ended. */
 export const uploads = new EventTarget();
@@ -28,13 +30,17 @@ export const isUploading = (batch) => (batch ? batchesUnderWay.includes(batch) :
  */
 export function dropZone(words, batchFor) {
   const chooser = html("input", { type: "file", multiple: true, "aria-label": words });
-  const duplex = html("input", { type: "checkbox" });
+  const onchange = () => {
+    hadBacks = duplex.checked;
+  };
+  /** @type {HTMLInputElement} */
+  const duplex = html("input", { type: "checkbox", checked: hadBacks, onchange });
   const payers = html("input", { type: "checkbox", checked: true });
   const aboutPayers = html("label", { class: "faint", hidden: true }, payers, " Review checks with no payer matched");
   const issued = html("input", { type: "checkbox", checked: true });
   const aboutIssued = html("label", { class: "faint", hidden: true }, issued, " Hold them against the issued checks");
   const defaults = setup().then((server) => {
-    duplex.checked ||= server.duplex ?? false;
+    duplex.checked = hadBacks ?? server.duplex ?? false;
     aboutPayers.hidden = !server.payer_table;
     aboutIssued.hidden = !server.issued;
     return server;

@@ -6,7 +6,7 @@ from checkreader.app.inputs.settings import Bank, Books, Settings
 from checkreader.app.schema.errors import CheckReaderError
 from checkreader.service.store.audit import note
 from checkreader.service.store.funds import spell_funds
-from checkreader.service.store.tables import office
+from checkreader.service.store.tables import funds, office
 
 _KINDS: dict[str, type[Bank | Books]] = {"bank": Bank, "books": Books}
 
@@ -23,5 +23,7 @@ def store_settings(connection: Connection, file: Settings, name: str, table: Ban
         )
     connection.execute(delete(office).where(office.c.name == name))
     connection.execute(insert(office), {"name": name, "content": table.model_dump_json()})
-    spell_funds(connection, table.funds if isinstance(table, Books) else ())
+    if isinstance(table, Books):
+        connection.execute(delete(funds))
+        spell_funds(connection, table.funds)
     note(connection, who, "changed_settings", name)

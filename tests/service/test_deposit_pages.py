@@ -89,6 +89,7 @@ def test_backs_find_their_fronts_though_they_go_up_in_other_requests(office, tab
     drop(page, **{f"{side}_{n}.png": scan(100 + n, kind) for side, kind in sides.items() for n in range(5)})
     expect(page.get_by_role("button", name="Close")).to_be_enabled()
     expect(page.locator("tr.item")).to_have_count(5)
+    expect(page.get_by_label("The scans include backs")).to_be_checked()
     backs = {
         item["value"]: item["record"]["back"]["source"]["path"] for item in office.get("/v1/items").json()["items"]
     }

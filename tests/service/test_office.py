@@ -59,6 +59,8 @@ def test_a_fund_has_one_spelling_a_total_and_a_row_for_each_part(office):
     parts = [(row[header.index("fund")], row[header.index("value")]) for row in rows]
     assert parts == [("Roof", 60), ("Food", 40), ("Food", 5)]
     assert [row for row in book.worksheets[1].values if 45 in row and any("Food" in str(cell) for cell in row)]
+    office.put("/v1/settings/books", json={"funds": {"Roof": "Building Income"}})
+    assert office.get("/v1/setup").json()["funds"] == ["Roof"]
 
 
 def test_a_typed_name_is_a_payer_with_a_table_or_without(office):

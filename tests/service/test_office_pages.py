@@ -71,7 +71,7 @@ def test_a_payer_is_added_at_the_desk_and_that_choice_can_be_forgotten(office, v
     saved(page, "Saved")
     page.goto(f"{page.home}/#/setup")
     choices = page.get_by_role("region", name="Remembered choices")
-    expect(choices).to_contain_text("Bob Ray, account …2345: Robert Ray (D2)")
+    expect(choices).to_contain_text("Bob Ray, account …2345: Robert Ray, D2")
     button(page, "Forget this payer").click()
     expect(choices).to_contain_text("None.")
 
