@@ -64,6 +64,7 @@ class Reader:
         keyed_amount: str | Decimal | None = None,
         payer_table: Place | None = None,
         issued: Place | None = None,
+        invoices: Place | None = None,
     ) -> list[Record]:
         """Returns a record per check in a file, a folder, a file's bytes, a Pillow image or a grey or RGB array.
 
@@ -72,7 +73,7 @@ class Reader:
         """
         arguments, defaults = locals(), self._settings.defaults("read")
         options = options_of(self._settings.reading() | {n: v for n in USAGES if (v := arguments[n]) is not None})
-        files = (payer_table or defaults.get("payer_table"), issued or defaults.get("issued"))
+        files = [arguments[name] or defaults.get(name) for name in Tables._fields]
         tables = _tables_in(*((Path(file), stamp_of(Path(file))) if file else None for file in files))
         if warning := self._model.calibration.warning_for(options):
             warnings.warn(warning, stacklevel=2)
@@ -116,8 +117,7 @@ def _item_of(crop: Readable) -> Item:
 
 
 @lru_cache(2)
-def _tables_in(payer_table: tuple[Path, str] | None, issued: tuple[Path, str] | None) -> Tables:
+def _tables_in(*files: tuple[Path, str] | None) -> Tables:
     """Each file comes with its stamp, so that it is read again only when it has changed."""
-    return Tables.read(
-        payer_table and payer_table[0], issued and issued[0], lambda text: warnings.warn(text, stacklevel=2)
-    )
+    payer_table, issued, invoices = (file[0] if file else None for file in files)
+    return Tables.read(payer_table, issued, invoices, lambda text: warnings.warn(text, stacklevel=2))

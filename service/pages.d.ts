@@ -57,6 +57,26 @@ declare namespace Api {
     payee: string | null;
   }
 
+  interface InvoiceRow {
+    invoice: string | null;
+    amount: string;
+  }
+
+  interface ShownRow {
+    invoice: string;
+    amount: string;
+    note: string;
+    fault: string | null;
+  }
+
+  interface Application {
+    rows: ShownRow[];
+    summary: string;
+    is_whole: boolean;
+    offers: InvoiceRow[][];
+    open: ShownRow[];
+  }
+
   /** The schema `Record`, a name that TypeScript has taken. */
   interface CheckRecord {
     source: Source;
@@ -67,6 +87,7 @@ declare namespace Api {
     polygon: Polygon | null;
     back: Back | null;
     enclosures?: Enclosure[];
+    remittance?: InvoiceRow[];
     payer_offers?: Payer[];
     issued?: IssuedCheck;
     error: { message: string } | null;
@@ -103,7 +124,9 @@ declare namespace Api {
     counted: boolean;
     values: Values;
     splits: Part[];
-    payer_matched_by: "account" | "name" | "reviewer" | null;
+    payer_matched_by: "account" | "name" | "reviewer" | "invoice" | null;
+    applied: InvoiceRow[] | null;
+    applied_by: "stub" | "memo" | "amount" | "reviewer" | null;
     flags: string[];
     reasons: string[];
     obstacles: string[];
@@ -131,6 +154,7 @@ declare namespace Api {
     verdict: "confirmed" | "rejected";
     values: Values;
     splits?: Part[];
+    applied?: InvoiceRow[] | null;
     reason?: string | null;
     despite?: string[];
     despite_duplicate: boolean;
@@ -147,6 +171,8 @@ declare namespace Api {
   interface Preview {
     values: Values;
     splits: Part[];
+    applied: InvoiceRow[] | null;
+    application: Application | null;
     mistake: { field: string; text: string } | null;
     despite: string[];
     questions: Question[];
@@ -279,6 +305,7 @@ declare namespace Api {
     model: string | null;
     payer_table: StandingTable | null;
     issued: StandingTable | null;
+    invoices: StandingTable | null;
     funds: string[];
     columns: string | null;
     duplex: boolean;
@@ -303,10 +330,11 @@ type Attributes = Record<string, string | number | boolean | null | undefined | 
 /** A key such as "Alt+K", the words on its button, and what it does. */
 type Command = [key: string, words: string, action: () => void];
 
-/** What a clerk has typed on a sheet: the edited inputs' texts by field, and the split if that was edited. */
+/** What a clerk has typed on a sheet: the edited inputs' texts by field, and the split and the invoices if edited. */
 interface Typed {
   texts: Record<string, string>;
   splits?: Api.Part[];
+  applied?: Api.InvoiceRow[];
 }
 
 /** Draws one page into `view`. `id` and `detail` are from the address, and `signal` aborts when the person leaves. */

@@ -1,5 +1,6 @@
 """From each page's records to the run's: backs and coupons join their checks, and each check is assessed."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 
@@ -7,9 +8,10 @@ from checkreader.app.decision.assess import assess
 from checkreader.app.decision.duplicates import EarlierChecks
 from checkreader.app.decision.pairing import Feed, Placement, Scanned, attach
 from checkreader.app.matching.accounts import Account, accounts_of
+from checkreader.app.matching.applying import OtherPayments, payments_of
 from checkreader.app.matching.payers import MOST_NAMES, NO_HISTORY, AccountHistory, legible_payer
 from checkreader.app.matching.tables import NO_TABLES, Tables
-from checkreader.app.output.totals import Totals
+from checkreader.app.output.totals import COUNTED, Totals, row_of
 from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Record, is_whole_check
 
@@ -30,6 +32,7 @@ class Collator:
             Feed() if options.duplex else None,
             count(),
         )
+        self._paid: dict[str, Counter[str]] = defaultdict(Counter)
         self._held: dict[str, Record] = {}  # from the first check that may yet get a back or a coupon
 
     def collate(self, pages: Iterable[list[Record]]) -> Iterator[Record]:
@@ -67,7 +70,11 @@ class Collator:
     def _finished(self, record: Record) -> Record:
         self._totals.without_back += self._feed is not None and is_whole_check(record) and not record.back
         copies = self._earlier.add(record) if self._earlier else None
-        return assess(record, self._options, tables=self._tables, history=self._history(record), copies=copies)
+        history, payments = self._history(record), OtherPayments(self._paid.__getitem__)
+        final = assess(record, self._options, tables=self._tables, history=history, copies=copies, payments=payments)
+        for account, paid in payments_of(final).items() if row_of(final).group in COUNTED else ():
+            self._paid[account].update(paid)
+        return final
 
     def _history(self, record: Record) -> AccountHistory:
         """Returns what is known of the check's account, and notes its name for the account's later checks."""

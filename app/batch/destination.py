@@ -60,8 +60,10 @@ class Destination:
 class Results:
     def __init__(self, to: Destination, options: Options, totals: Totals, write: Write) -> None:
         self._to, self._totals, self._write = to, totals, write
-        # The store asks the tables and looks for duplicates itself, since it knows more.
-        self._collator = Collator(options, NO_TABLES if to.queue else to.tables, totals, finds_copies=not to.queue)
+        # The store asks the tables and looks for duplicates itself, since it knows more. But it answers for
+        # a check before the stub that follows has come.
+        tables = Tables(invoices=to.tables.invoices if options.duplex else None) if to.queue else to.tables
+        self._collator = Collator(options, tables, totals, finds_copies=not to.queue)
         self.journal: Journal | None = None
         self.keys: set[bytes] = set()  # of the pages in the journal
         self.run_id = uuid4().hex  # a resumed run keeps its own

@@ -17,6 +17,7 @@ from checkreader.app.output.deposit import Deposit, Entry, write_deposit
 from checkreader.app.output.pictures import ImageFolder, ScanPictures
 from checkreader.app.output.rows import Result, Target
 from checkreader.app.output.totals import Totals, is_reversed
+from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.formats import EXPORT_FORMATS, FORMATS, format_of, load
 from checkreader.app.schema.options import parse_business_date
 from checkreader.app.schema.records import Record
@@ -27,18 +28,21 @@ def export(
     records: Iterable[Record],
     output: str | os.PathLike[str],
     *,
+    format: str | None = None,
     columns: str | Iterable[str] | None = None,
     images: str | os.PathLike[str] | None = None,
     business_date: datetime.date | str | None = None,
     settings: SettingsGiven = None,
 ) -> None:
-    """Writes the records as the suffix says: .csv, .xlsx, .jsonl, .iif, .pdf, or .x937 for a cash letter.
+    """Writes the records as `format` or else the suffix says: .csv, .xlsx, .jsonl, .iif, .pdf, .bai or .x937.
 
     The file is written whole or not at all, and replaces one that is there. Pictures come from the records' files.
     """
     records, path, loaded = list(records), Path(output), load_settings(settings)
     defaults = loaded.defaults("export")
-    if FORMATS[style := format_of(path, EXPORT_FORMATS)].kind == "deposit":
+    if format and format not in EXPORT_FORMATS:
+        raise UsageError(f"There is no format {format!r}. Choose from {', '.join(EXPORT_FORMATS)}.")
+    if FORMATS[style := format or format_of(path, EXPORT_FORMATS)].kind == "deposit":
         day = parse_business_date(business_date or defaults.get("business_date"))
         return write_records_as_deposit(path, style, records, loaded, day)
     images, totals = images or defaults.get("images"), Totals(finished=True)

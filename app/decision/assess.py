@@ -1,7 +1,7 @@
 """`assess` gives an item its flags, reasons, status and obstacles. Runs, the store and exports all go by it."""
 
 import datetime
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from checkreader.app.decision.corrections import corrected
@@ -9,11 +9,12 @@ from checkreader.app.decision.duplicates import EarlierCopies
 from checkreader.app.decision.messages import explained
 from checkreader.app.decision.obstacles import obstacles_of
 from checkreader.app.decision.rules import RULES, Case, judge_flags
+from checkreader.app.matching.applying import NO_PAYMENTS, OtherPayments
 from checkreader.app.matching.payers import NO_HISTORY, AccountHistory
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.schema.flags import CAUSES, DOUBTS, FLAGS
 from checkreader.app.schema.options import Options, parse_business_date
-from checkreader.app.schema.records import Record, Source, Status, fields_read, main_reading
+from checkreader.app.schema.records import InvoiceRow, Record, Source, Status, fields_read, main_reading
 
 MOST_CONFIDENCE_IF_VETOED = 0.5
 
@@ -25,6 +26,7 @@ class Review(NamedTuple):
     keyed: Mapping[str, str | None] = {}
     is_sampled: bool = False  # drawn at random, so it waits for a verdict
     waived: Collection[str] = ()
+    applied: Sequence[InvoiceRow] | None = None  # the invoices that a person keyed
 
 
 _NO_REVIEW = Review()
@@ -37,16 +39,19 @@ def assess(
     seen: Collection[str] | None = None,
     review: Review = _NO_REVIEW,
     tables: Tables = NO_TABLES,
-    history: AccountHistory = NO_HISTORY,
+    history: AccountHistory | None = NO_HISTORY,
     copies: EarlierCopies | None = None,
+    payments: OtherPayments = NO_PAYMENTS,
 ) -> Record:
     """Returns the record as it stands with these facts. It changes no argument, and looks at no clock or store.
 
     `seen` comes with a new reading: the flags and doubts that only the picture shows. Later calls judge again
     what their facts bear on, and keep the rest. So a record that an older release stored keeps its meaning.
+    With a `history` of None, the payer stays as it was matched, unless keyed values bear on it.
     """
     final = corrected(record, review.keyed)
     issue = tables.look_up(final, record, review.keyed, history)
+    tables.apply(final, review.applied, payments)
     if copies:
         final.duplicate_of, final.serial_used_in = copies.original, copies.same_serial
     case = Case(final, options, review.keyed, seen is not None, tables, issue, copies)

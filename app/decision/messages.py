@@ -1,6 +1,9 @@
 """Why a check is referred, in words for a clerk: the table's sentence, or one with this check's particulars."""
 
+from decimal import Decimal
+
 from checkreader.app.decision.keyed import keyed_differences
+from checkreader.app.matching.applying import fault_of
 from checkreader.app.schema.flags import CAUSES
 from checkreader.app.schema.records import IssuedCheck, Record
 
@@ -8,6 +11,11 @@ _OTHER_SLIPS = {
     "back": "This looks like the back of a check, or a blank page.",
     "deposit_ticket": "This looks like a deposit ticket.",
     "coupon": "This looks like a coupon or a stub.",
+}
+_MISPAID = {
+    "short_paid": "Invoice {invoice} is paid short: {meant} of {left}.",
+    "overpaid": "Invoice {invoice} is overpaid: {meant} for {left}.",
+    "paid_twice": "Invoice {invoice} is paid twice: other checks have paid {paid_before} of its {open}.",
 }
 
 
@@ -33,6 +41,11 @@ def explained(reason: str, record: Record) -> str:
         return _against_the_list(record, record.issued)
     if reason == "not_a_check" and record.looks_like in _OTHER_SLIPS:
         return _OTHER_SLIPS[record.looks_like]
+    if reason == "unapplied" and record.unapplied:
+        return f"{record.unapplied} fits no invoice{' for certain' * bool(record.invoice_offers)}."
+    if reason in _MISPAID and (invoices := [each for each in record.invoices if fault_of(each) == reason]):
+        facts = (dict(each) | {"left": Decimal(each.open) - Decimal(each.paid_before)} for each in invoices)
+        return " ".join(map(_MISPAID[reason].format_map, facts))
     return CAUSES[reason].sentence
 
 

@@ -11,6 +11,7 @@ from checkreader.app.decision.keyed import keyed_differences
 from checkreader.app.decision.micr_faults import is_whole_line
 from checkreader.app.grammars.dates import date_flags
 from checkreader.app.inputs.typed import folded
+from checkreader.app.matching.applying import fault_of
 from checkreader.app.matching.tables import Tables, is_matched
 from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import FieldResult, Record, is_whole_check
@@ -97,6 +98,15 @@ def _against_the_list(flag: str, case: Case) -> bool | None:
     return case.issue == flag if case.tables.issued and is_matched(case.record) else None
 
 
+def _unmatched_payer(case: Case) -> bool | None:
+    is_judged = case.record.payer_matched_by == "invoice" or (case.tables.payer_table and is_matched(case.record))
+    return not case.record.payer_id if is_judged else None
+
+
+def _mispaid(flag: str, case: Case) -> bool:
+    return flag in map(fault_of, case.record.invoices)
+
+
 # Each says whether its flag holds, or None if it has nothing new to go by.
 RULES: dict[str, Callable[[Case], bool | None]] = {
     "unsigned": _unsigned,
@@ -113,13 +123,13 @@ RULES: dict[str, Callable[[Case], bool | None]] = {
     "number_mismatch": _number_mismatch,
     "wrong_endorsement": _wrong_endorsement,
     "unendorsed": lambda case: bool(case.record.back and case.record.back.endorsed is False),
-    "unmatched_payer": lambda case: (
-        not case.record.payer_id if case.tables.payer_table and is_matched(case.record) else None
-    ),
+    "unmatched_payer": _unmatched_payer,
     "not_issued": partial(_against_the_list, "not_issued"),
     "issue_mismatch": partial(_against_the_list, "issue_mismatch"),
     "duplicate": lambda case: bool(case.copies.original) if case.copies else None,
     "serial_reused": lambda case: bool(case.copies.same_serial) if case.copies else None,
+    "unapplied": lambda case: Decimal(case.record.unapplied or 0) > 0,
+    **{flag: partial(_mispaid, flag) for flag in ("short_paid", "overpaid", "paid_twice")},
 }
 
 

@@ -31,7 +31,7 @@ COMMANDS = ("read", "explain", "ocr", "serve", "export", "evaluate", "train", "c
 _LISTS = tuple(name for name, usage in USAGES.items() if usage.is_list_of_names)
 PATH_OPTIONS = (
     *_LISTS, "paths", "datasets", "image", "output", "images", "items", "model", "compare", "lexicon", "payer_table",
-    "issued", "database",
+    "issued", "invoices", "database",
 )
 # Those of a reading, and the commands' own, to which a test holds these.
 OPTIONS = (
@@ -112,6 +112,7 @@ class Books(BaseModel):
 
     deposit_account: _Name = "Checking"
     income_account: _Name = "Uncategorized Income"
+    lockbox: Annotated[_Digits, StringConstraints(pattern="^[0-9]{1,7}$")] = "0"  # its number in a BAI file
     funds: dict[str, _Name] = Field(default={}, description="The income account of each fund that has its own")
 
 

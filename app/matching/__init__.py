@@ -1,1 +1,1 @@
-"""Records against the user's own tables: who paid, and what was issued. It follows reading, and changes no value."""
+"""Records against the user's own tables: who paid, what for, and what was issued. It changes no value that was read."""

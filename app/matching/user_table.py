@@ -1,15 +1,15 @@
-"""What the table of payers and the list of issued checks have in common."""
+"""What the tables of payers, issued checks and open invoices have in common."""
 
 import hashlib
 import json
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import ClassVar, Self
 
-from checkreader.app.inputs.table_files import TableFile, read_table
+from checkreader.app.inputs.table_files import Row, TableFile, read_table
 from checkreader.app.schema.defaults import LONGEST_ENTRY, MOST_ROWS
 from checkreader.app.schema.errors import UsageError
 
@@ -37,7 +37,8 @@ class UserTable(ABC):
         """Raises UsageError, with the row and the cause, for whatever is not clear."""
         given: dict[int, dict[str, str]] = {}
         rows: dict[int, Cells] = {}
-        for row in read_table(file, cls.columns, cls.required, warn, cls.other_names):
+        in_file = read_table(file, cls.columns, cls.required, warn, cls.other_names)
+        for row in cls.listed(in_file, lambda remark: warn(f"{file}: {remark}.")):
             cells = {name: " ".join(cell.split()) for name, cell in row.cells.items() if cell}
             with _naming(file, row.number):
                 if row.problem or max(map(len, cells.values()), default=0) > LONGEST_ENTRY:
@@ -57,6 +58,11 @@ class UserTable(ABC):
         if clash := cls.clash(rows):
             raise UsageError(f"{file}, {clash}.")
         return cls(list(rows.values()), file.name)
+
+    @staticmethod
+    def listed(rows: Iterable[Row], warn: Callable[[str], object]) -> Iterable[Row]:
+        """Returns the rows that are entries, with what the rows around them add."""
+        return rows
 
     @staticmethod
     def gather(cells: dict[str, str], unread: Sequence[tuple[str, str]]) -> dict[str, str] | None:

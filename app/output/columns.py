@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.fields import CHECK_FIELDS
-from checkreader.app.schema.records import Record, fields_read, main_reading, warnings_of
+from checkreader.app.schema.records import InvoiceRow, Record, fields_read, main_reading, warnings_of
 
 _MICR_PARTS = ("routing", "account", "serial")
 # Users' scripts count on these positions, so every field that came later has its column after all the others.
@@ -20,7 +20,8 @@ FIRST_COLUMNS = (
 )  # fmt: skip
 LATER_COLUMNS = (
     *LATER_FIELDS[:2], "payer_id", "payer_name", "payer_matched_by", "payer_offers", "back", "endorsed", "image",
-    "model", "obstacles", "return_reason", "retake", "endorsement", *LATER_FIELDS[2:],
+    "model", "obstacles", "return_reason", "retake", "endorsement", "remittance", "applied", "unapplied",
+    "invoice_offers", *LATER_FIELDS[2:],
 )  # fmt: skip
 COLUMNS = (*FIRST_COLUMNS, *LATER_COLUMNS)
 _OF_REVIEW = ("state", "reviewed_by", "reviewed_at", "value_as_read", "batch", "id")
@@ -110,7 +111,15 @@ def cells_of(record: Record) -> dict[str, object]:
         "endorsed": back and back.endorsed,
         "endorsement": back and back.text,
         "retake": " ".join(record.retake),
+        "remittance": _rows_as_text(record.remittance),
+        "applied": _rows_as_text(record.applied or ()),
+        "unapplied": typed_cell("amount", record.unapplied),
+        "invoice_offers": " or ".join(map(_rows_as_text, record.invoice_offers)),
     }
+
+
+def _rows_as_text(rows: Iterable[InvoiceRow]) -> str:
+    return "; ".join(f"{row.invoice or '?'} {row.amount}" for row in rows)
 
 
 def typed_cell(name: str, value: str | None) -> object:

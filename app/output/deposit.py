@@ -1,6 +1,7 @@
 """The checks of one deposit as the bank and the books take them, and what keeps a file from being written."""
 
 import datetime
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -53,6 +54,12 @@ class Entry:
     @property
     def parts(self) -> Sequence[Part]:
         return self.splits or [Part(fund=self.fund, amount=f"{self.amount:.2f}")]
+
+    @property
+    def payer(self) -> str:
+        """The payer's name, if it is matched, keyed or sure."""
+        is_sure = self.is_keyed("payer") or (self.record.fields.payer and self.record.fields.payer.accepted)
+        return self.record.payer_name or (self.text_of("payer") if is_sure else "")
 
     @property
     def why_returned(self) -> str:
@@ -123,6 +130,17 @@ def bank_of(settings: Settings) -> Bank:
     return settings.bank
 
 
+def book_obstacles(deposit: Deposit, _: Settings) -> Iterator[Obstacle]:
+    currencies = Counter(entry.record.currency for entry in deposit.counted() if entry.record.currency)
+    usual = max(currencies, key=currencies.__getitem__, default=None)
+    for entry in deposit.entries():
+        yield from entry.obstacles(("undecided", "failed", "no_amount"))
+        if entry.is_counted and not (currency := entry.record.currency):
+            yield entry.obstacle("Its currency is not known.", "currency")
+        elif entry.is_counted and currency != usual:
+            yield entry.obstacle(f"It is in {currency}, and the deposit in {usual}.", "currency")
+
+
 def obstacles_to(deposit: Deposit, style: str, settings: Settings) -> list[Obstacle]:
     """Returns what keeps the file from being written, as far as that shows without the pictures."""
     if FORMATS[style].needs_bank:
@@ -135,7 +153,7 @@ def write_deposit(path: Path, style: str, deposit: Deposit, settings: Settings) 
     """Writes the file whole or not at all. Raises UnfitError with every item that is in the way."""
     if found := obstacles_to(deposit, style, settings):
         raise UnfitError(found)
-    has_reversals = not FORMATS[style].needs_bank and any(deposit.returns())
+    has_reversals = FORMATS[style].has_returns and any(deposit.returns())
     if FORMATS[style].obstacles and not (has_reversals or any(deposit.counted())):
         raise UnfitError(["The deposit has no checks."])
     with atomically(path) as partial, partial.open("wb") as file:

@@ -1,32 +1,19 @@
 """A deposit, and the reversals of returned checks, for QuickBooks Desktop, in its Intuit Interchange Format."""
 
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator
 from decimal import Decimal
 from typing import BinaryIO
 
 from anyascii import anyascii
 
 from checkreader.app.inputs.settings import Settings
-from checkreader.app.output.deposit import Deposit, Entry, Obstacle
+from checkreader.app.output.deposit import Deposit, Entry
 
 _COLUMNS = ("TRNSTYPE", "DATE", "ACCNT", "NAME", "CLASS", "AMOUNT", "DOCNUM", "MEMO", "PAYMETH", "CLEAR")
 _ENCODING = "cp1252"
 _LONGEST_NAME = 41
 # A quote would open a cell, and QuickBooks' importer takes a semicolon for a separator.
 _PLAIN = str.maketrans('";', "',")
-
-
-def iif_obstacles(deposit: Deposit, _: Settings) -> Iterator[Obstacle]:
-    currencies = Counter(entry.record.currency for entry in deposit.counted() if entry.record.currency)
-    usual = max(currencies, key=currencies.__getitem__, default=None)
-    for entry in deposit.entries():
-        yield from entry.obstacles(("undecided", "failed", "no_amount"))
-        if entry.is_counted and not (currency := entry.record.currency):
-            yield entry.obstacle("Its currency is not known.", "currency")
-        elif entry.is_counted and currency != usual:
-            yield entry.obstacle(f"It is in {currency}, and the deposit in {usual}.", "currency")
 
 
 def write_iif(file: BinaryIO, deposit: Deposit, settings: Settings) -> None:
@@ -67,9 +54,7 @@ def write_iif(file: BinaryIO, deposit: Deposit, settings: Settings) -> None:
 
 def _texts_of(entry: Entry) -> dict[str, str | None]:
     """QuickBooks adds any new name to its lists, so one that may be misread goes into the memo."""
-    record, read = entry.record, entry.text_of("payer")
-    is_sure = entry.is_keyed("payer") or (record.fields.payer and record.fields.payer.accepted)
-    name = record.payer_name or (read if is_sure else "")
+    name, read = entry.payer, entry.text_of("payer")
     # A colon would make the name a job of another customer.
     fitted = _cell(name.replace('"', "")).replace(":", " ")
     return {

@@ -66,6 +66,7 @@ class Totals:
     enclosures: int = 0
     without_back: int = 0
     without_payer: int = 0
+    unapplied: int = 0
     passed_over: int = 0
     warned: int = 0
     funds: Sequence[FundTotal] = ()
@@ -80,6 +81,7 @@ class Totals:
         self.warned += bool(warnings_of(record.source))
         self.add_row(row := row_of(record))
         self.without_payer += row.group in COUNTED and "unmatched_payer" in record.flags
+        self.unapplied += row.group in COUNTED and "unapplied" in record.flags
         if self.expected_total is not None and row.group in (*COUNTED, "duplicates", "failed"):
             self._entries[row.currency].append(Entry.of(record, counted=row.group in COUNTED))
 
@@ -124,6 +126,7 @@ class Totals:
             "Checks with no back": self.without_back,
             "Sides of coupons and stubs": self.enclosures,
             "Checks with no payer matched": self.without_payer,
+            "Checks with money that fits no invoice": self.unapplied,
             "Other files passed over": self.passed_over,
             "Items with a warning about their file": self.warned,
         }

@@ -68,8 +68,13 @@ FLAGS = {
     "issue_mismatch": Cause("The check differs from the one that was issued.", "payee", asks=True, tells_amount=True),
     "duplicate": Cause("The same check was read before.", blocks=True, leave_out_as="Duplicate"),
     "serial_reused": Cause("A check with this account and number was read before.", tells_amount=True),
+    "unapplied": Cause("Some of the money fits no invoice.", refers=False, tells_amount=True),
+    "short_paid": Cause("An invoice is not paid in full.", refers=False, tells_amount=True),
+    "overpaid": Cause("More is paid than is open on an invoice.", refers=False, tells_amount=True),
+    "paid_twice": Cause("Another check has paid one of its invoices.", refers=False, tells_amount=True),
 }
 # fmt: on
+PAYMENT_FLAGS = ("unapplied", "short_paid", "overpaid", "paid_twice")
 REFERRING_FLAGS = tuple(code for code, flag in FLAGS.items() if flag.refers)
 WAIVABLE_FLAGS = tuple(code for code, flag in FLAGS.items() if flag.blocks and flag.asks)
 INFORMING_FLAGS = tuple(code for code, flag in FLAGS.items() if not flag.refers)

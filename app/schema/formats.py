@@ -19,10 +19,12 @@ class Format(NamedTuple):
     needs_file: bool = True
     needs_bank: bool = False
     needs_books: bool = False
+    has_returns: bool = False
 
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _BYTES = "application/octet-stream"
+_FOR_THE_BOOKS = "deposit:book_obstacles"
 # fmt: off
 FORMATS = {
     "table": Format("", (".txt", ""), "text/plain", "text", "rows:table_writer", needs_file=False),
@@ -37,9 +39,20 @@ FORMATS = {
         "cash_letter:cash_letter_obstacles", needs_bank=True,
     ),
     "iif": Format(
-        "QuickBooks deposit", (".iif",), _BYTES, "deposit", "iif:write_iif", "iif:iif_obstacles", needs_books=True,
+        "QuickBooks deposit", (".iif",), _BYTES, "deposit", "iif:write_iif", _FOR_THE_BOOKS, needs_books=True,
+        has_returns=True,
     ),
     "pdf": Format("Listing to print", (".pdf",), "application/pdf", "deposit", "listing:write_listing"),
+    # A name that ends in .csv means the format "csv", which comes first.
+    "payments": Format(
+        "QuickBooks payments", (".csv",), "text/csv", "deposit", "payments:write_payments", _FOR_THE_BOOKS,
+    ),
+    "xero": Format(
+        "Xero statement", (".csv",), "text/csv", "deposit", "payments:write_xero", _FOR_THE_BOOKS, has_returns=True,
+    ),
+    "bai": Format(
+        "Lockbox file", (".bai",), "text/plain", "deposit", "lockbox:write_lockbox", "lockbox:lockbox_obstacles",
+    ),
 }
 # fmt: on
 EXPORT_FORMATS = {name: each for name, each in FORMATS.items() if each.kind != "text"}
@@ -65,5 +78,5 @@ def name_by_suffix(path: Path | None, suffixes: Mapping[str, tuple[str, ...]]) -
     suffix = path.suffix.lower() if path else ""
     if name := next((name for name, own in suffixes.items() if suffix in own), None):
         return name
-    known = ", ".join(filter(None, (own[0] for own in suffixes.values())))
+    known = ", ".join(filter(None, dict.fromkeys(own[0] for own in suffixes.values())))
     raise UsageError(f"{path and path.name} is of no kind that can be written here. End its name in one of {known}.")

@@ -10,6 +10,8 @@ from checkreader.app.schema.fields import FIELDS, About
 
 Status = Literal["accepted", "referred", "failed", "confirmed", "rejected"]  # the last two by a person
 OtherSlip = Literal["back", "deposit_ticket", "coupon", "other"]
+AppliedBy = Literal["stub", "memo", "amount", "reviewer"]
+MatchedBy = Literal["account", "name", "reviewer", "invoice"]
 _IF_ANY = Field(exclude_if=lambda value: value is None)
 _IF_SOME = Field(exclude_if=lambda values: not values)
 
@@ -159,6 +161,19 @@ class InvoiceRow(BaseModel):
     amount: str  # net, and negative for a credit
 
 
+class PaidInvoice(BaseModel):
+    """An invoice that a check is meant for."""
+
+    invoice: str
+    open: str  # as the table has it
+    paid_before: str  # by other checks, since then
+    meant: str  # by this check
+    applied: str
+    payer_id: str | None = None
+    customer: str | None = None
+    date: str | None = None  # as it is written there
+
+
 class Failure(BaseModel):
     code: str
     message: str
@@ -185,9 +200,14 @@ class Record(BaseModel):
     back: Back | None = None
     enclosures: Annotated[list[Enclosure], _IF_SOME] = []
     remittance: Annotated[list[InvoiceRow], _IF_SOME] = []
+    applied: Annotated[list[InvoiceRow] | None, _IF_ANY] = None
+    unapplied: Annotated[str | None, _IF_ANY] = None
+    applied_by: Annotated[AppliedBy | None, _IF_ANY] = None
+    invoices: Annotated[list[PaidInvoice], _IF_SOME] = []
+    invoice_offers: Annotated[list[list[InvoiceRow]], _IF_SOME] = []
     second_payer: Annotated[str | None, _IF_ANY] = None  # another holder's name, on a line under the payer's
     payer_id: str | None = None
-    payer_matched_by: Literal["account", "name", "reviewer"] | None = None
+    payer_matched_by: MatchedBy | None = None
     payer_name: Annotated[str | None, _IF_ANY] = None  # as the payer table has it
     payer_offers: Annotated[list[Payer], _IF_SOME] = []
     issued: Annotated[IssuedCheck | None, _IF_ANY] = None

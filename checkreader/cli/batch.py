@@ -18,6 +18,7 @@ from checkreader.cli.shared import (
     DatabasePlace,
     DeviceName,
     ImagesFolder,
+    InvoicesFile,
     IssuedFile,
     ModelPath,
     Overwrite,
@@ -62,6 +63,7 @@ def read(
     review_share: ReviewShare = REVIEW_SHARE,
     payer_table: PayerTableFile = None,
     issued: IssuedFile = None,
+    invoices: InvoicesFile = None,
     columns: ColumnList = None,
     images: ImagesFolder = None,
     settings: SettingsFile = None,
@@ -99,7 +101,7 @@ def read(
             require_watchable(paths, to, totals)
         elif not (files or resume):
             raise UsageError("There are no scans in " + ", ".join(map(str, paths)) + ".")
-        to = replace(to, tables=Tables.read(payer_table, issued, warn))
+        to = replace(to, tables=Tables.read(payer_table, issued, invoices, warn))
         queueing = opened_store(database, review_share, paths, totals, options, to)
         store = stack.enter_context(queueing) if queue else None
         job, pool = JobSettings(model, device, options), WorkerSettings(workers, ray, timeout)

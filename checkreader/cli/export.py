@@ -25,7 +25,7 @@ def export(
         Option(
             "--output",
             "-o",
-            help="Results as .xlsx, .csv or .jsonl; a deposit as .x937, .iif or .pdf; or a folder for a dataset.",
+            help="Results as .xlsx, .csv or .jsonl; a deposit as .x937, .iif, .bai or .pdf; or a folder for a dataset.",
         ),
     ],
     style: Annotated[ExportFormatName | None, Option("--format", show_default="by the output's extension")] = None,

@@ -11,6 +11,7 @@ from checkreader.app.schema.errors import UsageError
 from checkreader.cli.shared import (
     DatabasePlace,
     DeviceName,
+    InvoicesFile,
     IssuedFile,
     ModelPath,
     PageSeconds,
@@ -49,6 +50,7 @@ def serve(
     ] = REQUEST_SECONDS,
     payer_table: PayerTableFile = None,
     issued: IssuedFile = None,
+    invoices: InvoicesFile = None,
     settings: SettingsFile = None,
 ) -> None:
     """Run the REST API and the review pages."""
@@ -66,7 +68,7 @@ def serve(
         served = ServerSettings(
             reading, pool, credentials, limits, review_share, retention_days, load_settings(settings)
         )
-        run_server(host, port, database, served, Tables.read(payer_table, issued, warn))
+        run_server(host, port, database, served, Tables.read(payer_table, issued, invoices, warn))
 
 
 def hash_password() -> None:

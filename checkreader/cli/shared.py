@@ -56,6 +56,10 @@ IssuedFile = Annotated[
     Path | None,
     Option(help="Positive pay: a table with check_number and amount, and perhaps account, payee, date and void."),
 ]
+InvoicesFile = Annotated[
+    Path | None,
+    Option(help="Apply payments: a table with invoice and the open amount, and perhaps payer_id, customer and date."),
+]
 ColumnList = Annotated[
     str | None, Option(metavar="LIST", help="Of CSV and xlsx, in order, as payer_id=Donor,amount,date.")
 ]

@@ -10,6 +10,7 @@ from typing import Literal
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from checkreader.app.matching.tables import KINDS
 from checkreader.service.http.problems import Problem
 from checkreader.service.runtime.settings import Limits
 
@@ -91,7 +92,7 @@ class Ticket:
         self.take("bytes", max(self._received - self.taken["bytes"], 0))
 
 
-_UPLOAD_ROUTES = ("/v1/checks", "/v1/ocr", "/back", "/v1/tables/payer_table", "/v1/tables/issued")
+_UPLOAD_ROUTES = ("/v1/checks", "/v1/ocr", "/back", *(f"/v1/tables/{option}" for option in KINDS))
 _SECONDS_TO_DRAIN = 10
 
 

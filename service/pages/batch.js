@@ -98,8 +98,8 @@ class BatchPage {
     const { items: failures } = batch.counts.failed
       ? await call("GET", `v1/items?batch=${batch.id}&state=failed&limit=${FAILURES_SHOWN}`)
       : { items: [] };
-    const { payer_table, issued } = await this.server;
-    if (turn === this.asked) this.#show(batch, failures, Boolean(payer_table ?? issued));
+    const { payer_table, issued, invoices } = await this.server;
+    if (turn === this.asked) this.#show(batch, failures, Boolean(payer_table ?? issued ?? invoices));
     return batch;
   }
 

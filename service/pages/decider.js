@@ -35,8 +35,8 @@ export class Decider {
     if (question) return this.#ask(question, () => this.confirm(despiteDuplicate));
     if (sheet.item.group === "duplicates" && !despiteDuplicate)
       return this.#askAboutDuplicate(sheet.item.notes.duplicate);
-    const { values, splits, despite } = answer;
-    this.#decide({ verdict: "confirmed", values, splits, despite, despite_duplicate: despiteDuplicate });
+    const { values, splits, applied, despite } = answer;
+    this.#decide({ verdict: "confirmed", values, splits, applied, despite, despite_duplicate: despiteDuplicate });
   }
 
   /**
@@ -73,7 +73,8 @@ export class Decider {
     ]);
     choices.push(["Alt+K", way_on, keep], ["Alt+X", "Leave out", () => this.askWhy()]);
     if (sheet.item.state !== "waiting") choices.push(["Alt+S", "Leave it as it is", () => desk.skip(sheet)]);
-    desk.stop(text, choices, { field: sheet.field(field ?? "") ?? sheet.main });
+    const place = field === "applied" ? sheet.invoices.rows[0].invoice : (sheet.field(field ?? "") ?? sheet.main);
+    desk.stop(text, choices, { field: place });
   }
 
   /** Asks why the item is left out. Enter takes the reason that its flags suggest. */

@@ -14,7 +14,6 @@ import { call, fetchItem } from "./session.js";
 import { Sheet } from "./sheet.js";
 import { counted } from "./words.js";
 
-/** @import { Field } from "./field.js" */
 /** @import { Refusal } from "./outbox.js" */
 
 export class Desk {
@@ -85,7 +84,7 @@ export class Desk {
    * Stops the desk with a question. Esc goes back to `field`, and `more` is shown below the choices.
    * @param {string} text
    * @param {Command[]} choices
-   * @param {{field?: Field, more?: Child}} options
+   * @param {{field?: {select: () => void}, more?: Child}} options
    */
   stop(text, choices = [], { field = this.sheet?.active, more } = {}) {
     const back = () => (field ? field.select() : this.#focus());
@@ -194,6 +193,8 @@ export class Desk {
       ["Alt+W", "", () => sheet?.field("payer_id")?.select()],
       ["Alt+A", "", () => sheet?.fields.find((field) => field instanceof PayerField)?.add()],
       ["Alt+N", "", () => sheet?.split()],
+      ["Alt+I", "", () => sheet?.invoices.enter()],
+      ["Alt+O", "", () => sheet?.invoices.takeNextOffer()],
       ["Alt+B", "", () => sheet?.field("payer_id") && sheet.sides.addBack()],
     ];
     return [

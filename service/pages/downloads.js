@@ -99,7 +99,9 @@ export class Downloads {
       const { obstacles, cautions } = await this.#listObstacles(format, columns);
       if (obstacles.length || (cautions.length && !(await agrees(cautions.join(" "), "Download it so")))) return;
       const file = await call("GET", `${this.path}/results?${query}`, null, { as: "blob", seconds: 600 });
-      save(file, `${batch.name || "Batch"}${images ? ".zip" : schema.formats[format].suffix}`);
+      const { suffix } = schema.formats[format];
+      const ending = suffix === `.${format}` ? suffix : ` ${format}${suffix}`; // several formats are CSV
+      save(file, `${batch.name || "Batch"}${images ? ".zip" : ending}`);
       if (isSheet) localStorage.setItem(COLUMNS_KEY, columns);
       this.#shown = "";
       await this.refresh();

@@ -26,7 +26,7 @@ function belongsTo(key, target) {
     target.closest("dialog, header") ||
       (key === "Enter" && target.closest("a, button")) ||
       (key !== "Esc" && target.matches(".prompt input")) ||
-      (key.startsWith("Arrow") && target.matches(".splits input, [list]")), // they choose among the funds
+      (key.startsWith("Arrow") && target.matches(".splits input, .invoices input, [list]")), // they choose from its list
   );
 }
 

@@ -28,7 +28,11 @@ const BANK_DETAILS = {
   test: ["Write test files", "no", "yes"],
 };
 /** @type {Labels} */
-const BOOKS = { deposit_account: "Bank account in the books", income_account: "Income account" };
+const BOOKS = {
+  deposit_account: "Bank account in the books",
+  income_account: "Income account",
+  lockbox: "Lockbox number, for a BAI file",
+};
 
 /**
  * @param {Labels} labels

@@ -101,6 +101,7 @@ export function decide(item, decision, typed) {
     blind: false,
     corrections,
     splits: decision.splits ?? item.splits,
+    ...(decision.applied && { applied: decision.applied, applied_by: /** @type {const} */ ("reviewer") }),
     reviewed_by: sender,
     values: { ...item.values, ...corrections },
   };

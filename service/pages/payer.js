@@ -8,7 +8,12 @@ import { call } from "./session.js";
 
 /** @import { FieldOptions } from "./field.js" */
 
-const MATCHED_BY = { account: "by the account", name: "by the name", reviewer: "by a reviewer" };
+const MATCHED_BY = {
+  account: "by the account",
+  name: "by the name",
+  reviewer: "by a reviewer",
+  invoice: "by the invoice",
+};
 const SECONDS_AFTER_A_KEY = 0.12;
 
 export class PayerField extends Field {

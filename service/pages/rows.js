@@ -62,7 +62,11 @@ function rowsOf(item, { namesBatch, found }) {
   ];
   /** @param {Api.Part} part */
   const partRow = ({ fund, amount }) => ({ cells: [null, fund, null, null, grouped(amount), null], kind: "part" });
-  return [{ cells, kind: `item ${state}${id === found ? " found" : ""}` }, ...item.splits.map(partRow)];
+  const paid = (blind ? [] : (item.applied ?? [])).map(({ invoice, amount }) => ({
+    fund: `Invoice ${invoice}`,
+    amount,
+  }));
+  return [{ cells, kind: `item ${state}${id === found ? " found" : ""}` }, ...[...item.splits, ...paid].map(partRow)];
 }
 
 /**

@@ -12,6 +12,10 @@ const CHOICES_SHOWN = 20;
 const TABLES = {
   payer_table: ["Payer table", "Columns id and name, and perhaps routing and account. An id may have several rows."],
   issued: ["Issued checks", "Columns check_number and amount, and perhaps account, payee, date and void."],
+  invoices: [
+    "Open invoices",
+    "Columns invoice and the open amount, and perhaps customer, payer_id and date. A report from QuickBooks or Xero will do.",
+  ],
 };
 
 /**
@@ -122,7 +126,7 @@ function choicesPanel() {
 /** @type {View} */
 export async function setupView(view) {
   /** @type {Api.Setup} */
-  const { funds, model, payer_table, issued } = await call("GET", "v1/setup");
+  const { funds, model, payer_table, issued, invoices } = await call("GET", "v1/setup");
   const name = html("p", {}, model ?? "It is loading.");
   /** @type {Action} */
   async function reload(say) {
@@ -137,6 +141,7 @@ export async function setupView(view) {
     html("h1", {}, "Setup"),
     tablePanel("payer_table", payer_table),
     tablePanel("issued", issued),
+    tablePanel("invoices", invoices),
     await officePanels(funds),
     choicesPanel(),
     panel("Model", name, { "Load its file again": reload }),

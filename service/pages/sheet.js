@@ -2,6 +2,7 @@
 
 import { fill, html } from "./dom.js";
 import { Field } from "./field.js";
+import { Invoices } from "./invoices.js";
 import { keyButton } from "./keyboard.js";
 import { PayerField } from "./payer.js";
 import { canvas, draw, loadPage, thumbnail, wholePage } from "./picture.js";
@@ -67,6 +68,7 @@ export class Sheet {
       (name) => new (name === "payer_id" ? PayerField : Field)(item, name, { isMain: name === main, onEdit, onFocus }),
     );
     this.splits = new Splits(item.splits, onEdit);
+    this.invoices = new Invoices(item, onEdit);
     this.sides = new Sides(item, (changed) => this.update(changed));
     this.main = this.active = this.fields[0];
     /** Where the cursor starts. */
@@ -83,6 +85,7 @@ export class Sheet {
       "div",
       { class: "asked" },
       this.asked.map(({ element }) => element),
+      this.invoices.element,
       this.alert,
     );
     this.rest = html(
@@ -188,18 +191,23 @@ export class Sheet {
   }
 
   get isEdited() {
-    return this.splits.isEdited || this.fields.some((field) => field.isEdited);
+    return this.splits.isEdited || this.invoices.isEdited || this.fields.some((field) => field.isEdited);
   }
 
   /** @returns {Typed} */
   get typed() {
     const texts = this.fields.filter((field) => field.isEdited).map(({ name, input }) => [name, input.value]);
-    return { texts: Object.fromEntries(texts), splits: this.splits.isEdited ? this.splits.typed : undefined };
+    return {
+      texts: Object.fromEntries(texts),
+      splits: this.splits.isEdited ? this.splits.typed : undefined,
+      applied: this.invoices.isEdited ? this.invoices.typed : undefined,
+    };
   }
 
-  set typed({ texts, splits }) {
+  set typed({ texts, splits, applied }) {
     for (const field of this.fields) if (field.name in texts) field.set(texts[field.name]);
     if (splits) this.splits.typed = splits;
+    if (applied) this.invoices.typed = applied;
     this.preview.renew();
   }
 
@@ -210,6 +218,7 @@ export class Sheet {
       texts: Object.fromEntries(vouched.map(({ name, input }) => [name, input.value])),
       edited: Object.keys(this.typed.texts),
       splits: this.splits.typed,
+      applied: this.invoices.typed,
       cause: this.cause,
     };
   }
@@ -225,7 +234,8 @@ export class Sheet {
    * @param {Api.Preview["mistake"]} mistake
    */
   complain(mistake) {
-    const wrong = mistake && (this.field(mistake.field)?.input ?? this.splits.rows[0]?.amount);
+    const ofRows = mistake?.field === "applied" ? this.invoices.rows[0].invoice : this.splits.rows[0]?.amount;
+    const wrong = mistake && (this.field(mistake.field)?.input ?? ofRows);
     for (const { input } of this.fields) input.ariaInvalid = input === wrong ? "true" : null;
     this.alert.textContent = mistake?.text ?? "";
     wrong?.focus();
@@ -233,7 +243,8 @@ export class Sheet {
   }
 
   /** @param {Api.Preview} answer */
-  #echo({ echoes }) {
+  #echo({ echoes, application }) {
+    this.invoices.show(application);
     for (const { name, echo } of this.fields) if (name in echoes) echo.textContent = echoes[name];
   }
 

@@ -12,8 +12,9 @@ const WIDEST = 1000;
 /**
  * @param {string} path
  * @param {string} caption
+ * @param {string} [kind] Its class
  */
-function figure(path, caption) {
+function figure(path, caption, kind) {
   const target = canvas(caption);
   /** @param {ImageBitmap} picture */
   const fillIn = (picture) => {
@@ -25,7 +26,7 @@ function figure(path, caption) {
   loadPicture(path).then(fillIn, () =>
     target.replaceWith(html("span", { class: "faint" }, "The picture did not load")),
   );
-  return html("figure", {}, html("figcaption", { class: "clipped" }, caption), target);
+  return html("figure", { class: kind }, html("figcaption", { class: "clipped" }, caption), target);
 }
 
 export class Sides {
@@ -45,7 +46,7 @@ export class Sides {
 
   /** @param {Api.Item} item */
   show(item) {
-    const { back, enclosures = [] } = item.record;
+    const { back, enclosures = [], remittance } = item.record;
     const facts = JSON.stringify([back, enclosures]);
     this.item = item;
     if (facts === this.drawn || !item.width || !("payer_id" in item.values)) return;
@@ -53,8 +54,9 @@ export class Sides {
     fill(
       this.element,
       back && figure(`v1/items/${item.id}/back`, `Back: ${back.text ?? placeOf(back.source)}`),
+      remittance && !enclosures.length && figure(`v1/items/${item.id}/image`, "The page, with its stub", "stub"),
       enclosures.map(({ source }, at) =>
-        figure(`v1/items/${item.id}/enclosures/${at + 1}`, `With it: ${placeOf(source)}`),
+        figure(`v1/items/${item.id}/enclosures/${at + 1}`, `With it: ${placeOf(source)}`, remittance && "stub"),
       ),
       html(
         "div",

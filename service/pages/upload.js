@@ -39,10 +39,13 @@ export function dropZone(words, batchFor) {
   const aboutPayers = html("label", { class: "faint", hidden: true }, payers, " Review checks with no payer matched");
   const issued = html("input", { type: "checkbox", checked: true });
   const aboutIssued = html("label", { class: "faint", hidden: true }, issued, " Hold them against the issued checks");
+  const unapplied = html("input", { type: "checkbox", checked: true });
+  const aboutInvoices = html("label", { class: "faint", hidden: true }, unapplied, " Review unapplied payments");
   const defaults = setup().then((server) => {
     duplex.checked = hadBacks ?? server.duplex ?? false;
     aboutPayers.hidden = !server.payer_table;
     aboutIssued.hidden = !server.issued;
+    aboutInvoices.hidden = !server.invoices;
     return server;
   });
   const zone = html(
@@ -61,14 +64,19 @@ export function dropZone(words, batchFor) {
       html("label", { class: "faint" }, duplex, " The scans include backs or coupons"),
       aboutPayers,
       aboutIssued,
+      aboutInvoices,
     ),
   );
   /** @param {File[]} files */
   async function take(files) {
     chooser.value = "";
     if (!files.length) return;
-    const { payer_table, refer_on = [] } = await defaults;
-    const flags = payer_table && payers.checked ? [...refer_on, "unmatched_payer"] : [];
+    const { payer_table, invoices, refer_on = [] } = await defaults;
+    const added = [
+      payer_table && payers.checked && "unmatched_payer",
+      invoices && unapplied.checked && "unapplied",
+    ].filter(Boolean);
+    const flags = added.length ? [...refer_on, ...added] : [];
     const options = [
       `duplex=${duplex.checked}`,
       `use_issued=${issued.checked}`,

@@ -60,7 +60,7 @@ class Obstacles(Answer):
     responses={200: {"content": {kind: {"schema": BINARY} for kind in _MEDIA_TYPES.values()}}},
 )
 def download_results(batch_id: Id, server: Server, who: Access, wanted: Annotated[Download, Query()]) -> Response:
-    """The final results, corrections included. Answers 409, naming each item, if `x937` or `iif` cannot take one.
+    """The final results, corrections included. Answers 409, naming each item, if a deposit cannot take one.
 
     `x937` gives the batch's latest cash letter. If some checks were not sent, a new letter of those is written first.
     """

@@ -11,9 +11,7 @@ from checkreader.app.inputs.folders import SIDE
 from checkreader.app.inputs.settings import Bank, Books
 from checkreader.app.inputs.table_files import SentFile
 from checkreader.app.inputs.typed import MICR_KEYS
-from checkreader.app.matching.issued import IssuedList
-from checkreader.app.matching.payers import PayerTable
-from checkreader.app.matching.user_table import UserTable
+from checkreader.app.matching.tables import KINDS
 from checkreader.app.schema.fields import KEYED_FIELDS
 from checkreader.app.schema.flags import CAUSES, LeaveOutAs
 from checkreader.app.schema.formats import EXPORT_FORMATS
@@ -31,14 +29,14 @@ from checkreader.service.store.user_tables import StandingTable
 from checkreader.service.uploads.receiving import FILES_IN_THE_BODY, NoParameters, received
 
 router = api_router("Setup")
-Option = Literal["payer_table", "issued"]
-_KINDS: dict[str, type[UserTable]] = {kind.option: kind for kind in (PayerTable, IssuedList)}
+Option = Literal["payer_table", "issued", "invoices"]
 
 
 class Setup(Answer):
     model: str | None = Field(description="Null while the first one is loading")
     payer_table: StandingTable | None
     issued: StandingTable | None
+    invoices: StandingTable | None
     bank: str | None = Field(description="Where cash letters go, if the settings have a bank")
     funds: list[str] = Field(description="Those of the books, and those that checks were given")
     columns: str | None = Field(description="The default for spreadsheets")
@@ -79,6 +77,7 @@ def get_setup(server: Server) -> Setup:
         model=pool.model.name if pool else None,
         payer_table=standing.get("payer_table"),
         issued=standing.get("issued"),
+        invoices=standing.get("invoices"),
         bank=(bank.destination_name or bank.destination_routing) if bank else None,
         funds=list(funds.values()),
         columns=settings.office.defaults("export").get("columns"),
@@ -146,7 +145,7 @@ async def reload_model(server: Server, who: Owner) -> Setup:
 
 def _put(server: Parts, option: str, file: SentFile, who: str) -> Setup:
     warnings: list[str] = []
-    table = _KINDS[option].read(file, warnings.append)
+    table = KINDS[option].read(file, warnings.append)
     with server.database.writing() as connection:
         user_tables.set_standing(connection, option, table)
         note(connection, who, "set_table", f"{option}: {table.name}")

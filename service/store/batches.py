@@ -17,6 +17,7 @@ from checkreader.service.store.database import Database
 from checkreader.service.store.duplicates import neighbours_of
 from checkreader.service.store.items import not_found
 from checkreader.service.store.ledger import derive
+from checkreader.service.store.payments import paying_alike
 from checkreader.service.store.tables import batches, inbox, item_states, readings, uploads
 from checkreader.service.store.user_tables import delete_unused
 
@@ -98,7 +99,7 @@ def close_batch(connection: Connection, batch_id: str, who: str) -> None:
     require_whole(connection, batch_id)
     note(connection, who, "closed", row.name, batch_id)
     _change(connection, batch_id, closed_by=who, closed_at=time.time())
-    derive(connection, neighbours_of(connection, readings.c.batch_id == batch_id))
+    derive(connection, _touched_by(connection, batch_id))
 
 
 def reopen_batch(connection: Connection, batch_id: str, who: str) -> None:
@@ -109,7 +110,7 @@ def reopen_batch(connection: Connection, batch_id: str, who: str) -> None:
     # While it was closed, its own items may have gained or lost twins.
     changed = or_(item_states.c.final.is_not(None), item_states.c.duplicate_of.is_not(None))
     own = connection.scalars(select(item_states.c.id).where(item_states.c.batch_id == batch_id, changed)).all()
-    derive(connection, {*own, *neighbours_of(connection, readings.c.batch_id == batch_id)})
+    derive(connection, {*own, *_touched_by(connection, batch_id)})
 
 
 def give_up_files(connection: Connection, batch_id: str, who: str) -> None:
@@ -123,7 +124,7 @@ def delete_batch(database: Database, batch_id: str, who: str) -> None:
     with database.writing() as connection:
         note(connection, who, "deleted", stored_batch(connection, batch_id).name, batch_id)
         own = connection.scalars(select(readings.c.id).where(readings.c.batch_id == batch_id)).all()
-        twins = set(neighbours_of(connection, readings.c.batch_id == batch_id)).difference(own)
+        twins = _touched_by(connection, batch_id).difference(own)
         connection.execute(delete(batches).where(batches.c.id == batch_id))
         derive(connection, twins)
         delete_unused(connection)
@@ -145,6 +146,12 @@ def delete_old_batches(database: Database, days: float) -> int:
         deleted += 1
     database.forget_deleted()
     return deleted
+
+
+def _touched_by(connection: Connection, batch_id: str) -> set[str]:
+    """Returns the items that may be copies of the batch's checks, or pay the same invoices."""
+    its = readings.c.batch_id == batch_id
+    return {*neighbours_of(connection, its), *paying_alike(connection, its).values()}
 
 
 def _change(connection: Connection, batch_id: str, **values: object) -> None:

@@ -13,7 +13,7 @@ from checkreader.app.output.deposit import Part
 from checkreader.app.schema.errors import CheckReaderError, UsageError
 from checkreader.app.schema.fields import Values
 from checkreader.app.schema.flags import WAIVABLE_FLAGS
-from checkreader.app.schema.records import main_reading
+from checkreader.app.schema.records import InvoiceRow, main_reading
 from checkreader.service.store import payers
 from checkreader.service.store.batches import touch_open_batch
 from checkreader.service.store.corrections import parsed, parsed_splits, parsed_where_sound
@@ -21,6 +21,7 @@ from checkreader.service.store.desks import DeskName, hold
 from checkreader.service.store.duplicates import Relative, Subject, relatives_of
 from checkreader.service.store.events import decision_in_force, decisions_in_force
 from checkreader.service.store.funds import known_fund
+from checkreader.service.store.invoice_rows import MOST_ROWS, parsed_rows
 from checkreader.service.store.items import Item, item_of, require_unsent
 from checkreader.service.store.ledger import settle
 from checkreader.service.store.search import Line
@@ -39,6 +40,12 @@ class Decision(Seen):
     verdict: Literal["confirmed", "rejected"] = "confirmed"
     values: Values = Field({}, description="Each field that the reviewer vouches for; null for a blank one")
     splits: list[Part] = Field([], max_length=50, description="Funds with amounts that add up to the check's")
+    applied: list[InvoiceRow] | None = Field(
+        None,
+        max_length=MOST_ROWS,
+        exclude_if=lambda rows: rows is None,
+        description="The invoices that it pays. Without them, it is applied by its stub, its memo or its amount",
+    )
     reason: Line | None = Field(None, description="Why it is left out")
     despite: list[str] = Field(
         [],
@@ -68,6 +75,7 @@ def decide(connection: Connection, item_id: str, decision: Decision, author: Aut
         _ask_about_the_last_copy(connection, item, decision)
         event = {"corrections": values, "reason": decision.reason or None, "distinct_from": []}
         event["splits"] = [part.model_dump() for part in item.splits]  # for when it is brought back
+        applied = item.applied if item.applied_by == "reviewer" else None
     else:
         values = (item.corrections if item.state == "rejected" else {}) | parsed(item.record, decision.values)
         if not values.get(main := main_reading(item.record)[0]):
@@ -82,6 +90,8 @@ def decide(connection: Connection, item_id: str, decision: Decision, author: Aut
         values = _with_payers_name(connection, item, values)
         distinct_from = _told_apart(connection, item, values, decision)
         event = {"corrections": values, "splits": splits, "distinct_from": distinct_from, "despite": decision.despite}
+        applied = None if decision.applied is None else parsed_rows(connection, item, values, decision.applied)
+    event["applied"] = None if applied is None else [row.model_dump() for row in applied]
     return _append(connection, item, decision, author, event | {"action": decision.verdict})
 
 

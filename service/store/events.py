@@ -10,6 +10,7 @@ from sqlalchemy import Connection, bindparam, select
 
 from checkreader.app.output.deposit import Part
 from checkreader.app.schema.fields import Values
+from checkreader.app.schema.records import InvoiceRow
 from checkreader.service.store.tables import events
 
 _OF_ITEMS = select(events).where(events.c.item_id.in_(bindparam("ids"))).order_by(events.c.number)
@@ -27,6 +28,7 @@ class Change(BaseModel):
     distinct_from: list[str] = Field([], description="The items that look the same and were said to be other checks")
     despite: list[str] = Field([], description="The flags despite which it may go to the bank")
     splits: list[Part] = Field([], description="The funds that the check is split among")
+    applied: list[InvoiceRow] | None = Field(None, description="The invoices that it pays, if a person keyed them")
 
 
 def histories(connection: Connection, item_ids: Collection[str]) -> dict[str, list[Change]]:

@@ -16,6 +16,7 @@ from sqlalchemy import Connection, insert, select
 from checkreader.app.decision.assess import assess, business_date_of
 from checkreader.app.decision.pairing import Feed, Placement, Scanned
 from checkreader.app.inputs.typed import folded
+from checkreader.app.matching.applying import NOT_APPLIED, OtherPayments
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.output.snapshot import Snapshot
 from checkreader.app.schema.errors import CheckReaderError, UsageError
@@ -28,6 +29,7 @@ from checkreader.service.store.batches import Slip, add_batch, slip_for, stored_
 from checkreader.service.store.item_state import Reading
 from checkreader.service.store.items import image_of, item_of, items_where, read_with
 from checkreader.service.store.payers import history_of
+from checkreader.service.store.payments import PaidBefore
 from checkreader.service.store.tables import batches, name_lists, readings, uploads
 from checkreader.service.store.user_tables import LEFT_OFF, ids_for, tables_of
 
@@ -151,9 +153,11 @@ def _add_name_list(connection: Connection, batch_id: str, rules: Rules) -> str |
 
 def _reading_of(connection: Connection, record: Record, rules: Rules, tables: Tables) -> Reading:
     options = replace(rules.options, business_date=business_date_of(record.source, rules.options))
-    matched = assess(record, options, tables=tables, history=history_of(connection, record))
+    history, payments = history_of(connection, record), OtherPayments(PaidBefore(connection))
+    matched = assess(record, options, tables=tables, history=history, payments=payments)
     # Referred checks are drawn too, so that the sample stands for all checks.
-    return Reading(matched, options, sampled=not record.error and _RNG.random() < rules.review_share)
+    is_sampled = not record.error and _RNG.random() < rules.review_share
+    return Reading(matched, options, is_sampled, tables)
 
 
 def _hash(text: str) -> str:
@@ -176,6 +180,7 @@ def queue_return(connection: Connection, item_id: str, reason: str, who: str) ->
     }
     told = CashLetterItem(kind="return", amount=item.value, return_reason=reason, business_date=str(today), **line)
     blank: dict[str, object] = {"flags": [], "reasons": [], "back": None, "enclosures": [], "amount_limit": None}
+    blank |= NOT_APPLIED
     record = item.final.model_copy(update=blank | {"source": item.record.source.model_copy(update={"x9": told})})
     upload = Upload(uuid4().hex, "", who, slip_for([f"Return of {item.record.source}"]))
     batch_id, new_id = add_upload(connection, upload), uuid4().hex

@@ -9,6 +9,7 @@ from checkreader.app.decision.assess import Review, assess
 from checkreader.app.decision.duplicates import EarlierCopies
 from checkreader.app.inputs.typed import folded, printable
 from checkreader.app.matching.accounts import accounts_of
+from checkreader.app.matching.applying import NO_PAYMENTS, OtherPayments
 from checkreader.app.matching.payers import legible_payer
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.output.balance import Entry
@@ -28,17 +29,26 @@ class Reading:
     options: Options
     sampled: bool
     tables: Tables = NO_TABLES
+    payments: OtherPayments = NO_PAYMENTS
 
 
 def state_of(
     reading: Reading, history: Sequence[Change], copies: EarlierCopies, original_id: str | None
-) -> dict[str, object]:
-    """Returns the item's row of `item_states`, but for its keys."""
+) -> tuple[Record, dict[str, object]]:
+    """Returns the item's record as it stands, and its row of `item_states` but for its keys."""
     read, decision = reading.record, decision_in_force(history)
     verdict, values = (decision.action, decision.corrections) if decision else (None, {})
     assert verdict != "undone"
-    review = Review(verdict, values, reading.sampled, decision.despite if decision else ())
-    final = assess(read, reading.options, review=review, tables=reading.tables, copies=copies)
+    review = Review(verdict, values, reading.sampled, *((decision.despite, decision.applied) if decision else ()))
+    final = assess(
+        read,
+        reading.options,
+        review=review,
+        tables=reading.tables,
+        history=None,
+        copies=copies,
+        payments=reading.payments,
+    )
     state, row = "waiting" if final.status == "referred" else final.status, row_of(final)
     name, as_read = main_reading(read)
     fields = final.fields
@@ -56,10 +66,11 @@ def state_of(
         final.payer_id,
         values.get("note"),
         *(fund for fund, _ in parts),
+        *(each.invoice for each in final.invoices),
     ]
     account = next(iter(accounts_of(final)), None)
     measures = reading.sampled and read.status == "accepted" and decision
-    return {
+    return final, {
         "version": len(history) + 1,
         "state": state,
         "duplicate_of": original_id,
@@ -71,6 +82,7 @@ def state_of(
         "cents": None if row.without_amount else int(100 * row.total),
         "payer": final.payer_name or (fields.payer.value if fields.payer else None),
         "lacks_payer": row.group in COUNTED and "unmatched_payer" in final.flags,
+        "is_unapplied": row.group in COUNTED and "unapplied" in final.flags,
         "names": folded(" ".join(filter(None, [*texts, fields.micr.account if fields.micr else None]))),
         "date": fields.date.value if fields.date else None,
         "account": account and str(account),

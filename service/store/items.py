@@ -14,7 +14,7 @@ from checkreader.app.schema.countries import COUNTRIES
 from checkreader.app.schema.errors import CheckReaderError
 from checkreader.app.schema.fields import Values
 from checkreader.app.schema.flags import CAUSES
-from checkreader.app.schema.records import Record, Status
+from checkreader.app.schema.records import AppliedBy, InvoiceRow, MatchedBy, Record, Status
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import editable_fields
 from checkreader.service.store.events import Change, decision_in_force, histories
@@ -77,7 +77,10 @@ class Item(Answer):
     counted: bool = Field(description="It is in the total of all checks")
     values: Values = Field(description="The final value of each field, and the MICR line's parts")
     splits: list[Part] = Field(description="The funds that it is split among")
-    payer_matched_by: Literal["account", "name", "reviewer"] | None
+    payer_matched_by: MatchedBy | None
+    applied: list[InvoiceRow] | None = Field(description="The invoices that it pays now, if it was matched with any")
+    unapplied: str | None
+    applied_by: AppliedBy | None
     flags: list[str] = Field(description="As they are after the corrections")
     reasons: list[str] = Field(description="Those that still hold")
     obstacles: list[str] = Field(description="What keeps it out of a cash letter now")
@@ -154,7 +157,7 @@ def _item(row: RowMapping, history: list[Change]) -> Item:
             "counted": row["group"] in COUNTED,
             "values": values,
             "splits": decision.splits if decision else [],
-            "payer_matched_by": final.payer_matched_by,
+            **{name: getattr(final, name) for name in ("payer_matched_by", "applied", "unapplied", "applied_by")},
             "status": final.status,
             "flags": final.flags,
             "reasons": final.reasons,

@@ -12,10 +12,18 @@ from checkreader.app.output.deposit import Part
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.fields import Values, name_in_a_sentence
 from checkreader.app.schema.flags import WAIVABLE_FLAGS
-from checkreader.app.schema.records import main_reading
+from checkreader.app.schema.records import InvoiceRow, main_reading
 from checkreader.service.store.answers import Answer
 from checkreader.service.store.corrections import parsed, parsed_splits, with_the_rest
+from checkreader.service.store.invoice_rows import (
+    MOST_ROWS,
+    Application,
+    application_of,
+    parsed_rows,
+    questions_about_rows,
+)
 from checkreader.service.store.items import Item
+from checkreader.service.store.ledger import assessed_with
 from checkreader.service.store.payers import payer_typed
 from checkreader.service.store.questions import Question, questions_about, spelled
 
@@ -26,17 +34,20 @@ class Typing(BaseModel):
     texts: dict[str, _Text] = Field(default={}, max_length=50, description="Each field to vouch for, as it is typed")
     edited: list[str] = Field([], max_length=50, description="Those of them that the clerk has changed")
     splits: list[Part] = Field([], max_length=50, description="As they are typed. One blank amount is the rest")
+    applied: list[InvoiceRow] | None = Field(None, max_length=MOST_ROWS, description="As they are typed, if they are")
     cause: str | None = Field(default=None, max_length=50, description="The obstacle that the item was opened for")
 
 
 class Mistake(BaseModel):
-    field: str = Field(description="Or `splits`")
+    field: str = Field(description="Or `splits` or `applied`")
     text: str
 
 
 class Preview(Answer):
     values: Values = Field(default={}, description="For a decision: those that are sound, in their plain spelling")
     splits: list[Part] = Field(default=[])
+    applied: list[InvoiceRow] | None = Field(default=None, description="For a decision, if they were typed")
+    application: Application | None = Field(default=None, description="What the check would pay, if it has invoices")
     mistake: Mistake | None = Field(default=None, description="What keeps the item from being confirmed")
     despite: list[str] = Field(default=[], description="The flags that are waived once the questions are answered")
     questions: list[Question] = Field(default=[])
@@ -65,10 +76,24 @@ def preview(connection: Connection, item: Item, typing: Typing) -> Preview:
             )
     except UsageError as error:
         mistakes.append(Mistake(field="splits", text=error.message))
+    try:
+        if not mistakes and (item.applied is not None or typing.applied is not None):
+            _add_application(connection, item, typing, answer)
+    except UsageError as error:
+        mistakes.append(Mistake(field="applied", text=error.message))
     waived = [*item.final.waived, *(each.flag for each in answer.questions)]
     answer.despite = [flag for flag in WAIVABLE_FLAGS if flag in waived]
     answer.mistake = next(iter(mistakes), None)
     return answer
+
+
+def _add_application(connection: Connection, item: Item, typing: Typing, answer: Preview) -> None:
+    if typing.applied is not None:
+        answer.applied = parsed_rows(connection, item, answer.values, typing.applied)
+    final = assessed_with(connection, item.id, answer.values, answer.applied)
+    answer.application = application_of(connection, item, answer.values, final)
+    if answer.applied and answer.applied != item.applied:
+        answer.questions += questions_about_rows(final, item.record)
 
 
 def _as_the_api_takes(name: str, text: str, item: Item) -> str:

@@ -90,8 +90,12 @@ def _queued(connection: Connection, upload: Upload, page: ReadPage, rules: Rules
         _leave_out_failures(connection, page, upload.who)
     queued = queue(connection, upload, [(page.records, page.snapshot)], rules)
     # The run pairs the slips itself, so it needs all of them, and no check with its coupons in it already.
-    stored = {str(record.source): record.model_copy(update={"enclosures": []}) for record in queued.records}
-    return replace(page, records=[stored.get(str(record.source), record) for record in page.records])
+    stored = {str(record.source): record for record in queued.records}
+    records = [
+        stored.get(str(record.source), record).model_copy(update={"enclosures": [], "remittance": record.remittance})
+        for record in page.records
+    ]
+    return replace(page, records=records)
 
 
 def _leave_out_failures(connection: Connection, page: ReadPage, who: str) -> None:

@@ -24,7 +24,7 @@ _MOST_WORDS = 10
 
 class Search(BaseModel):
     q: Line = Field(
-        "", description="Words, each of a name, memo, note, fund, payer id, account, amount, number or date"
+        "", description="Words, each of a name, memo, note, fund, invoice, payer id, account, amount, number or date"
     )
     state: State | None = None
     batch: str | None = Field(None, pattern=ID_PATTERN)

@@ -52,8 +52,9 @@ uploads = Table(
     Column("fingerprint", Text, nullable=False),
     Column("payer_table_id", Text),
     Column("issued_id", Text),
+    Column("invoices_id", Text),
 )
-# Payer tables and lists of issued checks, by the hash of their rows.
+# The tables of payers, issued checks and open invoices, by the hash of their rows.
 user_tables = Table(
     "user_tables",
     metadata,
@@ -122,6 +123,7 @@ events = Table(
     Column("made_at", Double, nullable=False),
     Column("splits", JSON, nullable=False, server_default="[]"),
     Column("despite", JSON, nullable=False, server_default="[]"),
+    Column("applied", JSON(none_as_null=True)),  # null unless a person keyed the invoices
     Index("ix_events_version", "item_id", "version", unique=True),
 )
 # The payer whom a reviewer chose for a check's account. It stays when the check is deleted.
@@ -217,6 +219,7 @@ item_states = Table(
     Column("account", Text, index=True),
     Column("name_read", Text),
     Column("funds", JSON(none_as_null=True)),  # each with its cents, if it is counted
+    Column("is_unapplied", Boolean, nullable=False, server_default=false()),
     Column("final", Text),  # the record, if it is not as it was read
     Index("ix_item_states_batch", "batch_id", "number"),
     Index("ix_item_states_state", "state", "number", "batch_id"),
@@ -230,6 +233,15 @@ duplicate_keys = Table(
     Column("own", Text, nullable=False, index=True),
     Column("sought", Text, nullable=False),
     Column("number", ForeignKey("readings.number", ondelete="CASCADE"), nullable=False, index=True),
+)
+# What each counted check pays. A row of no cents says that its answer depends on what others pay on that account.
+invoice_payments = Table(
+    "invoice_payments",
+    metadata,
+    _part_of("number", "readings.number"),
+    Column("account", Text, nullable=False, index=True),
+    Column("invoice", Text, nullable=False),
+    Column("cents", BigInteger, nullable=False),
 )
 # One row: the last numbers that a change and a cash letter were given, and the edition of the rules.
 ledger = Table(

@@ -1,4 +1,4 @@
-"""Payer tables and lists of issued checks. An upload is matched with its own, or else with the standing ones."""
+"""The tables of payers, issued checks and invoices. An upload is matched with its own, or else the standing ones."""
 
 import json
 import threading
@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, delete, insert, select, update
 
 from checkreader.app.inputs.typed import printable
+from checkreader.app.matching.invoices import InvoiceTable
 from checkreader.app.matching.issued import IssuedList
 from checkreader.app.matching.payers import PayerTable
 from checkreader.app.matching.tables import Tables
@@ -19,7 +20,8 @@ from checkreader.service.store.tables import uploads, user_tables
 
 Table = TypeVar("Table", bound=UserTable)
 LEFT_OFF = ""  # in place of the id of a table that an upload is never to be matched with
-_MOST_IN_MEMORY = 6
+_MOST_IN_MEMORY = 9
+_IDS = [uploads.c[f"{option}_id"] for option in Tables._fields]
 _IS_STANDING = user_tables.c.standing_since.is_not(None)
 # By the hash of their rows, so they hold for any store. Indexing a long one takes seconds.
 _IN_MEMORY: OrderedDict[str, UserTable] = OrderedDict()
@@ -71,19 +73,21 @@ def or_standing(connection: Connection, own: Tables) -> Tables:
     return Tables(
         own.payer_table or _stored(connection, PayerTable, standing.get(PayerTable.option)),
         own.issued or _stored(connection, IssuedList, standing.get(IssuedList.option)),
+        own.invoices or _stored(connection, InvoiceTable, standing.get(InvoiceTable.option)),
     )
 
 
 def tables_of(connection: Connection, upload_id: str) -> Tables:
-    row = connection.execute(select(*uploads.c["payer_table_id", "issued_id"]).where(uploads.c.id == upload_id)).one()
-    return Tables(_stored(connection, PayerTable, row.payer_table_id), _stored(connection, IssuedList, row.issued_id))
+    row = connection.execute(select(*_IDS).where(uploads.c.id == upload_id)).one()
+    return Tables(
+        _stored(connection, PayerTable, row.payer_table_id),
+        _stored(connection, IssuedList, row.issued_id),
+        _stored(connection, InvoiceTable, row.invoices_id),
+    )
 
 
 def delete_unused(connection: Connection) -> None:
-    unused = (
-        user_tables.c.id.not_in(select(each).where(each.is_not(None)))
-        for each in uploads.c["payer_table_id", "issued_id"]
-    )
+    unused = (user_tables.c.id.not_in(select(each).where(each.is_not(None))) for each in _IDS)
     connection.execute(delete(user_tables).where(~_IS_STANDING, *unused))
 
 

@@ -155,8 +155,8 @@ async def _unpack(request: Request, server: Parts, folder: Path, query: Paramete
         if not parts or len(parts) < len(form.getlist("file")):
             raise Problem("bad_request", "Send each file as a part named `file`, with a file name.")
         warnings: list[str] = []
-        sent = _table_in(form, "payer_table"), _table_in(form, "issued")
-        tables = await run_in_threadpool(Tables.read, *sent, warnings.append)
+        payers, issued, invoices = (_table_in(form, option) for option in Tables._fields)
+        tables = await run_in_threadpool(Tables.read, payers, issued, invoices, warnings.append)
         if len(form.getlist("back")) > 1:
             raise Problem("bad_request", "Send one `back`, with one front.")
         backs = [back] if (back := _file_in(form, "back")) else []

@@ -13,7 +13,7 @@ HEADER = "Check No.;Amount;Account;Payee;Void"
 def against(tmp_path):
     def apply(record, *rows):
         (tmp_path / "issued.csv").write_text("\n".join(["Issued in March", "", HEADER, *rows]), "utf-8")
-        return assess(record, Options(), tables=Tables.read(None, tmp_path / "issued.csv", pytest.fail))
+        return assess(record, Options(), tables=Tables.read(None, tmp_path / "issued.csv", None, pytest.fail))
 
     return apply
 
@@ -75,7 +75,7 @@ def listed(tmp_path):
 
     def read(*lines):
         (tmp_path / "issued.csv").write_text("\n".join(lines), "utf-8")
-        table = Tables.read(None, tmp_path / "issued.csv", lambda warning: None).issued
+        table = Tables.read(None, tmp_path / "issued.csv", None, lambda warning: None).issued
         return [(row[0], row[1], bool(row[-1])) for row in table.rows]
 
     return read
