@@ -26,7 +26,9 @@ WAYS = {"stub": 0.5, "memo": 0.3, "amount": 0.2}
 SHORT = 0.05  # of the payments that name their invoices
 MISREAD = {"stub": 0.08, "memo": 0.15, "name": 0.1, "amount": 0.03}  # of numbers, names and stubs' amounts
 UNREAD = {"stub": 0.03, "name": 0.04}
-LOOK_ALIKE = dict(zip("0123456789", ["O869", "I7l4", "7Z", "85", "91", "S63", "508", "12", "B0369", "408"], strict=True))
+LOOK_ALIKE = dict(
+    zip("0123456789", ["O869", "I7l4", "7Z", "85", "91", "S63", "508", "12", "B0369", "408"], strict=True)
+)
 
 
 class Bill(NamedTuple):
@@ -106,7 +108,15 @@ def outcome(record: Record, truth: dict[str, int]) -> str:
     found = {row.invoice: cents_of(row.amount) for row in record.applied or ()}
     if not found.items() <= truth.items():
         return "WRONG"
-    return "right" if found and record.unapplied == "0.00" else "in part" if found else "offered" if record.invoice_offers else "none"
+    return (
+        "right"
+        if found and record.unapplied == "0.00"
+        else "in part"
+        if found
+        else "offered"
+        if record.invoice_offers
+        else "none"
+    )
 
 
 def main() -> None:

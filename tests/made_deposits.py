@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from stocking import check
 
-from checkreader.app.schema.records import Back, Record, Source
+from checkreader.app.schema.records import Back, InvoiceRow, Record, Source
 
 ROUTING = "011000015"
 BANK = {"destination_routing": "123456780", "origin_routing": "011000015", "origin_name": "Sample Holdings"}
@@ -19,6 +19,18 @@ def read_as(amount="10.00", *reasons, account="0012345", serial="0101", sure=0.9
             field.confidence, field.accepted, field.polygon = sure, sure > 0.9, None
     record.fields.micr.split_sure, record.polygon = True, CORNERS
     return record
+
+
+def paying(amount, *stub, reasons=(), **values):
+    """A check with a stub, whose rows are such as "INV-7 120.00". A row of "- 5.00" has no number."""
+    record = read_as(amount, *reasons, **values)
+    rows = (row.rsplit(" ", 1) for row in stub)
+    record.remittance = [InvoiceRow(invoice=None if number == "-" else number, amount=net) for number, net in rows]
+    return record
+
+
+def in_words(rows):
+    return ", ".join("{invoice} {amount}".format_map(dict(row)) for row in rows)
 
 
 def slip(looks_like, path="scans.tif", page=1, corners=CORNERS, **more):

@@ -174,6 +174,7 @@ def keys_of(number: str) -> set[str]:
 def parse_cents(text: str) -> int:
     """Returns the cents of an amount that may be negative, as -5.00, (5.00) or 5.00 CR. Raises ValueError."""
     bare, signs = _MINUS.subn(r"\1\2\3", text.strip(), count=1)
+    bare = re.sub(r"(?<=\.\d\d)00$", "", bare)  # Xero writes four decimals
     return cents_of(parse_money(bare.strip())) * (-1 if signs else 1)
 
 

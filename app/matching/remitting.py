@@ -83,7 +83,9 @@ class Payment:
             named, name = chain.from_iterable(map(table.numbered, numbers)), parse_name(reading.value)
             theirs = (table.owed_by(each.id) for each in by_name.near if self._cents % _ROUND)
             fitting = (each for owed in theirs for each in owed if each.cents == self._cents)
-            found = [each for each in chain(named, fitting) if resemble(name, parse_name(each.customer.partition(":")[0]))]
+            found = [
+                each for each in chain(named, fitting) if resemble(name, parse_name(each.customer.partition(":")[0]))
+            ]
         has_id = record.payer_id not in (None, record.payer_name)  # then a namesake with another id is someone else
         owners = {each.owner for each in found if not (has_id and each.payer_id)}
         return owners if len(owners) == 1 else set()
@@ -138,11 +140,11 @@ class Payment:
         named = {each: number for number in numbers for each in self._table.numbered(number)}
         own = [each for each in named if each.owner in self._owners]
         strays = [each for each in numbers if each not in _OF_ANOTHER_KIND.findall(self._memo)]
-        for shares in self._sets(own or list(named))[:1] if len(own or named) <= 12 else ():
-            if own and len(shares) == len(own):
-                return Answer(shares, by)
-            if not own and len({each.owner for each in shares}) == 1:
-                return self._of_another(shares, named, by)
+        if whole := [shares for shares in self._sets(own) if len(shares) == len(own)]:
+            return Answer(whole[0], by)
+        of_one = [shares for shares in self._sets([] if own else list(named)) if len({i.owner for i in shares}) == 1]
+        if of_one:
+            return _the_one([*of_one, *self._rivals(of_one[0], named, by)], by)
         sets = self._sets(self.own)
         if with_named := [shares for shares in sets if own and shares.keys() >= set(own)]:
             return _the_one(with_named, by)
@@ -154,22 +156,22 @@ class Payment:
         if not sets:
             close = [each for number in numbers for each in self._table.near(number, self._cents)]
             alike = [] if self._owners or len(alike := self._table.for_amount(self._cents)) > MOST_OFFERS else alike
-            return Answer(offers=[{each: self._cents} for each in dict.fromkeys((*close, *named, *alike)) if each.cents > 0])
+            return Answer(
+                offers=[{each: self._cents} for each in dict.fromkeys((*close, *named, *alike)) if each.cents > 0]
+            )
         near = [(number, each) for number in numbers for each in _near_any([number], self.own)]
         mended = {each for number, each in near if self._is_mended(number, each)}
         if by_slip := [shares for shares in sets if mended >= shares.keys()]:
             return _the_one(by_slip, by)
         return Answer(offers=sets) if _names_another(strays, sets[0]) else _the_one(sets, "amount")
 
-    def _of_another(self, shares: Shares, numbers: Mapping[Invoice, str], by: AppliedBy) -> Answer:
-        """The numbers and the amount agree, and the check does not show the customer's name."""
-        if len(shares) > 1:
-            rivals = self._sets(self.own)
-        else:
-            near = self._table.near(numbers[invoice := next(iter(shares))], self._cents)
-            is_legible = by == "stub" or bool(self._record.fields.memo and self._record.fields.memo.accepted)
-            rivals = self._sets(self.own) or [{each: self._cents} for each in near if invoice.owner or not is_legible]
-        return _the_one([shares, *rivals], by)
+    def _rivals(self, shares: Shares, numbers: Mapping[Invoice, str], by: AppliedBy) -> list[Shares]:
+        """Returns what fits as well as invoices whose numbers and amounts agree, but whose customer is not named."""
+        (invoice, *more), memo = shares, self._record.fields.memo
+        is_legible = by == "stub" or bool(memo and memo.accepted)
+        near = [] if more or (is_legible and not invoice.owner) else self._table.near(numbers[invoice], self._cents)
+        on_account: list[Shares] = [{}] if self._owners and not (more or self._cents % _ROUND) else []
+        return self._sets(self.own) or [{each: self._cents} for each in near] or on_account
 
     def _sets(self, invoices: Sequence[Invoice]) -> list[Shares]:
         """Returns the sets that add up to the check, or else those that did before other checks paid them."""

@@ -8,25 +8,38 @@ import { call } from "./session.js";
 import { placeOf } from "./words.js";
 
 const WIDEST = 1000;
+const LEAST_SHARE_OF_A_STUB = 0.2;
 
 /**
  * @param {string} path
  * @param {string} caption
  * @param {string} [kind] Its class
+ * @param {number[]} rows The shares of its height at which the part to show begins and ends
  */
-function figure(path, caption, kind) {
+function figure(path, caption, kind, [top, bottom] = [0, 1]) {
   const target = canvas(caption);
   /** @param {ImageBitmap} picture */
   const fillIn = (picture) => {
     const scale = Math.min(WIDEST / picture.width, 1);
-    Object.assign(target, { width: scale * picture.width, height: scale * picture.height });
-    target.getContext("2d")?.drawImage(picture, 0, 0, target.width, target.height);
+    Object.assign(target, { width: scale * picture.width, height: scale * picture.height * (bottom - top) });
+    target.getContext("2d")?.drawImage(picture, 0, -top * scale * picture.height, target.width, scale * picture.height);
     picture.close();
   };
   loadPicture(path).then(fillIn, () =>
     target.replaceWith(html("span", { class: "faint" }, "The picture did not load")),
   );
   return html("figure", { class: kind }, html("figcaption", { class: "clipped" }, caption), target);
+}
+
+/**
+ * Returns the part of the page above or below the check, whichever is higher, or else the whole page.
+ * @param {Api.Item} item
+ */
+function besideTheCheck({ record, height }) {
+  const shares = (record.polygon ?? [[0, 0]]).map(([, y]) => y / (height ?? 1));
+  const [top, bottom] = [Math.min(...shares), Math.max(...shares)];
+  if (Math.max(top, 1 - bottom) < LEAST_SHARE_OF_A_STUB) return [0, 1];
+  return top > 1 - bottom ? [0, top] : [bottom, 1];
 }
 
 export class Sides {
@@ -54,7 +67,7 @@ export class Sides {
     fill(
       this.element,
       back && figure(`v1/items/${item.id}/back`, `Back: ${back.text ?? placeOf(back.source)}`),
-      remittance && !enclosures.length && figure(`v1/items/${item.id}/image`, "The page, with its stub", "stub"),
+      remittance && !enclosures.length && figure(`v1/items/${item.id}/image`, "The stub", "stub", besideTheCheck(item)),
       enclosures.map(({ source }, at) =>
         figure(`v1/items/${item.id}/enclosures/${at + 1}`, `With it: ${placeOf(source)}`, remittance && "stub"),
       ),

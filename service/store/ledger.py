@@ -26,10 +26,12 @@ from checkreader.service.store.user_tables import tables_of
 
 # Raise it whenever `assess`, `state_of` or the keys would change. Stores are then derived anew as they open.
 EDITION = 5
-_READING = select(readings, batches.c.closed_at, sent_checks.c.letter_id, uploads.c.invoices_id).join(batches)
-_READING = _READING.join(uploads, uploads.c.id == readings.c.upload_id)
-_READING = _READING.outerjoin(sent_checks, sent_checks.c.item_id == readings.c.id).where(
-    readings.c.id == bindparam("item")
+_READING = (
+    select(readings, batches.c.closed_at, sent_checks.c.letter_id, uploads.c.invoices_id)
+    .join_from(readings, batches)
+    .join(uploads, uploads.c.id == readings.c.upload_id)
+    .outerjoin(sent_checks, sent_checks.c.item_id == readings.c.id)
+    .where(readings.c.id == bindparam("item"))
 )
 _STATE = select(item_states).where(item_states.c.id == bindparam("item"))
 _NEXT_SEQUENCE, _SEQUENCE = update(ledger).values(sequence=ledger.c.sequence + 1), select(ledger.c.sequence)

@@ -10,7 +10,8 @@ from checkreader.service.store.tables import batches, invoice_payments, item_sta
 _RETURNS = item_states.alias()
 _IS_RETURNED = exists().where(_RETURNS.c.return_of == readings.c.id, _RETURNS.c.state != "rejected")
 _IS_FINAL = or_(batches.c.closed_at.is_not(None), exists().where(sent_checks.c.item_id == readings.c.id))
-_PAYMENTS = select(*invoice_payments.c["invoice", "cents"]).join(readings).join(batches).where(~_IS_RETURNED)
+_OF_ITEMS = invoice_payments.join(readings).join(batches)
+_PAYMENTS = select(*invoice_payments.c["invoice", "cents"]).select_from(_OF_ITEMS).where(~_IS_RETURNED)
 
 
 class PaidBefore:
@@ -61,5 +62,5 @@ def paying_alike(connection: Connection, chosen: ColumnElement[bool]) -> dict[in
 
 def _asking(connection: Connection, *conditions: ColumnElement[bool]) -> dict[int, str]:
     """Returns the ids of the items that may still change, by their numbers."""
-    query = select(*readings.c["number", "id"]).join(invoice_payments).join(batches).where(*conditions, ~_IS_FINAL)
+    query = select(*readings.c["number", "id"]).select_from(_OF_ITEMS).where(*conditions, ~_IS_FINAL)
     return {row.number: row.id for row in connection.execute(query)}
