@@ -72,6 +72,12 @@ def _transaction_code(text: str) -> str:
     return text
 
 
+def _lockbox_number(text: str) -> str:
+    if not re.fullmatch("[0-9]{1,7}", text):
+        raise ValueError("it may have up to 7 digits")
+    return text
+
+
 _Digits = Annotated[str, BeforeValidator(_digits_in_quotes)]
 _Routing = Annotated[_Digits, AfterValidator(_with_checksum)]
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -112,7 +118,7 @@ class Books(BaseModel):
 
     deposit_account: _Name = "Checking"
     income_account: _Name = "Uncategorized Income"
-    lockbox: Annotated[_Digits, StringConstraints(pattern="^[0-9]{1,7}$")] = "0"  # its number in a BAI file
+    lockbox: Annotated[_Digits, AfterValidator(_lockbox_number)] = "0"  # its number in a BAI file
     funds: dict[str, _Name] = Field(default={}, description="The income account of each fund that has its own")
 
 

@@ -20,10 +20,10 @@ FIRST_COLUMNS = (
 )  # fmt: skip
 LATER_COLUMNS = (
     *LATER_FIELDS[:2], "payer_id", "payer_name", "payer_matched_by", "payer_offers", "back", "endorsed", "image",
-    "model", "obstacles", "return_reason", "retake", "endorsement", "remittance", "applied", "unapplied",
-    "invoice_offers", *LATER_FIELDS[2:],
+    "model", "obstacles", "return_reason", "retake", "endorsement", *LATER_FIELDS[2:],
 )  # fmt: skip
-COLUMNS = (*FIRST_COLUMNS, *LATER_COLUMNS)
+_OF_INVOICES = ("remittance", "applied", "unapplied", "invoice_offers")
+COLUMNS = (*FIRST_COLUMNS, *LATER_COLUMNS, *_OF_INVOICES)
 _OF_REVIEW = ("state", "reviewed_by", "reviewed_at", "value_as_read", "batch", "id")
 # Those of the review store. One list of columns may serve both, so `read` knows these too, and leaves them blank.
 REVIEWED_COLUMNS = (
@@ -35,6 +35,7 @@ REVIEWED_COLUMNS = (
     *LATER_COLUMNS[2:],
     "sent_in",
     "return_of",
+    *_OF_INVOICES,
 )
 _OTHER_NAMES = {"amount": "value"}
 

@@ -7,7 +7,7 @@ import pytest
 from made_deposits import BANK, paying
 from made_records import collated
 
-from checkreader import CheckReaderError, Reader, export
+from checkreader import CheckReaderError, export
 from checkreader.app.matching.invoices import InvoiceTable
 from checkreader.app.matching.tables import Tables
 from checkreader.app.schema.records import CashLetterItem
@@ -125,8 +125,8 @@ def test_no_file_is_written_of_what_it_cannot_hold(tmp_path, style, check, cause
 
 
 @pytest.mark.slow
-def test_a_scan_is_applied_from_the_command_line_and_the_library(run, check, tmp_path):
-    (read,) = (reader := Reader()).read(check[0])
+def test_a_scan_is_applied_from_the_command_line_and_the_library(run, check, reader, workers_here, tmp_path):
+    (read,) = reader.read(check[0])
     rows = [("invoice", "amount", "customer"), ("A-1", read.amount.value, read.fields.payer.value)]
     with (tmp_path / "open.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(rows)

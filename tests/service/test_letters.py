@@ -179,7 +179,7 @@ def test_the_books_files_say_when_they_were_written_before(bank, database):
     batch, _ = stock(database, numbered(1))
     first, second = (transactions_in(export(bank, batch, "iif").content)[0][0]["MEMO"] for _ in range(2))
     assert first == "Monday" and second.startswith(f"Monday - Written before, on {datetime.date.today()}")
-    assert bank.get(f"/v1/batches/{batch}/obstacles?format=iif").json()["cautions"][0].endswith("by api.")
+    assert bank.get(f"/v1/batches/{batch}/obstacles?format=iif").json()["cautions"][-1].endswith("by api.")
 
 
 def test_a_returned_check_is_linked_and_reversed_once(bank, database):

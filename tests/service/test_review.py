@@ -100,7 +100,8 @@ def test_the_download_keeps_the_released_columns_in_their_places(client):
     assert header.split(",")[26:] == [
         "error", "state", "reviewed_by", "reviewed_at", "value_as_read", "batch", "id", "payer_address", "bank",
         "fund", "note", "payer_id", "payer_name", "payer_matched_by", "payer_offers", "back", "endorsed", "image",
-        "model", "obstacles", "return_reason", "retake", "endorsement", "sent_in", "return_of",
+        "model", "obstacles", "return_reason", "retake", "endorsement", "sent_in", "return_of", "remittance",
+        "applied", "unapplied", "invoice_offers",
     ]  # fmt: skip
 
 

@@ -133,7 +133,8 @@ def test_retention_deletes_all_of_a_finished_batch_and_nothing_that_waits(client
     with database.reading() as connection:
         kept = (tables.uploads, tables.pages, tables.readings, tables.item_states, tables.events)
         assert [connection.scalar(select(func.count()).select_from(table)) for table in kept] == [1, 1, 1, 1, 0]
-        assert set(connection.scalars(select(tables.duplicate_keys.c.item_id))) == set(waiting["item_ids"])
+        with_keys = select(tables.readings.c.id).select_from(tables.duplicate_keys.outerjoin(tables.readings))
+        assert set(connection.scalars(with_keys)) == set(waiting["item_ids"])
     assert not any(b"forget-me" in path.read_bytes() for path in tmp_path.glob("store.sqlite*"))
 
 
