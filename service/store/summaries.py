@@ -75,7 +75,7 @@ def tally_of(connection: Connection, batch_id: str) -> Tally:
     """Returns the batch's totals against its slip, with the hints."""
     tally = _against_slip(tallies(connection, [batch_id])[batch_id], stored_batch(connection, batch_id))
     tally.hints = hints_for(connection, batch_id, tally)
-    counts = (func.count().filter(column) for column in item_states.c["lacks_payer", "is_unapplied"])
+    counts = func.count().filter(item_states.c.lacks_payer), func.count().filter(item_states.c.is_unapplied)
     its = select(*counts).where(item_states.c.batch_id == batch_id)
     tally.without_payer, tally.unapplied = connection.execute(its).one()
     return tally
