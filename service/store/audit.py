@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, insert, select, update
 
 from checkreader.app.inputs.typed import printable
 from checkreader.service.store.tables import audit
@@ -28,6 +28,12 @@ class Act(BaseModel):
 def note(connection: Connection, who: str, action: Action, detail: str, batch_id: str | None = None) -> None:
     act = {"made_by": who, "made_at": time.time(), "action": action, "batch_id": batch_id, "detail": printable(detail)}
     connection.execute(insert(audit), act)
+
+
+def forget_names(connection: Connection, batch_id: str) -> None:
+    """A batch's name and its files' may name a payer, so they must not outlast retention."""
+    named = audit.c.action.in_(["closed", "reopened", "gave_up_files"])
+    connection.execute(update(audit).where(audit.c.batch_id == batch_id, named).values(detail=""))
 
 
 def newest_acts(connection: Connection, batch_id: str | None, offset: int, limit: int) -> list[Act]:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, delete, exists, insert, or_, select, upd
 
 from checkreader.app.inputs.typed import printable
 from checkreader.app.schema.errors import CheckReaderError, UsageError
-from checkreader.service.store.audit import note
+from checkreader.service.store.audit import forget_names, note
 from checkreader.service.store.awaited import awaited_names, listed, require_whole, stop_waiting
 from checkreader.service.store.corrections import parse_amount
 from checkreader.service.store.database import Database
@@ -141,7 +141,8 @@ def delete_old_batches(database: Database, days: float) -> int:
             if not (batch_id := connection.scalar(old)):
                 delete_unused(connection)
                 break
-            note(connection, "retention", "retired", stored_batch(connection, batch_id).name, batch_id)
+            forget_names(connection, batch_id)
+            note(connection, "retention", "retired", "", batch_id)
             connection.execute(delete(batches).where(batches.c.id == batch_id))
         deleted += 1
     database.forget_deleted()

@@ -100,9 +100,9 @@ def test_a_sent_check_stays_known_by_hashes_alone(bank, database, place, how):
     last, (again,) = stock_with_backs(database, numbered(1, payer="Ann Lee", account="0012346"))
     assert "cash letter" in bank.get(f"/v1/items/{again}").json()["notes"]["duplicate"]
     assert_problem(export(bank, last), 409, "unfit_for_deposit")
-    assert ("api" if how == "deleted" else "retention", how, "Monday") in [
-        (act["made_by"], act["action"], act["detail"]) for act in bank.get(f"/v1/audit?batch={batch}").json()["acts"]
-    ]
+    last_act, *_ = acts = bank.get(f"/v1/audit?batch={batch}").json()["acts"]
+    assert (last_act["made_by"], last_act["action"]) == ("api" if how == "deleted" else "retention", how)
+    assert ("Monday" in str(acts)) == (how == "deleted")
 
 
 def test_a_check_that_was_left_out_for_its_copy_cannot_be_brought_back_once_that_is_sent(bank, database):
