@@ -20,7 +20,8 @@ def field_results(check: CheckReading, options: Options) -> tuple[Fields, Proven
         field, given = fields[kind.name], Provenance.of(options.known_country)
         if kind.name == "micr":
             micr, parts = micr_result(field, FieldResult(), options.known_country)
-            return Fields(micr=micr), Provenance.of(options.known_country or parts.country)
+            by_line = None if parts.checksum_ok is False else parts.country
+            return Fields(micr=micr), Provenance.of(options.known_country or by_line)
         if kind.name == "text":
             return Fields.model_validate({"text": _name(field, options.payees or options.payers)}), given
         result = _date(field, given, None) if kind.name == "date" else plain_result(field)

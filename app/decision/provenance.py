@@ -63,7 +63,10 @@ def _place_of(check: CheckReading, micr: MicrResult) -> str | None:
 
 
 def _likeliest_place(check: CheckReading, micr: MicrResult, parts: MicrParts) -> str | None:
-    """A valid checksum settles it. Otherwise the MICR line is one clue, and so is each line that tells a place."""
+    """A valid checksum settles it. Otherwise each line that tells a place is one clue, and so is the MICR line.
+
+    A line whose checksum fails is none: other countries print the same layout with their own numbers.
+    """
     if parts.checksum_ok:
         return parts.country
     # People have addresses abroad, so the print may show a sound layout to be foreign, but no other known country's.
@@ -72,7 +75,8 @@ def _likeliest_place(check: CheckReading, micr: MicrResult, parts: MicrParts) ->
     # A grammar finds its own words even in a scrawl, so the amounts as decoded are never more than clues.
     amounts = [field.text for name in _AMOUNTS if (field := check.fields[name]).confidence > _WELL_READ]
     clues = Counter({place: len(_on_the_form(check, wording, amounts)) for place, wording in wordings.items()})
-    clues.update([parts.country] if parts.country else _places_of_odd_line(check, micr))
+    if parts.checksum_ok is None:
+        clues.update([parts.country] if parts.country else _places_of_odd_line(check, micr))
     ((place, most),) = clues.most_common(1)
     if most and most >= _LEAD * (clues.total() - most):
         return place

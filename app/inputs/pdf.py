@@ -19,6 +19,7 @@ _LONGEST_SIDE = 6600
 _LEAST_SHARE_OF_A_SCAN = 0.03
 # PDFium keeps all that it has parsed, images included, until the document is closed.
 _PAGES_PER_OPENING = 20
+_MOST_NAMES, _LONGEST_NAME = 10, 80  # of attached files, in a warning
 _LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 _ONE_AT_A_TIME = threading.RLock()  # PDFium is not thread-safe, even across documents
 
@@ -40,6 +41,7 @@ class Pdf:
                     raise InputError("encrypted_pdf", "The PDF is encrypted. Save it without a password.") from error
                 raise InputError("damaged_pdf", "The PDF is cut short or damaged, or has no pages.") from error
             self._document.init_forms()
+            self._attached: int = self._document.count_attachments()
 
     def count(self) -> int:
         with _ONE_AT_A_TIME:
@@ -53,13 +55,33 @@ class Pdf:
                 self._open()
             try:
                 with closing(self._document[number - 1]) as page:
-                    return _rendered(page)
+                    drawn, names = _rendered(page), _files_pinned_to(page)
+                if number == 1:
+                    names += [self._document.get_attachment(each).get_name() for each in range(self._attached)]
+                return drawn._replace(warnings=(*drawn.warnings, *_warning_of_files(names)))
             except pdfium.PdfiumError as error:
                 raise InputError("damaged_pdf", "The page, or the image on it, is damaged.") from error
 
     def close(self) -> None:
         with _ONE_AT_A_TIME:
             self._document.close()
+
+
+def _files_pinned_to(page: pdfium.PdfPage) -> list[str]:
+    """Returns the names of the files in a page's annotations."""
+    names = []
+    for number in range(pdfium.raw.FPDFPage_GetAnnotCount(page)):
+        note = pdfium.raw.FPDFPage_GetAnnot(page, number)
+        if file := pdfium.raw.FPDFAnnot_GetFileAttachment(note):
+            names.append(pdfium.PdfAttachment(file, page.pdf).get_name())
+        pdfium.raw.FPDFPage_CloseAnnot(note)
+    return names
+
+
+def _warning_of_files(names: list[str]) -> list[str]:
+    listed = ", ".join(repr(name[:_LONGEST_NAME]) for name in names[:_MOST_NAMES])
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return [f"The PDF has attached files that were not read: {listed}{more}. Save them and read them."] if names else []
 
 
 def _rendered(page: pdfium.PdfPage) -> Decoded:

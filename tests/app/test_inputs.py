@@ -97,6 +97,17 @@ def test_a_hidden_text_layer_changes_nothing():
     assert np.array_equal(next(items(written(pdf))).content, next(items(plain)).content)
 
 
+def test_a_pdfs_attached_files_are_named_in_a_warning():
+    pdf = pypdf.PdfWriter(io.BytesIO(document("PDF", 2, resolution=200)))
+    for number in range(12):
+        pdf.add_attachment(f"scan {number:02}.pdf", b"%PDF-")
+    text, name, table = pypdf.generic.TextStringObject, pypdf.generic.NameObject, pypdf.generic.DictionaryObject
+    file = table({name("/Type"): name("/Filespec"), name("/F"): text("pinned.tif")})
+    pdf.add_annotation(1, {"/Type": "/Annot", "/Subtype": "/FileAttachment", "/Rect": [0, 0, 1, 1]})[name("/FS")] = file
+    (first,), (second,) = (item.source.warnings for item in items(written(pdf)))
+    assert "'scan 00.pdf'" in first and "and 2 more" in first and "'pinned.tif'" in second
+
+
 def test_a_pdf_page_is_turned_as_a_viewer_turns_it():
     pdf = pypdf.PdfWriter(io.BytesIO(saved(page(4).rotate(90, expand=True), "PDF", resolution=200)))
     pdf.pages[0].rotate(90)
