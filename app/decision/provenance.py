@@ -65,7 +65,7 @@ def _place_of(check: CheckReading, micr: MicrResult) -> str | None:
 def _likeliest_place(check: CheckReading, micr: MicrResult, parts: MicrParts) -> str | None:
     """A valid checksum settles it. Otherwise each line that tells a place is one clue, and so is the MICR line.
 
-    A line whose checksum fails is none: other countries print the same layout with their own numbers.
+    A line whose checksum fails proves no country, since others print that layout too. It only speaks against the rest.
     """
     if parts.checksum_ok:
         return parts.country
@@ -78,7 +78,8 @@ def _likeliest_place(check: CheckReading, micr: MicrResult, parts: MicrParts) ->
     if parts.checksum_ok is None:
         clues.update([parts.country] if parts.country else _places_of_odd_line(check, micr))
     ((place, most),) = clues.most_common(1)
-    if most and most >= _LEAD * (clues.total() - most):
+    against = clues.total() - most + (parts.checksum_ok is False and place != parts.country)
+    if most and most >= _LEAD * against:
         return place
     return _FOREIGN if clues[_FOREIGN] else None
 

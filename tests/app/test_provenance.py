@@ -105,7 +105,7 @@ def test_the_print_tells_where_the_line_is_unreadable(line, place, currency):
         (CANADIAN, ["Naples, FL 34102", "Tampa, FL 33602"], "ca"),
         (CANADIAN, ["Example Bank Jamaica Limited"], "foreign"),  # the Caribbean prints Canada's line
         (BAD_CHECKSUM, ["Springfield, IL 62701"], "us"),
-        (BAD_CHECKSUM, ["Toronto, ON M5H 2N2"], "ca"),
+        (BAD_CHECKSUM, ["Toronto, ON M5H 2N2"], None),
         (BAD_CHECKSUM, ["Toronto, ON M5H 2N2", "Example Bank of Canada"], "ca"),
         (INDIAN.replace("400002011", "40000201"), ["IFSC: EXMP0001234", "CTS-2010"], "in"),
         (AUSTRALIAN, ["Springfield, IL 62701"], "foreign"),
