@@ -55,6 +55,29 @@ def draw_back(library: Library, rng: Rng, width: int) -> np.ndarray:
     return page
 
 
+def draw_plain_back(library: Library, rng: Rng, width: int) -> np.ndarray:
+    """Brightness from 0 to 1. It has hardly any print, and an endorsement that may run any way."""
+    length, height = rng.choice(_SIZES)
+    form = Form(library, rng, *rng.choice([(height, length), (height, length), (length, height)]))
+    left, y, size = rng.uniform(0.1, 0.4 + form.width - height), rng.uniform(0.3, 0.7), rng.uniform(0.1, 0.22)
+    writer, right = any_writer(library, rng, printed=0.5), min(left + 3, form.width - 0.1)
+    rows = [
+        (0.25, "ENDORSE HERE"),
+        (0.15, f"Pay to the order of {wording.made_up_word(rng)} Bank"),
+        (0.65, rng.choice(["For deposit only", "FOR DEPOSIT ONLY", "For mobile deposit only", "Deposit only"])),
+        (0.6, wording.made_up_name(rng)[:24]),
+        (0.5, rng.choice(["", "", "Account ", "Acct # "]) + rng.digits(rng.randint(6, 12))),
+    ]
+    if rng.chance(0.55):
+        form.written += form.fitted(scribble(rng, rng.uniform(2, 7), 0.07), left, right, y, 1.4 * size, 0)
+        y += 2 * size
+    for text in (text for share, text in rows if rng.chance(share)):
+        form.written += form.fitted(writer.write(text), left, right, y, size, 0)
+        y += size * rng.uniform(1.6, 2.3)
+    page = printed_sheet(form, width / length, plain=rng.chance(0.6))
+    return np.rot90(page, rng.choice([0, 2]) + (form.width < form.height)).copy()
+
+
 def _endorsement(form: Form) -> None:
     rng, right, size = form.rng, min(form.width, 3.5) - 0.15, form.rng.log_uniform(0.06, 0.14)
     if rng.chance(0.8):

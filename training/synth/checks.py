@@ -146,10 +146,10 @@ def capture(form: Form, width: int, labels: dict[str, str], on_table: bool) -> C
     return CheckSample(scanned(table, rng, blur=min(dpi * scale / 170, 1)), labels, regions, writing)
 
 
-def printed_sheet(form: Form, dpi: float) -> np.ndarray:
-    """Brightness from 0 to 1."""
+def printed_sheet(form: Form, dpi: float, plain: bool = False) -> np.ndarray:
+    """Brightness from 0 to 1. `plain` paper is white."""
     rng, width, height = form.rng, round(form.width * dpi), round(form.height * dpi)
-    page = any_paper(rng, height, width, grain=max(dpi / 200, 0.7))
+    page = np.ones((height, width), np.float32) if plain else any_paper(rng, height, width, grain=max(dpi / 200, 0.7))
     white = min(1, 1.1 * float(page.max()))
     for panel in form.white_panels:
         left, top, right, bottom = (max(round(edge * dpi), 0) for edge in panel)

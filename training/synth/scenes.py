@@ -90,8 +90,8 @@ def arrange(any_sheet: Callable[[str], Sheet], rng: Rng) -> Scene:
     else:
         sheet = any_sheet(layout) if layout != "alone" else any_sheet("back") if rng.chance(0.15) else any_slip()
         turn = rng.weighted({rng.gauss(0, 1): 3, rng.gauss(0, 9): 2, rng.uniform(-45, 45): layout == "alone"})
-        sheets = [_placed(sheet, (0, 0), turn)]
-    extent = Box.around(np.concatenate([_outline(*each) for each in sheets]))
+        sheets = [placed(sheet, (0, 0), turn)]
+    extent = Box.around(np.concatenate([outline_of(*each) for each in sheets]))
     frame = _frame(extent, rng, loose=layout == "alone")
     if layout in ("alone", "rows") and rng.chance(0.3):
         sheets = [*_page_under(any_sheet("other"), frame, extent, rng), *sheets]
@@ -104,14 +104,14 @@ def arrange(any_sheet: Callable[[str], Sheet], rng: Rng) -> Scene:
     return Scene(sheets, corners, not photographed)
 
 
-def _placed(sheet: Sheet, centre: tuple[float, float], degrees: float) -> tuple[Sheet, np.ndarray]:
+def placed(sheet: Sheet, centre: tuple[float, float], degrees: float) -> tuple[Sheet, np.ndarray]:
     height, width = sheet.image.shape
     place = np.vstack([cv2.getRotationMatrix2D((width / 2, height / 2), degrees, sheet.inches / width), (0, 0, 1)])
     place[:2, 2] += np.subtract(centre, (width / 2, height / 2))
     return sheet, place
 
 
-def _outline(sheet: Sheet, place: np.ndarray) -> np.ndarray:
+def outline_of(sheet: Sheet, place: np.ndarray) -> np.ndarray:
     return mapped(Box(0, 0, *sheet.image.shape[::-1]).corners, place)
 
 
@@ -127,19 +127,19 @@ def _in_rows(any_slip: Callable[[], Sheet], rng: Rng) -> list[tuple[Sheet, np.nd
             turn = untidy * rng.gauss(0, 1.2)
             height = slip.inches * (slip.image.shape[0] / slip.image.shape[1] + 0.7 * abs(np.radians(turn)))
             centre = left + slip.inches / 2 + untidy * rng.uniform(0, 0.4), top + height / 2
-            sheets += [] if rows > 2 and rng.chance(0.06) else [_placed(slip, centre, turn + 180 * rng.chance(0.12))]
+            sheets += [] if rows > 2 and rng.chance(0.06) else [placed(slip, centre, turn + 180 * rng.chance(0.12))]
             top += height + gap
         left += max(slip.inches for slip in slips) + gap + 0.4 * untidy
-    return sheets or [_placed(any_slip(), (0, 0), 0)]
+    return sheets or [placed(any_slip(), (0, 0), 0)]
 
 
 def _scattered(any_slip: Callable[[], Sheet], rng: Rng) -> list[tuple[Sheet, np.ndarray]]:
     sheets: list[tuple[Sheet, np.ndarray]] = []
     for _ in range(rng.randint(4, 14)):
         turn = rng.choice([0, 90, 180, 270]) + rng.gauss(0, rng.choice([2, 15]))
-        new = _placed(any_slip(), (rng.uniform(0, 9), rng.uniform(0, 8)), turn)
-        outline = _outline(*new).astype(np.float32)
-        if not any(cv2.intersectConvexConvex(outline, _outline(*old).astype(np.float32))[0] for old in sheets):
+        new = placed(any_slip(), (rng.uniform(0, 9), rng.uniform(0, 8)), turn)
+        outline = outline_of(*new).astype(np.float32)
+        if not any(cv2.intersectConvexConvex(outline, outline_of(*old).astype(np.float32))[0] for old in sheets):
             sheets.append(new)
     return sheets
 
@@ -160,7 +160,7 @@ def _page_under(page: Sheet, frame: Box, extent: Box, rng: Rng) -> list[tuple[Sh
     inches = frame.width * rng.uniform(0.7, 1.1)
     half = inches * page.image.shape[0] / page.image.shape[1] / 2 + rng.uniform(-1, 0.5)
     y = rng.choice([extent.top - half, extent.bottom + half, extent.top])
-    return [_placed(Sheet(page.image, inches, None, page.slip), ((frame.left + frame.right) / 2, y), 0)]
+    return [placed(Sheet(page.image, inches, None, page.slip), ((frame.left + frame.right) / 2, y), 0)]
 
 
 def render(scene: Scene, view: np.ndarray, size: tuple[int, int], rng: Rng) -> np.ndarray:
@@ -173,7 +173,7 @@ def render(scene: Scene, view: np.ndarray, size: tuple[int, int], rng: Rng) -> n
     picture = cv2.warpPerspective(ground, view @ to_inches, size, borderMode=cv2.BORDER_REFLECT)
     edge = rng.choice([0, 0, rng.randint(1, 3)])
     for sheet, place in scene.sheets:
-        outline = mapped(_outline(sheet, place), view)
+        outline = mapped(outline_of(sheet, place), view)
         if edge and np.abs(outline).max() < 1e4:  # the shadow under the paper's edge
             points = np.rint(outline + edge * rng.noise(1, 2) / 2).astype(np.int32)
             cv2.polylines(picture, [points], True, int(ground.mean() * rng.uniform(0.2, 0.9)), edge, cv2.LINE_AA)
