@@ -1,14 +1,13 @@
 """Reading, stage by stage. No stage commits to an answer: each hands on a graph of alternatives.
 
-picture -> locate -> slips -> segment -> field graph -> recognize -> recognition graphs
+picture -> lines -> page graph -> slips -> segment -> field graph -> recognize -> recognition graphs
         -> compose with the grammars -> interpretation graphs -> decode -> values -> inspect -> decide -> assess
 
 Every network runs from here. Training takes the same path, with gradients on.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import islice
+from functools import partial
 
 import cv2
 import numpy as np
@@ -23,20 +22,19 @@ from checkreader.app.grammars.field_kinds import ON_A_CHECK, TEXT, FieldKind, fi
 from checkreader.app.grammars.text import Lexicon, lexicon_of
 from checkreader.app.inputs import Item
 from checkreader.app.models.model import Model
-from checkreader.app.reading.coupons import is_coupon
 from checkreader.app.reading.decoding import decode
 from checkreader.app.reading.early_exit import ROUNDS, Round
 from checkreader.app.reading.endorsement import ENDORSING_WORDS, endorsing_lines, is_endorsed
 from checkreader.app.reading.failures import failures_as_input_errors, pixels_in
-from checkreader.app.reading.inspecting import inspect_slips
-from checkreader.app.reading.locating import likeliest_check, locate_checks
+from checkreader.app.reading.inspecting import inspect_slip
 from checkreader.app.reading.networks import Networks
-from checkreader.app.reading.other_slips import MOST_SLIPS, sort_slips
+from checkreader.app.reading.page_graph import decode_page
 from checkreader.app.reading.page_lines import read_lines
+from checkreader.app.reading.page_slips import slips_of
 from checkreader.app.reading.page_text import LEAST_SKEW, arc_of, lines_on_page, text_line_of
 from checkreader.app.reading.readings import CheckReading, rounded
 from checkreader.app.reading.recognizers import RecognizerCalls, compose, recognize
-from checkreader.app.reading.segmenting import segment_arc, segment_crop, segment_slip
+from checkreader.app.reading.segmenting import segment_arc, segment_crop
 from checkreader.app.schema.errors import InputError
 from checkreader.app.schema.flags import RETAKES
 from checkreader.app.schema.options import Options
@@ -78,10 +76,19 @@ def read_images(
     """Reads each slip in grey images or, with `kind`, crops of one field. `one_each` keeps only the likeliest check."""
     if kind:
         return [[crop] for crop in read_fields(networks, [segment_crop(networks, image, kind) for image in images])]
-    found = [[likeliest_check(slips)] if one_each else slips for slips in locate_checks(networks, images)]
-    checks = iter(read_fields(networks, [segment_slip(networks, slip) for own in found for slip in own[:MOST_SLIPS]]))
-    pictures = ((slips, list(islice(checks, min(len(slips), MOST_SLIPS)))) for slips in found)
-    return [sort_slips(networks, slips, inspect_slips(networks, slips, read)) for slips, read in pictures]
+    return [_read_slips(networks, image, one_each) for image in images]
+
+
+def _read_slips(networks: Networks, image: np.ndarray, only_one: bool) -> list[CheckReading]:
+    slips = slips_of(networks, decode_page(networks, image, partial(read_likely_arcs, networks)), only_one)
+    checks = read_fields(networks, [slip.check for slip in slips], ROUNDS[1:])
+    pairs = zip(slips, checks, strict=True)
+    return [inspect_slip(networks, slip.located, check) if slip.located else check for slip, check in pairs]
+
+
+def read_likely_arcs(networks: Networks, checks: list[CheckReading]) -> list[CheckReading]:
+    """Runs the first round, which is enough to choose among outlines."""
+    return read_fields(networks, checks, ROUNDS[:1])
 
 
 def read_fields(
@@ -143,14 +150,9 @@ def _slips_of(model: Model, item: Item, kind: FieldKind | None, labelled: bool) 
     x9, content = item.source.x9, item.content
     if x9 and x9.kind == "credit" and isinstance(content, InputError) and content.code == "no_image":
         return [CheckReading({}, other="deposit_ticket")]  # many credits never had a picture
-    (checks,) = read_images(model, [page := pixels_in(item)], kind, one_each=labelled)
-    if x9:  # an item is one slip, whatever else is printed around it
-        return [min(checks, key=lambda check: check.other is not None)]
-    if item.is_lone_front:
-        return [check for check in checks if not check.other] or checks[:1]
-    if kind or labelled:
-        return checks
-    return [replace(check, other="coupon") if is_coupon(model, page, check) else check for check in checks]
+    # An item of a cash letter is one slip, whatever else is printed around it.
+    (checks,) = read_images(model, [pixels_in(item)], kind, one_each=labelled or bool(x9))
+    return ([check for check in checks if not check.other] or checks[:1]) if item.is_lone_front else checks
 
 
 def _captures(model: Model, item: Item, checks: list[CheckReading], options: Options) -> Sequence[Capture | None]:

@@ -11,7 +11,7 @@ import torch
 
 from checkreader import Reader
 from checkreader.app import pipeline
-from checkreader.app.reading import segmenting
+from checkreader.app.reading import page_graph, segmenting
 from checkreader.app.reading.roles import Roles
 from checkreader.recognizer.lenet import LeNet5
 from checkreader.recognizer.recurrent import Recurrent
@@ -21,14 +21,14 @@ from checkreader.training.evaluation.summary import aligned
 
 FILE = "decoding the file"
 STAGES = {
-    "locate": [(pipeline, "locate_checks")],
-    "lines": [(segmenting, "lines_on_slip")],
-    "field graph": [(pipeline, "segment_slip")],
+    "page graph": [(pipeline, "decode_page"), (pipeline, "slips_of")],
+    "lines": [(segmenting, "lines_on_slip"), (page_graph, "read_picture")],
+    "field graph": [(page_graph, "segment_slip")],
     "recognize": [(pipeline, "recognize")],
     "compose": [(pipeline, "compose")],
     "decode": [(pipeline, "read_fields")],
-    "inspect": [(pipeline, "inspect_slips"), (pipeline, "sort_slips")],
-    "decide": [(pipeline, name) for name in ("is_coupon", "decide", "fingerprints", "assess")],
+    "inspect": [(pipeline, "inspect_slip")],
+    "decide": [(pipeline, name) for name in ("decide", "fingerprints", "assess")],
 }
 NETWORKS = [(Runtime, "__call__"), (LeNet5, "forward"), (Recurrent, "read"), (Roles, "forward")]
 

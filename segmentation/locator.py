@@ -42,11 +42,6 @@ def cell_centres() -> tuple[np.ndarray, np.ndarray]:
     return centres_of_cells(VIEW_WIDTH, VIEW_HEIGHT)
 
 
-def shows_check(maps: Tensor) -> bool:
-    """Whether a check takes up a good part of the page."""
-    return maps[REGIONS.index("check"), 0].sigmoid().mean().item() > 0.3
-
-
 def evidence_of_fields(maps: Tensor) -> float:
     """How many of the five fields that nearly every check has are to be seen."""
     usual = [REGIONS.index(name) for name in ("courtesy_amount", "legal_amount", "date", "micr", "payee")]

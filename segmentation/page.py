@@ -10,7 +10,7 @@ from checkreader.gtn.kernels import kernel
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.line import darkness, quantiles
 
-_PREVIEW_SIDE = 900
+_PREVIEW_SIDE, _WINDOW_WIDTH = 900, 500
 _LARGEST_SKEW = 20
 _LEAST_SKEW = 0.4
 _SKEW_SAMPLES = 2500
@@ -40,6 +40,14 @@ class Page:
 
     def in_image(self, points: np.ndarray) -> np.ndarray:
         return cv2.perspectiveTransform(points[None], self.to_image)[0]
+
+    def in_view(self, points: np.ndarray) -> np.ndarray:
+        """Returns where points of the image lie in the view."""
+        return cv2.perspectiveTransform(points[None].astype(np.float64), np.linalg.inv(self.to_image))[0]
+
+    @cached_property
+    def outline(self) -> np.ndarray:
+        return self.polygon(self.box)
 
     def polygon(self, box: Box) -> np.ndarray:
         """The box in the image's pixels, as far as the image reaches."""
@@ -87,9 +95,17 @@ class Page:
 def straighten(page: Page, least: float = _LEAST_SKEW) -> Page:
     """Turns the view until the rules and lines of text are level, unless that is less than `least` degrees."""
     degrees = _skew(page.preview)
-    if abs(degrees) < least:
-        return page
-    turn = cv2.getRotationMatrix2D((page.box.width / 2, page.box.height / 2), -degrees, 1)
+    return page if abs(degrees) < least else _rotated(page, page.box.corners.mean(0), degrees)
+
+
+def levelled_at(page: Page, window: Box, centre: np.ndarray) -> Page:
+    """Turns the view about a point until what lies in the window is level."""
+    degrees = _skew(page.crop(window, min(_WINDOW_WIDTH / window.width, 1)))
+    return _rotated(page, centre, degrees) if _LEAST_SKEW / 2 < abs(degrees) < _LARGEST_SKEW / 2 else page
+
+
+def _rotated(page: Page, centre: np.ndarray, degrees: float) -> Page:
+    turn = cv2.getRotationMatrix2D(centre.tolist(), -degrees, 1)
     return Page(page.image, page.to_image @ np.vstack([turn, (0, 0, 1)]), page.box)
 
 

@@ -31,10 +31,6 @@ class Slip:
     kinds: dict[str, float]  # empty if the finder saw nothing
     upside_down: float = 0.5  # the chance that the view is, after all
 
-    @property
-    def kind(self) -> str | None:
-        return max(self.kinds, key=self.kinds.__getitem__, default=None)
-
 
 @dataclass(frozen=True)
 class Finding:
@@ -62,9 +58,10 @@ def _finding(finder: Finder, whole: Page, seen: list[Detection]) -> Finding:
         for corners, close in _from_close_up(finder, whole.image, _in_image(whole, detection), detection):
             if not any(_are_one(corners, other) for other, _ in found):
                 found.append((corners, close))
-    for tile in _tiles(whole) if len(found) >= _CROWD else ():
+    for tile in _tiles(whole) if sum(close.kinds["check"] > 0.5 for _, close in found) >= _CROWD else ():
         found += _missed_checks(finder, tile, [corners for corners, _ in found])
-    views = (_upright(_view(whole.image, corners, _MARGINS), close) for corners, close in _in_rows(found))
+    ordered = (found[number] for number in in_rows([corners for corners, _ in found]))
+    views = (_upright(_view(whole.image, corners, _MARGINS), close) for corners, close in ordered)
     return Finding(Slip(whole, seen[0].kinds), list(views))
 
 
@@ -140,11 +137,20 @@ def shared_share(first: np.ndarray, second: np.ndarray) -> float:
     return cv2.intersectConvexConvex(first, second)[0] / max(min(map(cv2.contourArea, (first, second))), 1)
 
 
-def _in_rows(found: list[tuple[np.ndarray, Detection]]) -> list[tuple[np.ndarray, Detection]]:
-    left, ordered = sorted(found, key=lambda slip: slip[0][:, 1].mean()), []
+def overlap(first: np.ndarray, second: np.ndarray) -> float:
+    """Returns the area of two outlines' intersection over that of their union."""
+    first, second = first.astype(np.float32), second.astype(np.float32)
+    shared = cv2.intersectConvexConvex(first, second)[0]
+    return shared / max(cv2.contourArea(first) + cv2.contourArea(second) - shared, 1)
+
+
+def in_rows(outlines: Sequence[np.ndarray]) -> list[int]:
+    """Returns the order of outlines in rows from the top left."""
+    middles = [corners.mean(0) for corners in outlines]
+    left, ordered = sorted(range(len(outlines)), key=lambda number: middles[number][1]), []
     while left:
-        first = Box.around(left[0][0])
-        count = sum(corners[:, 1].mean() < first.bottom - 0.15 * first.height for corners, _ in left) or 1
-        ordered += sorted(left[:count], key=lambda slip: slip[0][:, 0].mean())
+        first = Box.around(outlines[left[0]])
+        count = sum(middles[number][1] < first.bottom - 0.15 * first.height for number in left) or 1
+        ordered += sorted(left[:count], key=lambda number: middles[number][0])
         left = left[count:]
     return ordered

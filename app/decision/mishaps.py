@@ -13,11 +13,13 @@ from checkreader.app.reading.inspection import Inspection
 from checkreader.app.reading.readings import EMPTY, CheckReading, FieldReading
 from checkreader.app.schema.records import Record
 from checkreader.app.schema.wording import letters_of
+from checkreader.recognizer.alphabet import CENT_DIGITS
 
 _LIKELY, _SURE = 0.5, 0.8
 _UNLIKELY, _RULED_OUT = 0.35, 0.05
 # A cover makes the words hard to read, so the less sure they are, the less of one needs to be seen.
 _LEAST_COVER = (0.25, 0.78)
+_PLAIN_COVER = 0.95
 _AT_BOTH = 2  # only covers on both fields can make them agree on a wrong amount, and false alarms come singly
 _NARROWEST_PICTURE = 280  # pixels across the check: under 50 dpi, a point is lost
 # How far beyond its ends a field may go on unseen, in heights of its writing.
@@ -34,6 +36,9 @@ _CAPTIONS_OF_WORDS = [
     )
 ]  # fmt: skip
 _LIKENESS = 0.85
+_CENTS = re.compile(rf"[.,]\d\d(?!\d)|[{CENT_DIGITS}]{{2}}|/100")
+# Words that have lost their beginning, as of twenty-seven, and words that have lost their cents.
+_SECOND_HALF, _DANGLING_AND = re.compile(r"-[A-Za-z]"), re.compile(r"(?i)(?<!s)and$")
 _GUARD = re.compile(r"[^\d?]*[$£₹*]|[A-Z]{3}")  # a mark right before the figures, which leaves no room for a digit
 
 
@@ -64,8 +69,18 @@ def is_poor_image(seen: Inspection) -> bool:
 def _is_amount_obscured(check: CheckReading) -> bool:
     seen, figures, words = check.inspection, check.fields["courtesy_amount"], check.fields["legal_amount"]
     at_figures, at_words, has_words = _goes_on_unseen(figures, seen), _goes_on_unseen(words, seen), _has_words(check)
-    chance = max(at_figures, at_words, _AT_BOTH * math.sqrt(at_figures * at_words))
-    if chance > np.interp(words.confidence if has_words else 0.5, (0, 1), _LEAST_COVER):
+    least = float(np.interp(words.confidence if has_words else 0.5, (0, 1), _LEAST_COVER))
+    has_cents = bool(_CENTS.search(figures.text))
+    is_confirmed = has_words and figures.best == words.best and min(figures.confidence, words.confidence) > _LIKELY
+    if has_cents and is_confirmed and not words.may_go_on:  # one whole field bears the other out
+        alone = _PLAIN_COVER
+    else:
+        alone = _LEAST_COVER[0] if words.may_go_on and figures.text[-1:].isdecimal() and not has_cents else least
+    if max(at_figures, at_words) > alone or _AT_BOTH * math.sqrt(at_figures * at_words) > least:
+        return True
+    if not _GUARD.match(figures.text) and (seen.chance_of("broken_rule") or _SECOND_HALF.match(words.text)):
+        return True  # both may have lost their beginning under white tape
+    if not has_cents and _DANGLING_AND.search(words.text):
         return True
     if figures.best is None or words.confidence < _LEAST_WORDS:  # what was not read may be under any cover
         return seen.chance_of("covered") > (_LIKELY if has_words else _SURE)

@@ -4,12 +4,15 @@ import torch
 from torch import nn
 
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DIGITS, FiguresKind
+from checkreader.app.reading.edges import EDGE_FEATURES
 from checkreader.app.reading.roles import Roles
+from checkreader.app.reading.slip_model import SlipModel
 from checkreader.gtn import Graph
 from checkreader.recognizer.grammar_weights import GrammarWeights
 from checkreader.recognizer.lenet import LeNet5
 from checkreader.recognizer.plugged import Plugged
 from checkreader.recognizer.recurrent import Recurrent
+from checkreader.recognizer.scorer import Scorer
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.detector import Detector
 from checkreader.segmentation.finder import Finder
@@ -30,6 +33,8 @@ class Networks(nn.Module):
         self.roles = Roles()
         self.inspector = Inspector()
         self.recurrent = Recurrent()
+        self.edges = Scorer(EDGE_FEATURES, 1)
+        self.slips = SlipModel()
         self.plugged = Plugged()
 
     @property

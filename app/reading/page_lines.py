@@ -22,8 +22,8 @@ from checkreader.segmentation.page import Page
 MOST_LINES_ON_A_SLIP = 200
 _MOST_TEXT = 3000  # the widths of all lines together, each in its own heights
 _DETECTED_WIDTH, _MOST_DETECTED_PIXELS = 900, 1_100_000
-_SQUEEZE_OF_PRINT = 0.8  # it reads as well narrowed, and sooner
-_LEAST_CERTAINTY = 0.6  # under it are specks and lone characters, which are no field
+SQUEEZE_OF_PRINT = 0.8  # it reads as well narrowed, and sooner
+LEAST_CERTAINTY = 0.6  # under it are specks and lone characters, which are no field
 _WIDEST_LINE = 4000
 
 
@@ -79,7 +79,7 @@ def lines_on_slip(detector: Detector, text: Sweep, page: Page) -> list[Line]:
     found = detect_lines(detector, page, min(_DETECTED_WIDTH / page.box.width, most))
     if len(found) > MOST_LINES_ON_A_SLIP or sum(line.box.width / line.box.height for line in found) > _MOST_TEXT:
         raise TooComplexError
-    return read_lines(text, page, [line for line in found if line.certainty > _LEAST_CERTAINTY], _SQUEEZE_OF_PRINT)
+    return read_lines(text, page, [line for line in found if line.certainty > LEAST_CERTAINTY], SQUEEZE_OF_PRINT)
 
 
 def detect_lines(detector: Detector, page: Page, scale: float) -> list[DetectedLine]:

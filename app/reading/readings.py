@@ -16,6 +16,7 @@ from checkreader.app.grammars.words import stops_short
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.field_graph import FieldGraph
 from checkreader.app.reading.inspection import Inspection
+from checkreader.app.reading.picture_lines import PlacedLine
 from checkreader.app.reading.recognizers import Answer
 from checkreader.app.schema.records import OtherSlip
 
@@ -173,7 +174,8 @@ class CheckReading:
     signed: float = 0
     signature: np.ndarray | None = None
     wording: tuple[str, ...] = ()  # the quick reading of every line on the slip, as written
-    known_words: tuple[tuple[str, ...], ...] = ()  # those of each line that the grammar of captions knows
+    lines: tuple[PlacedLine, ...] = ()  # the same lines, with their places
+    lines_beside: tuple[PlacedLine, ...] = ()  # a picture's first slip has those that are on no check
     crowded: bool = False  # it has too many lines to be read
     field_graph: FieldGraph | None = None
     composed: gtn.Graph | None = None  # that graph as it was decoded

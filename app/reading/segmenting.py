@@ -1,6 +1,5 @@
 """From a slip to its field graph: lines, pieces, zones, and the zones' scores for each role."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -10,10 +9,11 @@ from checkreader.app.grammars.field_kinds import ON_A_CHECK, FieldKind
 from checkreader.app.reading.decoding import decode
 from checkreader.app.reading.field_arcs import Choices, FieldArc, ScoredZones, choices_of
 from checkreader.app.reading.field_graph import FieldGraph
-from checkreader.app.reading.locating import Located, has_shape_of_check
+from checkreader.app.reading.locating import Located
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.page_lines import lines_on_slip
-from checkreader.app.reading.pieces import Piece, pieces_of
+from checkreader.app.reading.picture_lines import placed_lines
+from checkreader.app.reading.pieces import pieces_of
 from checkreader.app.reading.readings import CheckReading
 from checkreader.app.reading.zone_features import features_of
 from checkreader.app.reading.zones import LocatorView, Zones
@@ -24,16 +24,17 @@ _LEAST_ARC = 0.0005  # its probability by its role alone
 
 
 def segment_slip(networks: Networks, located: Located, least: float = _LEAST_ARC) -> CheckReading:
-    """Returns the slip with none of its arcs read. It has no fields if nothing suggests a check."""
-    outline = located.slip.page.polygon(located.slip.page.box)
-    if not located.may_be_check and (located.is_blank or not has_shape_of_check(located.page)):
-        return CheckReading({}, outline=outline)
+    """Returns the slip with none of its arcs read."""
+    outline = located.slip.page.outline
     try:
         zones = zones_on(networks, located)
     except TooComplexError:
         graph = FieldGraph(list(map(Choices.of_none, ON_A_CHECK)))
         return decode(networks.roles, CheckReading({}, outline=outline, crowded=True, field_graph=graph), {})
-    return replace(segment_zones(networks, located.page, zones, least), outline=outline)
+    own = groupby((piece for piece in zones.pieces if piece.line.certainty), lambda piece: piece.line)
+    words = {line: [word for piece in pieces for word in piece.words] for line, pieces in own}
+    lines = tuple(placed_lines(located.page, list(words), words.values()))
+    return replace(segment_zones(networks, located.page, zones, least), outline=outline, lines=lines)
 
 
 def zones_on(networks: Networks, located: Located) -> Zones:
@@ -49,7 +50,7 @@ def segment_zones(networks: Networks, page: Page, zones: Zones, least: float = _
     else:
         graph = FieldGraph(list(map(Choices.of_none, ON_A_CHECK)))
     wording = tuple(line.text for line in dict.fromkeys(piece.line for piece in zones.pieces) if line.text)
-    check = CheckReading({}, wording=wording, known_words=words_by_line(zones.pieces), field_graph=graph)
+    check = CheckReading({}, wording=wording, field_graph=graph)
     return decode(networks.roles, check, {})
 
 
@@ -60,8 +61,3 @@ def segment_crop(networks: Networks, image: np.ndarray, kind: FieldKind) -> Chec
 def segment_arc(networks: Networks, arc: FieldArc) -> CheckReading:
     """Returns writing that is known to be one field, as a field graph of one arc."""
     return decode(networks.roles, CheckReading({}, crop_of=arc.kind, field_graph=FieldGraph([Choices.of_one(arc)])), {})
-
-
-def words_by_line(pieces: Sequence[Piece]) -> tuple[tuple[str, ...], ...]:
-    lines = groupby(pieces, lambda piece: piece.line)
-    return tuple(tuple(word for piece in own for word in piece.words) for _, own in lines)

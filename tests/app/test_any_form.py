@@ -114,10 +114,13 @@ def test_a_scrap_beside_a_check_is_no_back(reader, monkeypatch, check, right, re
     page = Image.new("L", (1200, 1200), 240)
     page.paste(Image.open(check[0]).resize((1200, 550)))
     page.paste(20, (60, 800, 200, 900))
+    ImageDraw.Draw(page).text((700, 700), "For deposit only\n0044712093" * (records - 1), 20, font_size=36)
     whole = Page.whole(np.array(page))
     parts = [Slip(whole.within(Box(0, 0, 1200, 550)), {"check": 1}, 0)]
     parts.append(Slip(whole.within(Box(0, 600, right, 1150)), {"back": 1}, 0))
-    monkeypatch.setattr("checkreader.app.reading.locating.find_slips", lambda *_: [Finding(Slip(whole, {}, 0), parts)])
+    monkeypatch.setattr(
+        "checkreader.app.reading.page_graph.find_slips", lambda *_: [Finding(Slip(whole, {}, 0), parts)]
+    )
     assert len(reader.read(page)) == records
 
 
@@ -125,6 +128,6 @@ def test_pay_to_proves_a_check_that_the_finder_takes_for_a_ticket(reader, monkey
     def as_ticket(finder, images):
         return [Finding(Slip(Page.whole(image), {"deposit_ticket": 1}, 0), []) for image in images]
 
-    monkeypatch.setattr("checkreader.app.reading.locating.find_slips", as_ticket)
+    monkeypatch.setattr("checkreader.app.reading.page_graph.find_slips", as_ticket)
     (record,) = reader.read(printed("$247.35", ""))
     assert (record.looks_like, record.amount.value) == (None, "247.35")

@@ -38,7 +38,7 @@ def test_bare_paper_beside_a_check_gets_no_record(reader, checks, monkeypatch):
     whole, (width, height) = Page.whole(np.asarray(sheet)), image.size
     halves = {"check": Box(0, 0, width, height), "back": Box(0, height, width, 2 * height)}
     seen = Finding(Slip(whole, {}), [Slip(whole.within(box), {kind: 1}, 0) for kind, box in halves.items()])
-    monkeypatch.setattr("checkreader.app.reading.locating.find_slips", lambda finder, images: [seen])
+    monkeypatch.setattr("checkreader.app.reading.page_graph.find_slips", lambda finder, images: [seen])
     assert [record.amount.value for record in reader.read(sheet)] == [amount]
 
 

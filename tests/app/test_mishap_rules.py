@@ -1,6 +1,7 @@
 """The rules that turn what was seen and read into flags, on made-up readings."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -11,14 +12,16 @@ from made_readings import decided, made_check, record_of
 from checkreader.app.decision.cancellations import says_cancelled
 from checkreader.app.decision.limits import printed_limit
 from checkreader.app.decision.micr_faults import is_whole_line
+from checkreader.app.reading import page_slips
 from checkreader.app.reading.blank_places import blank_place
 from checkreader.app.reading.inspection import Inspection
-from checkreader.app.reading.locating import Located
-from checkreader.app.reading.other_slips import sort_slips
+from checkreader.app.reading.outlines import Outline, Picture
 from checkreader.app.reading.overprints import is_repeated
+from checkreader.app.reading.page_graph import OutlineArc, PageGraph, best_path
+from checkreader.app.reading.slip_evidence import ReadOutline
+from checkreader.app.reading.slip_model import OVERLAP_FEATURES, SlipModel
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.framing import Row
-from checkreader.segmentation.locator import REGIONS
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.slips import Slip
 
@@ -127,14 +130,35 @@ def test_figures_stand_alone_only_in_print_and_with_no_caption_of_words():
     assert record_of(check).reasons == []
 
 
-@pytest.mark.parametrize(("checks", "records", "warned"), [(1, 1, True), (2, 3, False)])
-def test_a_slip_like_a_check_is_never_passed_over_in_silence(checks, records, warned):
-    page = Page.whole(np.zeros((275, 600), np.uint8))
-    maps = torch.full((len(REGIONS), 5, 26, 56), -9.0).index_fill(0, torch.tensor(REGIONS.index("check")), 9)
-    unsigned = made_check(dict.fromkeys(["micr", "legal_amount"]), signed=0)
-    readings = [replace(each, outline=Box(0, 0, 600, 275).corners) for each in [made_check()] * checks + [unsigned]]
-    kept = sort_slips(None, [Located(Slip(page, {"check": 0.8}), page, maps)] * len(readings), readings)
-    assert (len(kept), any("not read" in each for each in record_of(kept[0]).source.warnings)) == (records, warned)
+@pytest.mark.parametrize(("chance", "records", "warned"), [(0.02, 1, False), (0.2, 1, True), (0.4, 2, False)])
+def test_a_slip_like_a_check_is_never_passed_over_in_silence(chance, records, warned, monkeypatch):
+    monkeypatch.setattr(page_slips, "overlap_evidence", lambda *_: np.zeros(OVERLAP_FEATURES))
+    page, arcs = Page.whole(np.zeros((600, 600), np.uint8)), []
+    for top, check in ((0, 1), (300, chance)):
+        outline = Outline(Slip(page.within(Box(0, top, 600, top + 275)), {}), "finder")
+        arcs.append(OutlineArc(outline, ReadOutline(None, made_check()), {"check": check, "other": 1 - check}, 0.9))
+    kept = page_slips.slips_of(
+        SimpleNamespace(slips=SlipModel()), PageGraph(Picture(None, [], []), arcs, best_path(arcs))
+    )
+    assert (len(kept), any("not read" in each for each in record_of(kept[0].check).source.warnings)) == (
+        records,
+        warned,
+    )
+
+
+@pytest.mark.parametrize(
+    ("figures", "words", "is_broken", "reasons"),
+    [
+        ("20.50", "twenty and 50/100", True, ["obscured"]),
+        ("$20.50", "twenty and 50/100", True, []),
+        ("7.50", "-seven and 50/100", False, ["obscured"]),
+        ("$20", "Twenty dollars and", False, ["obscured"]),
+        ("$2000", "Two thousand", False, []),
+    ],
+)
+def test_amounts_that_agree_may_both_have_lost_an_end(figures, words, is_broken, reasons):
+    check = made_check({"courtesy_amount": figures, "legal_amount": words})
+    assert record_of(replace(check, inspection=Inspection(anywhere={"broken_rule": is_broken}))).reasons == reasons
 
 
 @pytest.mark.parametrize(

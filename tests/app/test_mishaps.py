@@ -60,10 +60,7 @@ def test_typed_stubs_are_no_second_slip(reader, desks):
     assert not any("overlapping" in record.flags for page in pages for record in reader.read(page))
 
 
-AT_THE_RIGHT = pytest.param((0, 0, 330, 0), marks=pytest.mark.xfail(reason="It is still taken for one on some checks"))
-
-
-@pytest.mark.parametrize("margins", [(330, 0, 0, 0), AT_THE_RIGHT])
+@pytest.mark.parametrize("margins", [(330, 0, 0, 0), (0, 0, 330, 0)])
 def test_a_counterfoil_is_no_second_slip(reader, desks, margins):
     for desk in desks:
         check = ImageOps.crop(desk.check.convert("L"), 16)
@@ -94,7 +91,7 @@ def test_thirty_checks_in_a_photo_are_all_found(desks):
 
 
 def test_slips_past_the_limit_are_referred_and_say_why(reader, desks, monkeypatch):
-    monkeypatch.setattr("checkreader.app.pipeline.MOST_SLIPS", 1)
+    monkeypatch.setattr("checkreader.app.reading.page_graph.MOST_SLIPS", 1)
     page = Image.new("L", (1500, 2100), 120)
     for number, desk in enumerate(desks[:3]):
         page.paste(desk.check.resize((1300, 590)), (100, 60 + 680 * number))

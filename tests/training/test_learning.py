@@ -8,11 +8,13 @@ import torch
 from checkreader import gtn
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, FIELD_KINDS
 from checkreader.app.models.model import load_model
-from checkreader.app.reading.locating import locate_checks
+from checkreader.app.reading.locating import locate
 from checkreader.app.reading.recognition import BySweep, recognize_by_sweep
 from checkreader.app.reading.recognizers import RecognizerCalls
 from checkreader.app.reading.segmenting import segment_zones, zones_on
 from checkreader.recognizer.alphabet import ALPHABET, encode
+from checkreader.segmentation.page import Page
+from checkreader.segmentation.slips import Slip
 from checkreader.training import loop
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.global_loss import graded
@@ -124,7 +126,7 @@ def test_the_value_finds_figures_in_a_strange_place_and_never_takes_them_for_wor
     for text, place in (("1,234.56", (60, 110)), ("4,871.00", (1000, 300)), ("Example Holdings", (60, 400))):
         cv2.putText(image, text, place, cv2.FONT_HERSHEY_SIMPLEX, 1.6, 0, 3)
     with torch.no_grad():
-        ((located,),) = locate_checks(parent, [image])
+        located = locate(parent, Slip(Page.whole(image), {}), is_upright=True)
         zones = zones_on(parent, located)
     model, labels = copy.deepcopy(parent), {"courtesy_amount": "1234.56", "legal_amount": "1234.56"}
     optimizer, shares = torch.optim.Adam(model.roles.parameters(), 3e-4), []

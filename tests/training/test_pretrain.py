@@ -69,7 +69,7 @@ def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, c
         Run(output, only=("roles",)).finish(library)
     Run(output, only=("lenet",)).finish(library)
     assert not output.exists()
-    Run(output, only=("roles",)).finish(library)
+    Run(output, only=("roles", "edges", "slips")).finish(library)
     (record,) = Reader(output).read(check[0])
     assert record.model.startswith("mine-") and record.status == "referred"
     last_round = Checkpoint.load(tmp_path / "mine.checkpoints/locator-2.safetensors").network

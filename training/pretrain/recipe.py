@@ -18,11 +18,13 @@ from checkreader.training.material.library import Library
 from checkreader.training.pretrain import (
     characters,
     detector,
+    edges,
     finder,
     inspector,
     locator,
     recurrent,
     roles,
+    slips,
     sweep,
     values,
     whole_checks,
@@ -76,6 +78,8 @@ RECIPE = (
     Stage("inspector-4", "inspector", inspector.inspector_task, steps=7000, learning_rate=1.5e-3, minutes=30, round=3),
     Stage("inspector-5", "inspector", inspector.inspector_task, steps=7000, learning_rate=1.2e-3, minutes=30, round=4),
     Stage("inspector-6", "inspector", inspector.inspector_task, steps=3200, learning_rate=7e-4, minutes=15, round=5),
+    Stage("edges", "edges", edges.edges_task, steps=4000, learning_rate=5e-3, minutes=15, reads_pages=True),
+    Stage("slips", "slips", slips.slips_task, steps=6000, learning_rate=4e-3, minutes=45, reads_pages=True),
 )
 
 

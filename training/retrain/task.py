@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Collection
 from enum import IntEnum
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import torch
@@ -12,7 +12,8 @@ from torch import Tensor, nn
 
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, FieldKind, LineKind
 from checkreader.app.models.model import Model
-from checkreader.app.reading.locating import likeliest_check, locate_checks
+from checkreader.app.pipeline import read_likely_arcs
+from checkreader.app.reading.page_graph import likeliest_check
 from checkreader.app.reading.readings import CheckReading
 from checkreader.app.reading.recognizers import RecognizerCalls
 from checkreader.app.reading.segmenting import segment_crop, segment_zones, zones_on
@@ -108,7 +109,7 @@ class Learner(nn.Module):
         if self._kind:
             return segment_crop(self.model, image, self._kind), torch.tensor(0.0)
         with torch.no_grad():
-            located = likeliest_check(locate_checks(self.model, [varied_page(image, rng)])[0])
+            located = likeliest_check(self.model, varied_page(image, rng), partial(read_likely_arcs, self.model))
             zones = zones_on(self.model, located)
         check = segment_zones(self.model, located.page, zones, _LEAST_ARC)
         return check, self._rehearsal.own_check_loss(check, zones, labelled, rng)
