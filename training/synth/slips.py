@@ -61,7 +61,8 @@ def slip_of(library: Library, rng: Rng, kind: str) -> KnownSheet:
 
 def _card(library: Library, rng: Rng) -> np.ndarray:
     """Returns a slip with a few printed words, which may run any way as an endorsement does."""
-    form = Form(library, rng, *rng.sample([rng.uniform(5.5, 8), rng.uniform(2.6, 3.3)], 2))
+    width, height = rng.sample([rng.uniform(5.5, 8), rng.uniform(2.6, 3.3)], 2)
+    form = Form(library, rng, width, height)
     left, y, size = rng.uniform(0.1, form.width - 2.4), rng.uniform(0.4, form.height - 1.5), rng.uniform(0.1, 0.22)
     for row in range(rng.randint(1, 4)):
         text = rng.choice([wording.prose(library.vocabulary, rng, 3), wording.made_up_name(rng)])[:26]
