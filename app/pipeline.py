@@ -15,31 +15,39 @@ import torch
 from torch import Tensor
 
 from checkreader.app.decision.assess import assess
+from checkreader.app.decision.documents import decide_document
 from checkreader.app.decision.fingerprints import fingerprints
+from checkreader.app.decision.remittance import adds_up, remittance_of
 from checkreader.app.decision.retake import retake_of_back
+from checkreader.app.decision.stubs import coupon_row, stub_rows, ticket_of
 from checkreader.app.decision.verdict import Capture, decide
+from checkreader.app.grammars.document_kinds import kinds_of, require_readable
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, TEXT, FieldKind, field_kind
 from checkreader.app.grammars.text import Lexicon, lexicon_of
 from checkreader.app.inputs import Item
 from checkreader.app.models.model import Model
 from checkreader.app.reading.decoding import decode
+from checkreader.app.reading.document_zones import zones_of
 from checkreader.app.reading.early_exit import ROUNDS, Round
 from checkreader.app.reading.endorsement import ENDORSING_WORDS, endorsing_lines, is_endorsed
 from checkreader.app.reading.failures import failures_as_input_errors, pixels_in
 from checkreader.app.reading.inspecting import inspect_slip
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.page_graph import decode_page
-from checkreader.app.reading.page_lines import read_lines
+from checkreader.app.reading.page_lines import Line, read_lines
 from checkreader.app.reading.page_slips import slips_of
-from checkreader.app.reading.page_text import LEAST_SKEW, arc_of, lines_on_page, text_line_of
+from checkreader.app.reading.page_text import arc_of, lines_on_page, text_line_of, upright, words_of
+from checkreader.app.reading.picture_lines import PlacedLine, view_with_sums
 from checkreader.app.reading.readings import CheckReading, rounded
 from checkreader.app.reading.recognizers import RecognizerCalls, compose, recognize
-from checkreader.app.reading.segmenting import segment_arc, segment_crop
+from checkreader.app.reading.segmenting import segment_arc, segment_crop, segment_document
+from checkreader.app.reading.spans import PageText
+from checkreader.app.schema.documents import Document, own_document
 from checkreader.app.schema.errors import InputError
 from checkreader.app.schema.flags import RETAKES
 from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Back, Failure, Record, Source, TextPage
-from checkreader.segmentation.page import Page, straighten
+from checkreader.segmentation.page import Page
 from checkreader.segmentation.quality import quality_of
 
 Judged = list[tuple[Record, CheckReading | None]]  # a page's records, each with the reading that it was decided from
@@ -55,6 +63,9 @@ def read_item(model: Model, item: Item, options: Options, labelled: bool = False
     """
     build_lexicons(options)
     with failures_as_input_errors() as failures:
+        if document := options.definition:
+            reading = read_document(model, document, *read_page(model, pixels_in(item))[:2])
+            return [(decide_document(reading, item.source, model.name, model.calibration, options.max_error), reading)]
         checks = _slips_of(model, item, field_kind(options.field), labelled)
         sources = (item.source.model_copy(update={"item": item.source.item + n}) for n in range(len(checks)))
         records = [
@@ -66,6 +77,8 @@ def read_item(model: Model, item: Item, options: Options, labelled: bool = False
             for record, check, fingerprint in zip(records, checks, fingerprints(page, outlines), strict=True):
                 record.fingerprint = fingerprint
                 _look_for_endorsement(model, item, check, record, options)
+                if not (labelled or options.field):
+                    _read_enclosed(model, check, checks[0].lines_beside, record, options.duplex, len(checks) == 1)
         return [(assess(record, options), check) for record, check in zip(records, checks, strict=True)]
     return [(Record.failed(item.source, failures[0], model.name), None)]
 
@@ -84,6 +97,17 @@ def _read_slips(networks: Networks, image: np.ndarray, only_one: bool) -> list[C
     checks = read_fields(networks, [slip.check for slip in slips], ROUNDS[1:])
     pairs = zip(slips, checks, strict=True)
     return [inspect_slip(networks, slip.located, check) if slip.located else check for slip, check in pairs]
+
+
+def read_page(networks: Networks, image: np.ndarray) -> tuple[Page, list[Line], int]:
+    """Returns any page upright, its lines in reading order, and by how many quarters it was turned."""
+    page, quarters = upright(networks, image)
+    return page, read_lines(networks.text, page, lines_on_page(networks.detector, page)), quarters
+
+
+def read_document(networks: Networks, document: Document, page: Page, lines: Sequence[Line]) -> CheckReading:
+    zones = zones_of(kinds_of(document), PageText(lines))
+    return read_fields(networks, [segment_document(networks, document, page, zones)])[0]
 
 
 def read_likely_arcs(networks: Networks, checks: list[CheckReading]) -> list[CheckReading]:
@@ -109,11 +133,13 @@ def read_fields(
 def read_text(model: Model, item: Item, lexicon: Lexicon | None = None) -> TextPage:
     """Reads the lines of any page, through the same networks and graphs as a check's fields."""
     with failures_as_input_errors() as failures:
-        page, lines = straighten(Page.whole(pixels_in(item)), LEAST_SKEW), []
-        for line in read_lines(model.text, page, lines_on_page(model.detector, page)):
+        (page, found, quarters), lines = read_page(model, image := pixels_in(item)), []
+        for line in found:
             (check,) = read_fields(model, [segment_arc(model, arc_of(page, line))])
-            lines.append(text_line_of(check.fields[TEXT.name], page.polygon(line.box), lexicon))
-        return TextPage(source=item.source, lines=list(filter(None, lines)), model=model.name)
+            if read := text_line_of(check.fields[TEXT.name], page.polygon(line.box), lexicon):
+                lines.append(read.model_copy(update={"words": words_of(read.text, page, line)}))
+        (height, width), turn = image.shape, 90 * quarters
+        return TextPage(source=item.source, width=width, height=height, turn=turn, lines=lines, model=model.name)
     failure = Failure(code=failures[0].code, message=failures[0].message)
     return TextPage(source=item.source, model=model.name, error=failure)
 
@@ -141,9 +167,11 @@ def warm_up(model: Model, options: Options) -> None:
 
 
 def build_lexicons(options: Options) -> None:
-    """Raises UsageError for a list that is too long or has no usable entry, which is no fault of any one page."""
+    """Raises UsageError for a list or a pattern that no grammar can be made of, which is no fault of any one page."""
     lexicon_of(options.payees)
     lexicon_of(options.payers)
+    if options.document:
+        require_readable(options.document)
 
 
 def _slips_of(model: Model, item: Item, kind: FieldKind | None, labelled: bool) -> list[CheckReading]:
@@ -153,6 +181,29 @@ def _slips_of(model: Model, item: Item, kind: FieldKind | None, labelled: bool) 
     # An item of a cash letter is one slip, whatever else is printed around it.
     (checks,) = read_images(model, [pixels_in(item)], kind, one_each=labelled or bool(x9))
     return ([check for check in checks if not check.other] or checks[:1]) if item.is_lone_front else checks
+
+
+def _read_enclosed(
+    model: Model, slip: CheckReading, beside: Sequence[PlacedLine], record: Record, pairs: bool, is_alone: bool
+) -> None:
+    """Reads the stubs beside a check, a deposit ticket, or a page that may prove to be a check's enclosure."""
+    is_ticket, may_be_enclosed = slip.other == "deposit_ticket", pairs and slip.other in ("coupon", "other")
+    lines = slip.lines or beside if is_ticket else beside if may_be_enclosed or not slip.other else ()
+    if not (view := view_with_sums(lines, is_ticket)):
+        return
+
+    def read_as(name: str) -> CheckReading:
+        return read_document(model, own_document(name), *view)
+
+    if is_ticket:
+        record.ticket = ticket_of(read_as("deposit_ticket"))
+        return
+    rows = stub_rows(read_as("stub"))
+    of_coupon, scan_line = coupon_row(read_as("coupon")) if any(line.has("coupon") for line in lines) else ([], None)
+    if slip.other:
+        record.open_rows, record.scan_line = of_coupon + rows, scan_line
+    elif adds_up(paid := remittance_of(of_coupon + rows, record.amount.value), record.amount.value) or is_alone:
+        record.remittance = paid
 
 
 def _captures(model: Model, item: Item, checks: list[CheckReading], options: Options) -> Sequence[Capture | None]:

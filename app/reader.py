@@ -60,6 +60,7 @@ class Reader:
         payers: Iterable[str] | Path | None = None,
         duplex: bool | None = None,
         endorsement: str | None = None,
+        document: Place | None = None,
         back: Readable | None = None,
         keyed_amount: str | Decimal | None = None,
         payer_table: Place | None = None,

@@ -6,7 +6,7 @@ from checkreader.gtn.drawing import draw
 from checkreader.gtn.epsilons import without_empty_arcs
 from checkreader.gtn.graph import EPSILON, Graph, Semiring
 from checkreader.gtn.outputs import OutputDistribution
-from checkreader.gtn.rational import chain, closure, concatenate, trellis, union
+from checkreader.gtn.rational import chain, closure, concatenate, ctc, trellis, union
 from checkreader.gtn.scores import crf_loss, forward_score, viterbi_score
 from checkreader.gtn.search import Path, best_paths, prune, viterbi_path
 
@@ -24,6 +24,7 @@ __all__ = [
     "compose",
     "concatenate",
     "crf_loss",
+    "ctc",
     "draw",
     "forward_score",
     "prune",

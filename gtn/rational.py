@@ -30,6 +30,23 @@ def trellis(scores: Tensor, keep: np.ndarray | None = None, semiring: Semiring =
     return Graph(arcs, scores[steps, labels], np.arange(len(scores) + 1) == len(scores), semiring)
 
 
+def ctc(labels: Sequence[int], blank: int, semiring: Semiring = Semiring.LOG) -> Graph:
+    """The acceptor of every way to spread `labels` over frames: each may last, with blanks before and after it.
+
+    Label 0 is epsilon, so the blank needs another number.
+    """
+    if blank == EPSILON or {blank, EPSILON} & set(labels):
+        raise ValueError("The blank must be no label, and neither may be 0, which is epsilon.")
+    frames = [blank, *(each for label in labels for each in (label, blank))]
+    arcs = [(state, state, label) for state, label in enumerate(frames)]
+    arcs += [(state - 1, state, frames[state]) for state in range(1, len(frames))]
+    arcs += [
+        (state - 2, state, frames[state]) for state in range(3, len(frames), 2) if frames[state] != frames[state - 2]
+    ]
+    ends = range(max(len(frames) - 2, 0), len(frames))
+    return Graph.from_arcs([(*arc, arc[2]) for arc in arcs], ends, semiring=semiring)
+
+
 def union(*graphs: Graph) -> Graph:
     """The paths of all the graphs."""
     starts = _starts(graphs, first=1)

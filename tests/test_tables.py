@@ -54,7 +54,7 @@ def test_assess_changes_no_argument_and_nothing_the_second_time():
 
 
 @pytest.mark.parametrize(
-    "arguments", ["ocr -o a.pdf", "read -o a.qbo", "export -o a.qbo", "evaluate -o a.xlsx", "explain -o a.png"]
+    "arguments", ["ocr -o a.docx", "read -o a.qbo", "export -o a.qbo", "evaluate -o a.xlsx", "explain -o a.png"]
 )
 def test_an_output_of_no_known_kind_is_refused(run, check, tmp_path, monkeypatch, arguments):
     monkeypatch.chdir(tmp_path)

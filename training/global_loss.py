@@ -7,22 +7,24 @@ network, the weights of the grammars and the recognizers.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
 
 from checkreader import gtn
+from checkreader.app.grammars.document_kinds import DocumentKind
 from checkreader.app.grammars.field_kinds import BY_CUTS, COURTESY_AMOUNT, LEGAL_AMOUNT, FiguresKind, LineKind
 from checkreader.app.grammars.interpretation import Recognizer
 from checkreader.app.pipeline import read_fields
+from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.readings import EMPTY, ArcReading, CheckReading
 from checkreader.app.reading.recognizers import RecognizerCalls, Request
 from checkreader.training.losses import NO_PATH, FieldLoss, figures_loss, line_loss, tempered
 from checkreader.training.synth.rng import Rng
-from checkreader.training.targets import target
+from checkreader.training.targets import target_of
 
 # Past this loss a label is no misreading of the arc, but something else.
 _HOPELESS = 25.0
@@ -92,7 +94,7 @@ class GradedCheck:
         kind, answer = arc.candidate.kind, arc.answers[recognizer]
         if not answer or self.labels[kind.name] == EMPTY:
             return NO_PATH
-        wanted = target(kind.name, self.labels[kind.name])
+        wanted = target_of(kind, self.labels[kind.name])
         if isinstance(kind, FiguresKind):
             return figures_loss(answer.scores, self.networks.grammar(kind), wanted, answer.interpretation.graph)
         assert isinstance(kind, LineKind)
@@ -109,8 +111,12 @@ def graded(
     rng: Rng,
     calls: RecognizerCalls,
     most_cut: int = 0,
+    hopeless_arcs: Container[FieldArc] = (),
 ) -> list[GradedCheck]:
-    """Reads the labelled fields of segmented checks, in one view each. `most_cut` also get LeNet-5's reading."""
+    """Reads the labelled fields of segmented checks, in one view each. `most_cut` also get LeNet-5's reading.
+
+    `hopeless_arcs` are known to say something else, and are not read.
+    """
     by_graph = {check.field_graph: GradedCheck(check, own, networks) for check, own in zip(checks, labels, strict=True)}
     to_cut = list(by_graph)[:most_cut]
 
@@ -119,16 +125,24 @@ def graded(
         return by_graph[check.field_graph]
 
     def one_view(arc: ArcReading) -> Request:
-        return Request(arc.candidate, rng.choice([each for each in arc.candidate.kind.recognizers if each != BY_CUTS]))
+        kind = arc.candidate.kind
+        views = [each for each in kind.recognizers if each != BY_CUTS]
+        return Request(arc.candidate, views[0] if isinstance(kind, DocumentKind) else rng.choice(views))
 
     def likely_arcs(check: CheckReading) -> list[Request]:
         arcs = (arc for name in grades(check).labels for arc in check.fields[name].candidates)
-        return [one_view(arc) for arc in arcs if arc.probability > _LIKELY]
+        return [one_view(arc) for arc in arcs if arc.probability > _LIKELY and arc.candidate not in hopeless_arcs]
 
     def search_by_value(check: CheckReading) -> list[Request]:
         names = [kind.name for kind in (COURTESY_AMOUNT, LEGAL_AMOUNT) if kind.name in grades(check).labels]
+        names = list(grades(check).labels) if check.document else names
         lost = (check.fields[name] for name in names if not grades(check).best(name, _FOUND))
-        return [one_view(arc) for each in lost for arc in each.candidates if not arc.answers]
+        return [
+            one_view(arc)
+            for each in lost
+            for arc in each.candidates
+            if not (arc.answers or arc.candidate in hopeless_arcs)
+        ]
 
     def cuts(check: CheckReading) -> list[Request]:
         figures = (name for name in grades(check).labels if isinstance(check.fields[name].kind, FiguresKind))

@@ -1,11 +1,16 @@
 """From a label to the outputs of a field's grammar that would make it right."""
 
+import re
 import unicodedata
+from collections.abc import Collection, Mapping
 
 from checkreader import gtn
+from checkreader.app.grammars.document_kinds import DocumentKind
+from checkreader.app.grammars.field_kinds import FieldKind
 from checkreader.app.grammars.notation import Rule, any_of, drop, word
+from checkreader.app.reading.readings import EMPTY, CheckReading
 from checkreader.recognizer.alphabet import ALPHABET, DIGITS, MICR_SYMBOLS
-from checkreader.training.data.examples import MONEY, Example, is_keyed_micr
+from checkreader.training.data.examples import BETWEEN_ROWS, MONEY, Example, is_keyed_micr, is_right
 
 
 def field_labels(example: Example) -> dict[str, str]:
@@ -23,6 +28,43 @@ def target(name: str, label: str) -> gtn.Graph:
     if name == "micr":
         return _micr(label).graph
     return (word(label) if name in (*MONEY, "digits") else _text(label)).graph
+
+
+def target_of(kind: FieldKind, label: str) -> gtn.Graph:
+    if not isinstance(kind, DocumentKind):
+        return target(kind.name, label)
+    if kind.about.order == "ymd":
+        year, month, day = label.split("-")
+        return any_of((output, []) for output in {*_date_outputs(label), f"n {year[2:]} {month} {day}"}).graph
+    return target({"amount": "amount", "date": "date"}.get(kind.about.kind or "", "text"), label)
+
+
+def labels_by_row(
+    reading: CheckReading, values: Mapping[str, str], quick: Mapping[str, Collection[str]]
+) -> dict[str, str]:
+    """Returns a document's labels by the fields of its graph. `quick` has what each of those may say.
+
+    The values of a column go, in their order, to the rows that read so. If all are placed, the other rows are blank.
+    """
+    labels = {name: values[name] for name in reading.fields if name in values}
+    kinds = [
+        each.kind
+        for each in reading.fields.values()
+        if isinstance(each.kind, DocumentKind) and each.kind.row is not None
+    ]
+    for column in {kind.field for kind in kinds}.intersection(values):
+        left, rows = values[column].split(BETWEEN_ROWS), [kind.name for kind in kinds if kind.field == column]
+        for name in rows:
+            if said := next((each for each in left if _may_say(quick[name], each)), None):
+                labels[name] = said
+                left.remove(said)
+        labels |= {} if left else {name: labels.get(name, EMPTY) for name in rows}
+    return labels
+
+
+def _may_say(outputs: Collection[str], label: str) -> bool:
+    dates = _date_outputs(label) if re.fullmatch(r"\d{4}-\d\d-\d\d", label) else []
+    return any(output in dates or is_right("", label, output) for output in outputs)
 
 
 def _date_outputs(label: str) -> list[str]:

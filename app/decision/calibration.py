@@ -76,4 +76,5 @@ class Calibration(BaseModel):
         return f"The model's calibration checks cannot back an error rate of {max_error:.2%}: {backed}."
 
     def warning_for(self, options: Options) -> str | None:
-        return self.warning(options.max_error, options.field or "amount") if options.max_error else None
+        name = document.key_of(options.main_field) if (document := options.definition) else options.main_field
+        return self.warning(options.max_error, name) if options.max_error else None

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
+from checkreader.app.decision.remittance import adds_up, as_stub_row, remittance_of
 from checkreader.app.inputs.folders import side_in
 from checkreader.app.schema.records import Back, Enclosure, OtherSlip, Record, Source, is_whole_check
 
@@ -147,9 +148,22 @@ def attach(check: Record, slip: Record, role: Role) -> None:
     if role == "unpaired":
         check.back = None
     elif role == "enclosure":
-        check.enclosures = [*check.enclosures, Enclosure(source=slip.source, polygon=slip.polygon)]
+        new = Enclosure(source=slip.source, polygon=slip.polygon, scan_line=slip.scan_line, open_rows=slip.open_rows)
+        check.enclosures = [*check.enclosures, new]
+        _settle_remittance(check)
     else:
         check.back = Back(source=slip.source, polygon=slip.polygon, endorsed=slip.endorsed, text=slip.endorsement)
+
+
+def _settle_remittance(check: Record) -> None:
+    """A list of invoices may go on from the check's own page, over several others."""
+    amount, rows = check.amount.value, [row for each in check.enclosures for row in each.open_rows]
+    if rows and not (adds_up(check.remittance, amount) and any(row.invoice for row in check.remittance)):
+        if len(check.enclosures) == 1 and any(row.invoice for row in check.remittance):
+            check.enclosures[0].open_rows = rows = [*map(as_stub_row, check.remittance), *rows]
+        check.remittance = remittance_of(rows, amount) or check.remittance
+    if adds_up(check.remittance, amount):
+        check.enclosures = [each.model_copy(update={"open_rows": []}) for each in check.enclosures]
 
 
 def shape_of(polygon: Sequence[Sequence[float]] | None) -> float | None:

@@ -22,6 +22,7 @@ from pydantic import (
 
 from checkreader.app.grammars.micr_parts import is_routing_number
 from checkreader.app.inputs.table_files import entries_of
+from checkreader.app.schema.documents import definition_in
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.options import USAGES, Options
 
@@ -30,6 +31,7 @@ COMMANDS = ("read", "explain", "ocr", "serve", "export", "evaluate", "train", "c
 # fmt: off
 _LISTS = tuple(name for name, usage in USAGES.items() if usage.is_list_of_names)
 PATH_OPTIONS = (
+    "document",
     *_LISTS, "paths", "datasets", "image", "output", "images", "items", "model", "compare", "lexicon", "payer_table",
     "issued", "invoices", "database",
 )
@@ -145,7 +147,9 @@ class Settings(BaseModel):
 
 def options_of(given: Mapping[str, Any]) -> Options:
     """Returns the options of a reading, whose lists may be files. Raises UsageError."""
-    return Options.of(**{name: entries_of(value, name) if name in _LISTS else value for name, value in given.items()})
+    read = {name: entries_of(value, name) for name, value in given.items() if name in _LISTS}
+    read |= {"document": definition_in(Path(given["document"]))} if given.get("document") else {}
+    return Options.of(**{**given, **read})
 
 
 def load_settings(given: SettingsGiven) -> Settings:

@@ -8,19 +8,20 @@ import numpy as np
 import torch
 
 from checkreader import gtn
+from checkreader.app.decision.documents import decide_document
 from checkreader.app.decision.verdict import decide
 from checkreader.app.grammars.field_kinds import BY_CUTS, field_kind
 from checkreader.app.grammars.interpretation import FiguresInterpretation, Interpretation
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.models.model import Model
 from checkreader.app.output.markup import data_url, document, outline, picture, table
-from checkreader.app.pipeline import read_fields, read_images
+from checkreader.app.pipeline import read_document, read_fields, read_images, read_page
 from checkreader.app.reading.early_exit import cuts
-from checkreader.app.reading.readings import EMPTY, ArcReading, FieldReading
+from checkreader.app.reading.readings import EMPTY, ArcReading, CheckReading, FieldReading
 from checkreader.app.reading.recognition import ByCuts
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.options import Options
-from checkreader.app.schema.records import Source, fields_read
+from checkreader.app.schema.records import Record, Source, fields_read
 from checkreader.recognizer.alphabet import ALPHABET
 from checkreader.segmentation.cuts import Segmentation
 
@@ -40,14 +41,13 @@ _DRAWN_BEAM = 9.0
 @torch.no_grad()
 def explain(model: Model, image: np.ndarray, source: Source, options: Options, slip: int | None = None) -> str:
     """Explains the slip with this number, counted from 1 as in the records, or else the likeliest check."""
-    (checks,) = read_images(model, [image], field_kind(options.field), one_each=slip is None)
-    if slip and slip > len(checks):
-        raise UsageError(f"{source} has no item {slip}. The last is {len(checks)}.")
-    check, source = checks[(slip or 1) - 1], source.model_copy(update={"item": slip or source.item})
-    record = decide(check, source, model.name, model.calibration, options)
-    (check,) = read_fields(model, [check], [cuts])  # to be shown, though an easy check was decided without them
-    results = fields_read(record.fields)
-    decided = results[options.field] if options.field else record.amount
+    if definition := options.definition:
+        check = read_document(model, definition, *read_page(model, image)[:2])
+        record = decide_document(check, source, model.name, model.calibration, options.max_error)
+    else:
+        check, record = _check_in(model, image, source, options, slip)
+    results, source = fields_read(record.fields), record.source
+    decided = results.get(options.main_field, record.amount)
     rows = [(name, str(each.value or "-"), each.confidence, each.text or "") for name, each in results.items()]
     parts = [
         f"<h1>{escape(decided.value or 'No value')}: {record.status}</h1>",
@@ -60,6 +60,17 @@ def explain(model: Model, image: np.ndarray, source: Source, options: Options, s
         *map(_field, check.fields.values(), cycle(_COLOURS)),
     ]
     return document("checkreader explain", _STYLE, parts)
+
+
+def _check_in(
+    model: Model, image: np.ndarray, source: Source, options: Options, slip: int | None
+) -> tuple[CheckReading, Record]:
+    (checks,) = read_images(model, [image], field_kind(options.field), one_each=slip is None)
+    if slip and slip > len(checks):
+        raise UsageError(f"{source} has no item {slip}. The last is {len(checks)}.")
+    check, source = checks[(slip or 1) - 1], source.model_copy(update={"item": slip or source.item})
+    record = decide(check, source, model.name, model.calibration, options)
+    return read_fields(model, [check], [cuts])[0], record  # to be shown, though an easy check is decided without them
 
 
 def _field(field: FieldReading, colour: str) -> str:

@@ -25,7 +25,7 @@ def decode(roles: Roles, check: CheckReading, answers: Answers) -> CheckReading:
     for (arc, recognizer), answer in own.items():
         arcs[arc][recognizer] = answer
     read = [ArcReading(arc, arcs[arc]) if arc else None for arc in graph.arcs]
-    composed = graph.composed(torch.zeros(len(read)) if check.crop_of else _gains(roles, read))
+    composed = graph.composed(torch.zeros(len(read)) if check.crop_of or check.document else _gains(roles, read))
     fields = {
         field.kind.name: FieldReading(
             field.kind,

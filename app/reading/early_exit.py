@@ -30,7 +30,9 @@ def likely_arcs(check: CheckReading) -> list[Request]:
 
 
 def other_arcs(check: CheckReading) -> list[Request]:
-    """Asks for the rest of the arcs of an amount or a date that is in doubt."""
+    """Asks for the rest of the arcs of an amount or a date that is in doubt, and of any field of a document."""
+    if check.document:
+        return [first_opinion(arc) for arc in check.arcs() if not arc.answers]
     doubtful = [] if _amounts_agree(check, *_AGREED_IN_ONE_VIEW) else list(_AMOUNTS)
     doubtful += [DATE] if DATE.name in check.fields and check.fields[DATE.name].confidence < _SURE_DATE else []
     return [first_opinion(arc) for arc in check.arcs() if arc.candidate.kind in doubtful and not arc.answers]
@@ -87,7 +89,7 @@ def _sureness(arc: ArcReading) -> float:
 
 
 def _amounts_agree(check: CheckReading, in_figures: float, in_words: float) -> bool:
-    if check.crop_of or not check.fields:
+    if check.crop_of or check.document or not check.fields:
         return False
     figures, words = (check.fields[kind.name] for kind in _AMOUNTS)
     return any(

@@ -77,6 +77,12 @@ class Choices:
     scores: Tensor  # log probabilities of the arcs, then that the field is elsewhere, then that there is none
 
     @classmethod
+    def of_listed(cls, kind: FieldKind, arcs: list[FieldArc], listed: Tensor) -> "Choices":
+        """`listed` has the log probabilities of the arcs, and last that there is none. The rest is "elsewhere"."""
+        elsewhere = (1 - listed.exp().sum()).clamp(min=_LEAST_ELSEWHERE).log()
+        return cls(kind, arcs, torch.cat([listed[:-1], elsewhere[None], listed[-1:]]))
+
+    @classmethod
     def of_one(cls, arc: FieldArc) -> "Choices":
         return cls(arc.kind, [arc], torch.tensor([0, -math.inf, -math.inf]))
 
@@ -113,9 +119,7 @@ def choices_of(kind: FieldKind, page: ScoredZones, least: float) -> Choices:
     *found, (_, absent) = _continuations(kind, page, (), torch.tensor(0.0), math.log(least))
     found = sorted(found, key=lambda pair: -pair[1].item())[: kind.most_arcs]
     listed = torch.stack([*(score for _, score in found), absent])
-    elsewhere = (1 - listed.exp().sum()).clamp(min=_LEAST_ELSEWHERE).log()
-    arcs = [page.arc(kind, zones) for zones, _ in found]
-    return Choices(kind, arcs, torch.cat([listed[:-1], elsewhere[None], listed[-1:]]))
+    return Choices.of_listed(kind, [page.arc(kind, zones) for zones, _ in found], listed)
 
 
 def may_follow(zones: Zones, above: Box) -> np.ndarray:

@@ -4,6 +4,7 @@ import torch
 from torch import nn
 
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DIGITS, FiguresKind
+from checkreader.app.reading.document_roles import DocumentRoles
 from checkreader.app.reading.edges import EDGE_FEATURES
 from checkreader.app.reading.roles import Roles
 from checkreader.app.reading.slip_model import SlipModel
@@ -35,6 +36,7 @@ class Networks(nn.Module):
         self.recurrent = Recurrent()
         self.edges = Scorer(EDGE_FEATURES, 1)
         self.slips = SlipModel()
+        self.documents = DocumentRoles()
         self.plugged = Plugged()
 
     @property

@@ -25,6 +25,7 @@ _DETECTED_WIDTH, _MOST_DETECTED_PIXELS = 900, 1_100_000
 SQUEEZE_OF_PRINT = 0.8  # it reads as well narrowed, and sooner
 LEAST_CERTAINTY = 0.6  # under it are specks and lone characters, which are no field
 _WIDEST_LINE = 4000
+_HALF_A_CHARACTER = 0.45  # in heights of its line
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,17 @@ class Line:
     def place_of(self, frame: float) -> float:
         """Returns how far across the page a frame lies."""
         return self._first_frame + frame * self._frame_width
+
+    def box_of(self, start: int, end: int) -> Box:
+        """Returns the box of its characters from `start` up to `end`."""
+        places, reach = self.place_of(0) + self.frames * self._frame_width, _HALF_A_CHARACTER * self.box.height
+        before, after = len(self.text[:start].rstrip()), len(self.text) - len(self.text[end:].lstrip())
+        left, right = self.box.left, self.box.right
+        if before:
+            left = max(places[start] - reach, (places[before - 1] + places[start]) / 2)
+        if after < len(self.text):
+            right = min(places[end - 1] + reach, (places[end - 1] + places[after]) / 2)
+        return self.box._replace(left=float(left), right=float(max(right, left + self.box.height / 4)))
 
     @cached_property
     def _frame_width(self) -> float:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -65,6 +66,8 @@ class PlacedLine:
     text: str
     pitch: float  # from one glyph to the next, in its heights, if it may be a part of a MICR line, or else 0
     marks: np.ndarray  # how far it is each of MARKS
+    view: Page  # in which it is upright
+    line: Line
 
     def has(self, mark: str) -> bool:
         return bool(self.marks[MARKS.index(mark)] > 0.5)
@@ -143,10 +146,16 @@ def placed_lines(view: Page, lines: Sequence[Line], words: Iterable[Sequence[str
             *(bool(classes & each) for each in _CLASSES.values()), *(line.text in each for each in worded),
         )  # fmt: skip
         corners = view.in_image(line.box.corners)
-        placed.append(
-            PlacedLine(corners, line.text, _pitch(line) if _may_be_micr(line) else 0, np.array(marks, np.float32))
-        )
+        pitch = _pitch(line) if _may_be_micr(line) else 0
+        placed.append(PlacedLine(corners, line.text, pitch, np.array(marks, np.float32), view, line))
     return placed
+
+
+def view_with_sums(lines: Sequence[PlacedLine], or_any: bool = False) -> tuple[Page, list[Line]] | None:
+    """Returns the view in which most of the lines with a sum of money are upright, and its lines."""
+    views = Counter(id(line.view) for line in lines if or_any or line.has("sum"))
+    own = [line for line in lines if views and id(line.view) == views.most_common(1)[0][0]]
+    return (own[0].view, [line.line for line in own]) if own else None
 
 
 def _with_words(view: Page, lines: Sequence[Line]) -> list[PlacedLine]:

@@ -18,6 +18,7 @@ from checkreader.app.reading.field_graph import FieldGraph
 from checkreader.app.reading.inspection import Inspection
 from checkreader.app.reading.picture_lines import PlacedLine
 from checkreader.app.reading.recognizers import Answer
+from checkreader.app.schema.documents import Document
 from checkreader.app.schema.records import OtherSlip
 
 EMPTY = ""
@@ -169,6 +170,7 @@ class FieldReading:
 class CheckReading:
     fields: dict[str, FieldReading]  # none if the picture shows no check
     crop_of: FieldKind | None = None
+    document: Document | None = None  # if the page was read as that, and not as a check
     outline: np.ndarray | None = None
     other: OtherSlip | None = None  # what it is, if no check
     signed: float = 0

@@ -1,12 +1,16 @@
 """From a slip to its field graph: lines, pieces, zones, and the zones' scores for each role."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
+from torch import Tensor
+from torch.nn.functional import pad
 
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, FieldKind
 from checkreader.app.reading.decoding import decode
+from checkreader.app.reading.document_zones import FieldZones, Zone
 from checkreader.app.reading.field_arcs import Choices, FieldArc, ScoredZones, choices_of
 from checkreader.app.reading.field_graph import FieldGraph
 from checkreader.app.reading.locating import Located
@@ -17,10 +21,13 @@ from checkreader.app.reading.pieces import pieces_of
 from checkreader.app.reading.readings import CheckReading
 from checkreader.app.reading.zone_features import features_of
 from checkreader.app.reading.zones import LocatorView, Zones
+from checkreader.app.schema.documents import Document
 from checkreader.segmentation.cuts import TooComplexError
+from checkreader.segmentation.framing import Row
 from checkreader.segmentation.page import Page
 
 _LEAST_ARC = 0.0005  # its probability by its role alone
+_MOST_ROWS = 150
 
 
 def segment_slip(networks: Networks, located: Located, least: float = _LEAST_ARC) -> CheckReading:
@@ -52,6 +59,35 @@ def segment_zones(networks: Networks, page: Page, zones: Zones, least: float = _
     wording = tuple(line.text for line in dict.fromkeys(piece.line for piece in zones.pieces) if line.text)
     check = CheckReading({}, wording=wording, field_graph=graph)
     return decode(networks.roles, check, {})
+
+
+def segment_document(
+    networks: Networks, document: Document, page: Page, fields: Sequence[FieldZones], least: float = _LEAST_ARC
+) -> CheckReading:
+    """Returns a page with none of its arcs read. A field that repeats has a choice in each row that may hold it."""
+    choices = []
+    for kind, zones, evidence, words in fields:
+        scores = networks.documents(document.key_of(kind.field), kind.about, evidence, words)
+        if not kind.about.repeats:
+            choices.append(_choices_among(kind, page, zones, scores, least))
+        for row in sorted({zone.row for zone in zones})[:_MOST_ROWS] if kind.about.repeats else ():
+            own = [number for number, zone in enumerate(zones) if zone.row == row]
+            in_row = _choices_among(kind.in_row(row), page, [zones[each] for each in own], scores[own], least)
+            choices += [in_row] * bool(in_row.arcs)
+    # Row by row, so that the graph has to remember the ink of one row only.
+    choices.sort(key=lambda each: getattr(each.kind, "row", None) or 0)
+    graph = FieldGraph(choices or [Choices.of_none(fields[0].kind.in_row(0))])
+    return decode(networks.roles, CheckReading({}, document=document, field_graph=graph), {})
+
+
+def _choices_among(kind: FieldKind, page: Page, zones: Sequence[Zone], scores: Tensor, least: float) -> Choices:
+    shares = pad(scores, (0, 1)).log_softmax(0)
+    likely = [each for each in scores.argsort(descending=True)[: kind.most_arcs].tolist() if shares[each].exp() > least]
+    arcs = [
+        FieldArc(kind, (Row(page, zone.box, kind.framing),), (zone.scores,), zone.pieces, zone.by_hand)
+        for zone in (zones[each] for each in likely)
+    ]
+    return Choices.of_listed(kind, arcs, shares[[*likely, -1]])
 
 
 def segment_crop(networks: Networks, image: np.ndarray, kind: FieldKind) -> CheckReading:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from checkreader.app.schema.countries import COUNTRIES
+from checkreader.app.schema.documents import Document, parse_document
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.fields import CHECK_FIELDS, CROP_FIELDS
 from checkreader.app.schema.flags import FLAGS, INFORMING_FLAGS, REFERRING_FLAGS
@@ -25,6 +26,7 @@ class Usage(NamedTuple):
     metavar: str | None = None
     shown_default: str | None = None
     is_list_of_names: bool = False  # which may come as a file
+    is_file: bool = False  # whose text is the value
 
 
 def _option(default: Any, *usage: Any, **more: Any) -> Any:
@@ -51,6 +53,9 @@ class Options:
     payers: tuple[str, ...] = _option((), list[str], _NAMES, is_list_of_names=True)
     duplex: bool = _option(False, bool, "Pair the backs and coupons among the scans with their checks.")
     endorsement: str | None = _option(None, str, "A phrase that the back of each check must bear.", "TEXT")
+    document: str | None = _option(
+        None, str, "Read the documents that this TOML defines, and no checks.", "FILE", is_file=True
+    )
 
     @classmethod
     def of(cls, **given: Any) -> "Options":
@@ -68,6 +73,12 @@ class Options:
             raise UsageError(f"duplex is true or false, not {raw.duplex!r}.")
         if raw.endorsement and not (isinstance(raw.endorsement, str) and _PHRASE.fullmatch(raw.endorsement)):
             raise UsageError("The endorsement must be a phrase in Latin letters, of at most 200 characters.")
+        if raw.document is not None:
+            parse_document(str(raw.document))
+            if raw.field or raw.duplex or raw.require:
+                raise UsageError(
+                    "field, duplex and require are for checks. A document's definition says what it needs."
+                )
         required = _parse_names(raw.require, "field", ("amount", *([raw.field] if raw.field else CHECK_FIELDS)))
         added, allowed = (_parse_names(each, "flag", tuple(FLAGS)) for each in (raw.refer_on, raw.allow))
         if both := set(added) & set(allowed):
@@ -88,6 +99,16 @@ class Options:
     def referring(self) -> frozenset[str]:
         """The flags that refer a check."""
         return frozenset({*REFERRING_FLAGS, *self.refer_on} - set(self.allow))
+
+    @property
+    def definition(self) -> Document | None:
+        return parse_document(self.document) if self.document else None
+
+    @property
+    def main_field(self) -> str:
+        """The one by which a model is judged. That of a document is its first required one."""
+        fields = self.definition.fields if self.definition else {}
+        return max(fields, key=lambda name: fields[name].required, default=self.field or "amount")
 
     @property
     def known_country(self) -> str | None:

@@ -99,6 +99,12 @@ def _result_type(about: About) -> Any:
     return Annotated[kind | None, _IF_ANY]
 
 
+class _OwnFields(BaseModel, extra="allow"):
+    """A document names its own."""
+
+    __pydantic_extra__: dict[str, FieldResult]
+
+
 if TYPE_CHECKING:
 
     class Fields(BaseModel):
@@ -112,6 +118,7 @@ else:
         "Fields",
         __doc__="A field that was not looked for is left out. One that is absent or blank has no value.",
         __module__=__name__,
+        __base__=_OwnFields,
         **{name: (_result_type(about), None) for name, about in FIELDS.items()},
     )
 
@@ -127,11 +134,36 @@ class Fingerprint(BaseModel):
     ink: str  # it changes little in another scan
 
 
+class StubCell(BaseModel):
+    """One reading of one amount in a row of a stub."""
+
+    amount: str
+    chance: float  # of this reading
+    score: float  # the log probability that its column is the net one
+    left: float  # in widths of the page
+    right: float
+
+
+class StubRow(BaseModel):
+    invoice: str | None
+    is_dated: bool
+    cells: list[StubCell]
+
+
+class Ticket(BaseModel):
+    """What a deposit ticket says of its deposit."""
+
+    total: str | None
+    count: int | None
+
+
 class Enclosure(BaseModel):
     """Where a picture lies that belongs to a check, such as that of a coupon or a stub."""
 
     source: Source
     polygon: list[tuple[int, int]] | None = None
+    scan_line: Annotated[str | None, _IF_ANY] = None
+    open_rows: Annotated[list[StubRow], _IF_SOME] = []  # until they add up to the check, perhaps with a later page's
 
 
 class Back(Enclosure):
@@ -182,6 +214,7 @@ class Failure(BaseModel):
 class Record(BaseModel):
     schema_version: int = 1
     source: Source
+    document: Annotated[str | None, _IF_ANY] = None  # the name of its definition, if it is no check
     status: Status
     reasons: list[str] = []
     messages: list[str] = []
@@ -196,6 +229,7 @@ class Record(BaseModel):
     amount_limit: Annotated[str | None, _IF_ANY] = None  # as in NOT VALID OVER $500
     keyed_amount: Annotated[str | None, _IF_ANY] = None  # as its depositor typed it
     fields: Fields = Fields()
+    rows: Annotated[list[dict[str, FieldResult]], _IF_SOME] = []  # of a document's table
     polygon: list[tuple[int, int]] | None = None
     back: Back | None = None
     enclosures: Annotated[list[Enclosure], _IF_SOME] = []
@@ -214,6 +248,9 @@ class Record(BaseModel):
     looks_like: Annotated[OtherSlip | None, _IF_ANY] = None
     endorsed: Annotated[bool | None, _IF_ANY] = None  # of a slip that may itself be a back
     endorsement: Annotated[str | None, _IF_ANY] = None  # what such a slip says
+    open_rows: Annotated[list[StubRow], _IF_SOME] = []  # of a stub or a coupon that waits for its check
+    scan_line: Annotated[str | None, _IF_ANY] = None
+    ticket: Annotated[Ticket | None, _IF_ANY] = None
     duplicate_of: Annotated[Source | None, _IF_ANY] = None
     serial_used_in: Annotated[Source | None, _IF_ANY] = None
     fingerprint: Annotated[Fingerprint | None, _IF_ANY] = None
@@ -235,8 +272,8 @@ class Record(BaseModel):
 
 
 def is_whole_check(record: Record) -> bool:
-    """Whether it is of a check, and not of a crop, another slip or a failure."""
-    return not (record.error or record.looks_like) and len(fields_read(record.fields)) > 1
+    """Whether it is of a check, and not of a crop, a document, another slip or a failure."""
+    return not (record.error or record.looks_like or record.document) and len(fields_read(record.fields)) > 1
 
 
 def main_reading(record: Record) -> tuple[str, Amount]:
@@ -254,10 +291,16 @@ class TextReading(BaseModel):
     alternatives: list[Alternative] = []
 
 
+class TextWord(BaseModel):
+    text: str
+    polygon: list[tuple[int, int]]
+
+
 class TextLine(BaseModel):
     text: str
     confidence: float
     polygon: list[tuple[int, int]]
+    words: list[TextWord] = []
 
 
 class TextPage(BaseModel):
@@ -265,6 +308,9 @@ class TextPage(BaseModel):
 
     schema_version: int = 1
     source: Source
+    width: int | None = None
+    height: int | None = None
+    turn: int = 0  # the degrees by which to turn it clockwise, so that it is upright
     lines: list[TextLine] = []
     model: str
     error: Failure | None = None

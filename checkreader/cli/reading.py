@@ -12,6 +12,7 @@ from checkreader.app.schema.defaults import SHIPPED_MODEL
 from checkreader.app.schema.errors import InputError, UsageError
 from checkreader.app.schema.formats import name_by_suffix
 from checkreader.app.schema.options import Options
+from checkreader.app.system.files import atomically
 from checkreader.cli.shared import (
     OF_ONE_PAGE,
     SOME_FAILED,
@@ -23,11 +24,15 @@ from checkreader.cli.shared import (
     SettingsFile,
     clear_errors,
     load_and_warn,
+    require_free,
     results,
     takes_options,
 )
 
-_TEXT_SUFFIXES = {"text": (".txt", ""), "json": (".json",), "jsonl": (".jsonl", ".ndjson")}
+_TEXT_SUFFIXES = {
+    "text": (".txt", ""), "json": (".json",), "jsonl": (".jsonl", ".ndjson"), "hocr": (".hocr",), "alto": (".xml",),
+    "pdf": (".pdf",),
+}  # fmt: skip
 
 
 @takes_options(*OF_ONE_PAGE)
@@ -65,7 +70,8 @@ def explain(
 def ocr(
     paths: Paths,
     style: Annotated[
-        Literal["text", "json", "jsonl"] | None, Option("--format", show_default="by the output's extension, or text")
+        Literal["text", "json", "jsonl", "hocr", "alto", "pdf"] | None,
+        Option("--format", show_default="by the output's extension, or text"),
     ] = None,
     output: Results = None,
     overwrite: Overwrite = False,
@@ -94,10 +100,22 @@ def ocr(
 
     with clear_errors():
         chosen = style or name_by_suffix(output, _TEXT_SUFFIXES)
+        if chosen == "pdf" and not output:
+            raise UsageError("pdf needs a result file: pass -o FILE.")
+        if output and output.exists() and any(path.exists() and path.samefile(output) for path in paths):
+            raise UsageError(f"{output} cannot be both a scan and the output.")
         scans = chain.from_iterable(map(items, paths))
         if (first := next(scans, None)) is None:
             raise UsageError("There are no scans in " + ", ".join(map(str, paths)) + ".")
         reader, words = for_inference(load_and_warn(model, device)), lexicon_of(entries_of(lexicon, "lexicon"))
-        with results(output, overwrite) as stream:
-            write_pages(stream, chosen, (reported(read_text(reader, item, words)) for item in chain([first], scans)))
+        pages = ((item, reported(read_text(reader, item, words))) for item in chain([first], scans))
+        if chosen == "pdf" and output:
+            from checkreader.app.output.searchable_pdf import write_searchable_pdf
+
+            require_free(output, overwrite)
+            with atomically(output) as partial:
+                write_searchable_pdf(partial, pages)
+        else:
+            with results(output, overwrite) as stream:
+                write_pages(stream, chosen, (page for _, page in pages))
     raise typer.Exit(SOME_FAILED if failures else 0)

@@ -126,7 +126,7 @@ def _parameter(name: str) -> Parameter:
     usage, default = USAGES[name], getattr(Options, name)
     spelling = [f"--{name}/--no-{name}"] if usage.type is bool else []
     option = Option(*spelling, help=usage.help, metavar=usage.metavar, show_default=usage.shown_default or True)
-    hint: Any = Annotated[(Path if usage.is_list_of_names else usage.type) | None, option]
+    hint: Any = Annotated[(Path if usage.is_list_of_names or usage.is_file else usage.type) | None, option]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None if default == () else default, annotation=hint)
 
 
@@ -159,9 +159,13 @@ def clear_errors() -> Iterator[None]:
 def results(output: Path | None, overwrite: bool) -> AbstractContextManager[TextIO]:
     if output is None:
         return nullcontext(sys.stdout)
+    require_free(output, overwrite)
+    return output.open("w", encoding="utf-8", newline="")
+
+
+def require_free(output: Path, overwrite: bool) -> None:
     if output.is_file() and not overwrite:
         raise UsageError(f"{output} exists. Pass --overwrite to replace it.")
-    return output.open("w", encoding="utf-8", newline="")
 
 
 def log_to_stderr() -> None:

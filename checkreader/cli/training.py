@@ -66,7 +66,7 @@ def evaluate(
         chosen = style or name_by_suffix(output, _SUFFIXES)
         name_by_suffix(items, {"csv": (".csv", ".txt", "")})
         models = [load_and_warn(path, device) for path in (model, compare) if path]
-        dataset = _dataset(datasets, options.field)
+        dataset = _dataset(datasets, options)
         for each in models:
             warn(each.calibration.warning_for(options))
             if training_on(each, dataset):
@@ -89,7 +89,7 @@ def evaluate(
     _exit_after(outcomes[0].failed)
 
 
-@takes_options("field", "max_error")
+@takes_options("field", "document", "max_error")
 def train(
     datasets: Datasets,
     output: ModelOutput,
@@ -117,13 +117,13 @@ def train(
         retraining = Retraining(output, minutes, passes, options.max_error, seed, resume, force)
         with ranks.joined(on_gpu=choose_device(device).type == "cuda"):
             parent = load_and_warn(model, device)
-            result = retraining.run(parent, _dataset(datasets, options.field, quietly=ranks.rank() > 0), started)
+            result = retraining.run(parent, _dataset(datasets, options, quietly=ranks.rank() > 0), started)
     if result:
         typer.echo(result.summary)
         raise typer.Exit(0 if result.written else SOME_FAILED)
 
 
-@takes_options("field", "max_error")
+@takes_options("field", "document", "max_error")
 def calibrate(
     datasets: Datasets,
     output: ModelOutput,
@@ -142,17 +142,17 @@ def calibrate(
             raise UsageError(f"{output} exists. Choose another output.")
         output.parent.mkdir(parents=True, exist_ok=True)
         summary, outcomes = recalibrate(
-            load_and_warn(model, device), _dataset(datasets, options.field), output, options.max_error
+            load_and_warn(model, device), _dataset(datasets, options), output, options.max_error
         )
     typer.echo(summary)
     _exit_after(outcomes.failed)
 
 
-def _dataset(paths: list[Path], field: str | None, quietly: bool = False) -> "Dataset":
+def _dataset(paths: list[Path], options: Options, quietly: bool = False) -> "Dataset":
     from checkreader.app.grammars.field_kinds import field_kind
     from checkreader.training.data.datasets import Dataset
 
-    dataset = Dataset(paths, field_kind(field))
+    dataset = Dataset(paths, field_kind(options.field), options.document)
     for line in [] if quietly else dataset.warnings.lines():
         warn(line)
     return dataset

@@ -1,9 +1,11 @@
 import json
 from difflib import SequenceMatcher
+from xml.etree import ElementTree
 
 import numpy as np
+import pypdfium2
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 TITLE = "Notice to Account Holders"
 LEFT = [
@@ -84,3 +86,46 @@ def test_the_command_writes_text_or_json_and_goes_on_past_a_bad_file(run, page, 
     assert result.exit_code == 1 and "a.png" in result.stderr and result.stdout.startswith(f"\f{TITLE}\n")
     bad, good = json.loads(run("ocr", tmp_path, "--format", "json").stdout)
     assert (bad["error"]["code"], good["lines"][0]["text"]) == ("empty_file", TITLE)
+
+
+@pytest.fixture(scope="module")
+def turned(page, tmp_path_factory):
+    """In colour, and lying on its side."""
+    path = tmp_path_factory.mktemp("ocr") / "<a & b>.png"
+    ImageOps.colorize(page.crop((0, 0, 1500, 350)), "navy", "ivory").rotate(90, expand=True).save(path)
+    return path
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_page_is_turned_upright_and_its_words_have_their_places(reader, page, degrees):
+    image = page.crop((0, 0, 1500, 350))
+    (result,) = reader.ocr(image.rotate(degrees, expand=True))
+    assert (result.turn, [word.text for word in result.lines[0].words]) == (degrees, TITLE.split())
+    mask = Image.new("1", (result.width, result.height))
+    ImageDraw.Draw(mask).polygon(result.lines[0].words[2].polygon, 1)
+    left, _, right, _ = mask.rotate(-degrees, expand=True).getbbox()
+    ends = [420 + ImageFont.load_default(50).getlength(text) for text in ("Notice to ", "Notice to Account")]
+    assert np.abs(np.subtract((left, right), ends)).max() < 20
+
+
+def test_hocr_and_alto_have_the_words(run, turned, tmp_path):
+    for name in ("a.hocr", "a.xml"):
+        assert run("ocr", turned, "-o", tmp_path / name).exit_code == 0
+    hocr, alto = (ElementTree.parse(tmp_path / name) for name in ("a.hocr", "a.xml"))
+    words, strings = hocr.findall(".//{*}span[@class='ocrx_word']"), alto.findall(".//{*}TextLine/{*}String")
+    assert [each.text for each in words[:4]] == [each.get("CONTENT") for each in strings[:4]] == TITLE.split()
+    left, top, width, height = (int(strings[0].get(name)) for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT"))
+    assert words[0].get("title").startswith(f"bbox {left} {top} {left + width} {top + height};")
+
+
+def test_a_searchable_pdf_keeps_the_pixels_and_has_the_text_over_them(run, turned, tmp_path):
+    assert run("ocr", turned, "-o", tmp_path / "a.pdf").exit_code == 0
+    (shown,) = pypdfium2.PdfDocument(tmp_path / "a.pdf")
+    (image,) = shown.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+    assert np.array_equal(image.get_bitmap().to_pil().convert("RGB"), Image.open(turned))
+    assert shown.get_size() == pytest.approx((1500 * 0.36, 350 * 0.36))
+    text = shown.get_textpage()
+    assert TITLE in " ".join(text.get_text_range().split())
+    # The page's own coordinates are those of the scan on its side, counted upwards.
+    left, bottom, right, top = np.divide(text.get_charbox(text.search("Notice").get_next()[0]), 0.36)
+    assert 55 < left < right < 125 and 400 < bottom < top < 470

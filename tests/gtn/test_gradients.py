@@ -52,6 +52,17 @@ def test_ctc_rebuilt_from_the_primitives(target):
     torch.testing.assert_close(torch.autograd.grad(ours, scores), torch.autograd.grad(theirs, scores))
 
 
+@pytest.mark.parametrize("target", [[], [2], [2, 2], [3, 2, 4], [4, 4, 4, 2]])
+def test_the_ctc_graph_gives_torchs_loss(target):
+    scores = torch.randn(9, 5, generator=torch.Generator().manual_seed(1), dtype=torch.float64, requires_grad=True)
+    keep = torch.ones(9, 5, dtype=torch.bool).index_fill(1, torch.tensor(0), False).numpy()
+    ours = gtn.crf_loss(gtn.trellis(scores, keep), gtn.ctc(target, blank=1))
+    labels = torch.tensor(target, dtype=torch.long) - 1
+    theirs = torch.nn.functional.ctc_loss(scores[:, 1:].log_softmax(1), labels, (9,), (len(target),), reduction="sum")
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(torch.autograd.grad(ours, scores), torch.autograd.grad(theirs, scores))
+
+
 @pytest.mark.parametrize("final", [[], [2]])
 def test_no_path_gives_infinity_and_zero_gradients(final):
     weights = torch.tensor([1.0, -math.inf], requires_grad=True)

@@ -14,7 +14,9 @@ from checkreader.app.grammars.field_kinds import FieldKind
 from checkreader.app.inputs.x9 import cash_items
 from checkreader.app.inputs.x9_records import Span, encoding_of
 from checkreader.app.schema.errors import InputError, UsageError
+from checkreader.app.schema.options import Options
 from checkreader.training.data.examples import Example
+from checkreader.training.data.label_values import PARSERS, parsers_of
 from checkreader.training.data.labels import label_rows, labels_file, parse_row
 
 _MOST_LINES_SHOWN = 20
@@ -41,10 +43,14 @@ class Remarks:
 
 
 class Dataset:
-    """The examples that have a label for `kind`, or for a whole check. Every problem is reported before any is used."""
+    """The examples that have a label for `kind`, `document` or a whole check. Every problem is reported at once."""
 
-    def __init__(self, paths: Iterable[Path], kind: FieldKind | None = None) -> None:
+    def __init__(self, paths: Iterable[Path], kind: FieldKind | None = None, document: str | None = None) -> None:
+        """`document` is the text of a definition."""
         self.kind, self.field = kind, kind.name if kind else None
+        self.options = Options(self.field, document=document)  # with which to read them
+        self.document = self.options.definition
+        self.subject = self.document or kind
         self.warnings = Remarks()
         self._index = sqlite3.connect("", check_same_thread=False)  # a temporary file, gone with the process
         self._index.executescript(_TABLE)
@@ -54,7 +60,13 @@ class Dataset:
             labels = labels_file(path)
             if not (self._add_labels(labels) if labels else self._add_letters(path)):
                 hint = ". For crops, pass their --field" if labels else ""
-                what = kind.name if kind else f"a check's fields{hint}"
+                what = (
+                    ", ".join(self.document.fields)
+                    if self.document
+                    else kind.name
+                    if kind
+                    else f"a check's fields{hint}"
+                )
                 raise UsageError("\n  ".join([f"{path} has no image with labels for {what}.", *self.warnings.lines()]))
 
     def __len__(self) -> int:
@@ -93,9 +105,10 @@ class Dataset:
 
     def _add_labels(self, path: Path) -> int:
         problems, labelled = Remarks(), 0
-        for row in label_rows(path, self.warnings.add):
+        parsers = parsers_of(self.document) if self.document else PARSERS
+        for row in label_rows(path, self.warnings.add, parsers):
             try:
-                example = Example(path.parent, f"row {row.number}", *parse_row(path.parent, row))
+                example = Example(path.parent, f"row {row.number}", *parse_row(path.parent, row, parsers))
                 with example.path.open("rb") as file:
                     labelled += self._add(example, hashlib.file_digest(file, "sha256").digest())
             except (ValueError, OSError) as problem:
@@ -110,8 +123,8 @@ class Dataset:
         files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
         if not (letters := list(filter(_is_cash_letter, files))):
             raise UsageError(f"{path} is not a dataset: neither a folder with a labels.csv nor X9 cash letters.")
-        if self.kind:
-            raise UsageError(f"{path} holds whole checks, not crops. Leave --field out.")
+        if self.subject:
+            raise UsageError(f"{path} holds whole checks, not crops or documents. Leave --field and --document out.")
         return sum(self._add_letter(path, letter) for letter in letters)
 
     def _add_letter(self, dataset: Path, path: Path) -> int:
@@ -134,9 +147,9 @@ class Dataset:
 
     def _add(self, example: Example, digest: bytes) -> bool:
         """Whether it has labels. Raises ValueError if its file has been given others."""
-        if not example.labels(self.kind):
+        if not example.labels(self.subject):
             return False
-        name, labels = repr((example.path.absolute(), example.span)), json.dumps(example.labels(self.kind))
+        name, labels = repr((example.path.absolute(), example.span)), json.dumps(example.labels(self.subject))
         if same := self._index.execute("SELECT rowid, labels FROM examples WHERE name = ?", (name,)).fetchone():
             if same[1] != labels:
                 raise ValueError(f"{example.path.name} has other labels in {self[same[0] - 1].place}")

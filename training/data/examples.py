@@ -8,9 +8,11 @@ from checkreader.app.grammars.field_kinds import FieldKind
 from checkreader.app.grammars.micr_parts import split_micr
 from checkreader.app.inputs import Item, items
 from checkreader.app.inputs.x9_records import Span
+from checkreader.app.schema.documents import Document
 from checkreader.app.schema.fields import CHECK_FIELDS
 
 MONEY = ("amount", "courtesy_amount", "legal_amount")
+BETWEEN_ROWS = ";"  # in the label of a field that repeats
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,14 +40,16 @@ class Example:
         """Whether it may stand for checks in general. One that was labelled because it was referred may not."""
         return self.values.get("sample") != "referred"
 
-    def labels(self, kind: FieldKind | None) -> dict[str, str]:
-        """What it says about the things that are read: a whole check, or the crop of one field."""
+    def labels(self, kind: FieldKind | Document | None) -> dict[str, str]:
+        """What it says about the things that are read: a whole check, the crop of one field, or a document."""
+        if isinstance(kind, Document):
+            return {name: self.values[name] for name in kind.fields if name in self.values}
         if not kind:
             return {name: self.values[name] for name in ("amount", *CHECK_FIELDS) if name in self.values}
         label = self.values.get(kind.name) or (self.values.get("amount") if kind.name in MONEY else None)
         return {kind.name: label} if label else {}
 
-    def main_label(self, kind: FieldKind | None) -> str:
+    def main_label(self, kind: FieldKind | Document | None) -> str:
         """The amount, or else the first label that it has."""
         return next(iter(self.labels(kind).values()))
 

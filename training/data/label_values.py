@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from checkreader import gtn
 from checkreader.app.grammars.dates import date_grammar, dates_meant
 from checkreader.app.inputs.typed import parse_answer, parse_digits, parse_micr, parse_money
+from checkreader.app.schema.documents import Document, DocumentField
 from checkreader.app.schema.fields import FIELDS, Holds
 from checkreader.recognizer.alphabet import decode, encode
+from checkreader.training.data.examples import BETWEEN_ROWS
 
 
 def parse_date(text: str) -> str:
@@ -25,6 +28,23 @@ def parse_date(text: str) -> str:
 def _parse_text(text: str) -> str:
     """An export puts an apostrophe before what a spreadsheet would run as a formula."""
     return re.sub("^'(?=[-=+@])", "", text)
+
+
+def _parse_signed_money(text: str) -> str:
+    is_credit = re.fullmatch(r"[-−](.*)|\((.*)\)", text)
+    return f"-{parse_money(''.join(is_credit.groups('')))}" if is_credit else parse_money(text)
+
+
+def parsers_of(document: Document) -> dict[str, Callable[[str], str]]:
+    def parse(about: DocumentField, text: str) -> str:
+        by_kind = {"amount": _parse_signed_money, "date": parse_date, "digits": parse_digits}
+        cells = re.split(f"[{BETWEEN_ROWS}\n]", text) if about.repeats else [text]
+        return BETWEEN_ROWS.join(
+            by_kind.get(about.kind or "", _parse_text)(each.strip()) for each in cells if each.strip()
+        )
+
+    own = {name: partial(parse, about) for name, about in document.fields.items()}
+    return {**own, "form": _parse_text, "sample": str.lower}
 
 
 _BY_CONTENT: dict[Holds, Callable[[str], str]] = {

@@ -23,8 +23,8 @@ def calibrate(calibration: Calibration, outcomes: Outcomes) -> list[str]:
     """Refits every curve that has enough readings, and names them. Their outcomes get out-of-fold confidences."""
     names = [name for name, found in outcomes.by_name.items() if _readings(found) >= FEWEST_READINGS]
     for name in names:
-        curve, confidences = fit_out_of_fold(outcomes.by_name[name], calibration.curve(name))
-        calibration.curves[name], threshold = curve, curve.step(calibration.max_error).threshold
+        curve, confidences = fit_out_of_fold(outcomes.by_name[name], calibration.curve(key := outcomes.curve_of(name)))
+        calibration.curves[key], threshold = curve, curve.step(calibration.max_error).threshold
         for each, confidence in zip(outcomes.by_name[name], confidences.tolist(), strict=True):
             each.confidence, each.accepted = confidence, confidence >= threshold
     return names
@@ -117,7 +117,12 @@ def unfair_sample_warning(outcomes: Outcomes) -> str | None:
 
 def calibration_table(calibration: Calibration, outcomes: Outcomes, names: list[str]) -> str:
     headings = ("field", "dataset", "labelled", "threshold", "accepted", "of those wrong", "error bound")
-    return aligned([headings, *(row for name in names for row in _rows(calibration, name, outcomes.by_name[name]))])
+    return aligned(
+        [
+            headings,
+            *(row for name in names for row in _rows(calibration, outcomes.curve_of(name), outcomes.by_name[name])),
+        ]
+    )
 
 
 def _rows(calibration: Calibration, name: str, outcomes: list[Outcome]) -> Iterator[tuple[str, ...]]:

@@ -1,12 +1,12 @@
 """The calibrate command: the same weights, with confidences and thresholds fitted to a user's checks."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from checkreader.app.models.model import Model
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.flags import REFERRING_FLAGS
-from checkreader.app.schema.options import Options
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.data.examples import Example
 from checkreader.training.evaluation.curve_fitting import calibrate, calibration_table, support, unfair_sample_warning
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 def recalibrate(model: Model, dataset: Dataset, output: Path, max_error: float | None) -> tuple[str, Outcomes]:
     """Writes the model, and returns a summary and the outcomes."""
     calibration = model.calibration
-    options = Options(dataset.field, allow=REFERRING_FLAGS)
+    options = replace(dataset.options, allow=REFERRING_FLAGS)
     outcomes = observe(model, _fair_sample(model, dataset), options)
     if warning := unfair_sample_warning(outcomes):
         log.warning("Warning: %s", warning)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DATE, LEGAL_AMOUNT, MICR, FieldKind, LineKind
@@ -47,7 +47,7 @@ class Measures:
 
     @classmethod
     def of(cls, model: Model, split: Split, generated: RegressionSet, max_error: float) -> "Measures":
-        options = Options(split.dataset.field, max_error=max_error, allow=REFERRING_FLAGS)
+        options = replace(split.dataset.options, max_error=max_error, allow=REFERRING_FLAGS)
         return cls(observe(model, split.held_out, options, "Reading the held-out checks"), generated.read_by(model))
 
 

@@ -15,7 +15,7 @@ from checkreader.training.data.datasets import Dataset
 _MOST_HELD_OUT, _FEWEST_HELD_OUT = 3000, 60
 # Of a time budget: about what reading the held-out checks once may take, and the least that is left for learning.
 _SHARE_FOR_READING, _LEAST_SHARE_FOR_LEARNING = 0.15, 0.4
-_SECONDS_PER_CHECK, _SECONDS_PER_CROP = 0.2, 0.03
+_SECONDS_PER_CHECK, _SECONDS_PER_CROP, _SECONDS_PER_PAGE = 0.2, 0.03, 0.5
 # Without --passes: as many as show this many images, within these bounds.
 _IMAGES_SHOWN, _FEWEST_PASSES, _MOST_PASSES = 50_000, 2, 20
 
@@ -33,13 +33,13 @@ class Plan(BaseModel):
 
     @classmethod
     def new(cls, parent: Model, dataset: Dataset, minutes: float | None, passes: float | None) -> "Plan":
-        pace = _SECONDS_PER_CROP if dataset.kind else _SECONDS_PER_CHECK
+        pace = _SECONDS_PER_CROP if dataset.kind else _SECONDS_PER_PAGE if dataset.document else _SECONDS_PER_CHECK
         affordable = round(60 * minutes * _SHARE_FOR_READING / pace) if minutes else _MOST_HELD_OUT
         return cls(
             parent=parent.name,
             parent_is_shipped=parent.is_shipped,
             data_fingerprint=dataset.fingerprint,
-            field=dataset.kind.name if dataset.kind else None,
+            field=dataset.subject.name if dataset.subject else None,
             minutes=minutes,
             passes=passes or min(max(_IMAGES_SHOWN / len(dataset), _FEWEST_PASSES), _MOST_PASSES),
             most_held_out=min(max(affordable, _FEWEST_HELD_OUT), _MOST_HELD_OUT),
@@ -57,7 +57,7 @@ class Plan(BaseModel):
         was_shipped = stored.parent_is_shipped or stored.parent == FIRST_SHIPPED_MODEL
         for same, what in (
             (stored.parent == self.parent or (was_shipped and self.parent_is_shipped), "another model"),
-            (stored.field == self.field, "another --field"),
+            (stored.field == self.field, "another --field or --document"),
             (stored.data_fingerprint == self.data_fingerprint, "other data"),
         ):
             if not same:

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from checkreader.app.grammars.field_kinds import TEXT
 from checkreader.app.models.model import Model, load_model
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.system.threads import two_threads
@@ -82,7 +83,10 @@ class Retraining:
         plan.save(self._plan)  # an output that cannot be written is known before the work
         max_error = self.max_error or parent.calibration.max_error
         with TemporaryDirectory() as scratch:
-            generated, measuring = RegressionSet(library, dataset.kind, Path(scratch)), time.monotonic()
+            generated, measuring = (
+                RegressionSet(library, TEXT if dataset.document else dataset.kind, Path(scratch)),
+                time.monotonic(),
+            )
             before = Measures.of(parent, split, generated, max_error)
             if not resumed:
                 plan.seconds_not_learning = 2 * time.monotonic() - started - measuring + _SECONDS_FOR_REPORTING

@@ -14,6 +14,7 @@ from checkreader.training.evaluation.curve_fitting import FEWEST_READINGS
 
 _HELD_OUT_SHARE = 0.15
 _ENOUGH = math.ceil(FEWEST_READINGS / _HELD_OUT_SHARE)
+_OF_A_DOCUMENT, _ENOUGH_OF_A_DOCUMENT = 60, 200
 _TO_CALIBRATE = (
     f"To hold out the {FEWEST_READINGS} that a calibration takes, it needs a fair sample of {_ENOUGH} images."
 )
@@ -28,7 +29,9 @@ class Split:
         self.dataset = dataset
         fair, unfair = dataset.distinct()
         self._fair = len(fair)
-        wanted = min(max(round(_HELD_OUT_SHARE * len(fair)), 1), most_held_out)
+        # A document has no calibration to inherit, so it is worth a larger share to get one.
+        least = _OF_A_DOCUMENT if dataset.document and len(fair) >= _ENOUGH_OF_A_DOCUMENT else 1
+        wanted = min(max(round(_HELD_OUT_SHARE * len(fair)), least), most_held_out)
         self.held_out: list[Example] = []
         self._known: dict[str, list[tuple[Example, np.ndarray]]] = defaultdict(list)
         taken: list[int] = []
@@ -52,7 +55,11 @@ class Split:
     def shortage(self) -> str | None:
         """Returns how many more images it takes to calibrate, if too few are held out."""
         lacking = _ENOUGH - self._fair
-        return f"{_TO_CALIBRATE} That is {lacking} more than the {self._fair} here." if lacking > 0 else None
+        return (
+            f"{_TO_CALIBRATE} That is {lacking} more than the {self._fair} here."
+            if lacking > 0 and len(self.held_out) < FEWEST_READINGS
+            else None
+        )
 
     def is_held_out(self, example: Example, image: np.ndarray) -> bool:
         """Returns whether an image repeats a held-out check. It is asked late, so none is decoded beforehand."""
@@ -66,7 +73,7 @@ class Split:
         )
 
     def _value(self, example: Example) -> str:
-        return example.main_label(self.dataset.kind)
+        return example.main_label(self.dataset.subject)
 
 
 def _thumbnail(image: np.ndarray) -> np.ndarray:

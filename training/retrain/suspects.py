@@ -8,7 +8,6 @@ import numpy as np
 
 from checkreader.app.models.model import Model
 from checkreader.app.output.rows import as_text
-from checkreader.app.schema.options import Options
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.evaluation.outcomes import Outcome, Outcomes, observe
 from checkreader.training.evaluation.report import gallery
@@ -38,7 +37,7 @@ class Suspects:
         numbers = numbers[np.argsort(-against[numbers].sum(1), kind="stable")]
         flagged = np.stack([numbers, np.array(list(_REASONS))[against[numbers].argmax(1)]], axis=1)
         reasons = {str(dataset[number]): _REASONS[verdict] for number, verdict in flagged[:_MOST_PICTURED]}
-        again = observe(model, [dataset[n] for n in numbers[:_MOST_PICTURED]], Options(dataset.field), "Rereading")
+        again = observe(model, [dataset[n] for n in numbers[:_MOST_PICTURED]], dataset.options, "Rereading")
         pictured: dict[str, tuple[Outcome, str]] = {}
         for each in (each for name in (again.main, *again.by_name) for each in again.labelled(name)):
             pictured.setdefault(str(each.example), (each, reasons[str(each.example)]))
@@ -64,5 +63,5 @@ class Suspects:
                 )
             for number, verdict in self.others:
                 example = dataset[number]
-                label = example.main_label(dataset.kind)
+                label = example.main_label(dataset.subject)
                 rows.writerow(map(as_text, (str(example.path), example.place, label, "", _REASONS[verdict])))

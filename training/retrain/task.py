@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from checkreader.app.grammars.field_kinds import ON_A_CHECK, FieldKind, LineKind
 from checkreader.app.models.model import Model
 from checkreader.app.pipeline import read_likely_arcs
+from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.page_graph import likeliest_check
 from checkreader.app.reading.readings import CheckReading
 from checkreader.app.reading.recognizers import RecognizerCalls
@@ -24,6 +25,7 @@ from checkreader.training.data.examples import MONEY
 from checkreader.training.global_loss import GradedCheck, graded
 from checkreader.training.loop import Task
 from checkreader.training.material.library import Library
+from checkreader.training.retrain.document_pages import DocumentPages
 from checkreader.training.retrain.rehearsal import Rehearsal
 from checkreader.training.retrain.split import Split
 from checkreader.training.selective_backward import score_windows_sparingly, sweep_sparingly
@@ -58,7 +60,10 @@ class Learner(nn.Module):
         self.model = copy.deepcopy(parent)
         self.register_buffer("verdicts", torch.zeros(len(split.dataset), len(Verdict), dtype=torch.int16))
         self._split, self._seed, self._kind = split, seed, split.dataset.kind
-        parts = _parts_that_learn(self._kind)
+        parts, self._pages = _parts_that_learn(self._kind), None
+        if document := split.dataset.document:
+            parts, self._pages = ("text", "documents"), DocumentPages(parent, document)
+            self.model.documents.add_fields(list(map(document.key_of, document.fields)))
         for name, part in self.model.named_children():
             part.requires_grad_(name in parts)
         self._rehearsal = Rehearsal(self.model, parent, parts, library, seed)
@@ -74,8 +79,14 @@ class Learner(nn.Module):
 
     def _loss(self, batch: int) -> Tensor:
         rng, checks, labels = Rng(self._seed, "retrain", batch), {}, list[dict[str, str]]()
-        rehearsed = self._rehearsal.loss(batch)
+        rehearsed, hopeless = self._rehearsal.loss(batch), set[FieldArc]()
         for number, image in self._images(batch):
+            if self._pages:
+                values = self._split.dataset[number].values
+                page, own, unlike = self._pages.segmented(self.model, number, image, values, _LEAST_ARC)
+                checks[len(labels), number], hopeless = page, hopeless | unlike
+                labels.append(own)
+                continue
             own = field_labels(self._split.dataset[number])
             try:
                 checks[len(labels), number], loss = self._segmented(image, own, rng)
@@ -85,7 +96,7 @@ class Learner(nn.Module):
                 labels.append({name: own[name] for name in self._fields_to_teach(own, rng)})
                 rehearsed = rehearsed + loss / self._batch_size
         calls = RecognizerCalls(sweep_sparingly, score_windows_sparingly, lambda line: varied_line(line, rng))
-        grades = graded(self.model, list(checks.values()), labels, rng, calls, _MOST_CUT_PER_BATCH)
+        grades = graded(self.model, list(checks.values()), labels, rng, calls, _MOST_CUT_PER_BATCH, hopeless)
         weights = [self._judge(number, check) for (_, number), check in zip(checks, grades, strict=True)]
         losses = (weight * check.loss() for weight, check in zip(weights, grades, strict=True) if weight)
         return sum((loss / self._batch_size for loss in losses), _WEIGHT_OF_REHEARSAL * rehearsed)
@@ -124,7 +135,7 @@ class Learner(nn.Module):
 
     def _judge(self, number: int, check: GradedCheck) -> float:
         """Notes the verdict on an image's amount, or else on its one other label, and returns the image's weight."""
-        evidence = [name for name in check.labels if name in MONEY] or list(check.labels)
+        evidence = [name for name in check.labels if name in MONEY and not self._pages] or list(check.labels)
         rivals = list(map(check.rival, evidence))
         verdict, weight = Verdict.LEARNED, 1.0
         if len(rivals) > 1 and rivals[0] and len(set(rivals)) == 1:
