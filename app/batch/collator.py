@@ -68,6 +68,8 @@ class Collator:
             self._totals.enclosures += role == "enclosure"
 
     def _finished(self, record: Record) -> Record:
+        if record.document:
+            return record
         self._totals.without_back += self._feed is not None and is_whole_check(record) and not record.back
         copies = self._earlier.add(record) if self._earlier else None
         history, payments = self._history(record), OtherPayments(self._paid.__getitem__)

@@ -12,7 +12,7 @@ from pathlib import Path
 from checkreader.app.decision.obstacles import obstacles_of
 from checkreader.app.inputs import Pages
 from checkreader.app.inputs.settings import Settings, SettingsGiven, load_settings
-from checkreader.app.output.columns import Columns, cells_of
+from checkreader.app.output.columns import Columns, rows_of
 from checkreader.app.output.deposit import Deposit, Entry, write_deposit
 from checkreader.app.output.pictures import ImageFolder, ScanPictures
 from checkreader.app.output.rows import Result, Target
@@ -20,7 +20,7 @@ from checkreader.app.output.totals import Totals, is_reversed
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.formats import EXPORT_FORMATS, FORMATS, format_of, load
 from checkreader.app.schema.options import parse_business_date
-from checkreader.app.schema.records import Record
+from checkreader.app.schema.records import Record, fields_read
 from checkreader.app.system.files import atomically
 
 
@@ -43,10 +43,14 @@ def export(
     if format and format not in EXPORT_FORMATS:
         raise UsageError(f"There is no format {format!r}. Choose from {', '.join(EXPORT_FORMATS)}.")
     if FORMATS[style := format or format_of(path, EXPORT_FORMATS)].kind == "deposit":
+        require_checks(any(record.document for record in records), style)
         day = parse_business_date(business_date or defaults.get("business_date"))
         return write_records_as_deposit(path, style, records, loaded, day)
     images, totals = images or defaults.get("images"), Totals(finished=True)
     chosen = Columns.of(columns or defaults.get("columns"), images=bool(images))
+    if documents := [record for record in records if record.document]:
+        own = (name for each in documents for row in (fields_read(each.fields), *each.rows) for name in row)
+        chosen = Columns.of_document(dict.fromkeys(own))
     folder = ImageFolder(Path(images), path.parent) if images else None
     with atomically(path) as whole, record_writer(whole, style, chosen, folder, totals) as write:
         for record in records:
@@ -55,6 +59,11 @@ def export(
     if FORMATS[style].kind == "spreadsheet" and (warning := chosen.warning(totals.statuses)):
         warnings.warn(warning, stacklevel=2)
     return None
+
+
+def require_checks(are_documents: bool, what: str) -> None:
+    if are_documents:
+        raise UsageError(f"{what} is for checks, and not for other documents.")
 
 
 @contextmanager
@@ -67,7 +76,7 @@ def record_writer(
 
         def add(record: Record) -> None:
             image = images.add(record, partial(pictures.front, record)) if images else None
-            rows = (columns.pick(cells_of(each) | {"image": image}) for each in [record])
+            rows = (columns.pick(cells | {"image": image}) for each in [record] for cells in rows_of(each))
             write(Result(record, record.model_copy(update={"image": image.text}) if image else record, rows))
 
         yield add

@@ -49,8 +49,6 @@ def assess(
     what their facts bear on, and keep the rest. So a record that an older release stored keeps its meaning.
     With a `history` of None, the payer stays as it was matched, unless keyed values bear on it.
     """
-    if record.document:  # its definition is its only rule
-        return record
     final = corrected(record, review.keyed)
     issue = tables.look_up(final, record, review.keyed, history)
     tables.apply(final, review.applied, payments)

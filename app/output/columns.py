@@ -2,13 +2,15 @@
 
 import datetime
 import difflib
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.fields import CHECK_FIELDS
-from checkreader.app.schema.records import InvoiceRow, Record, fields_read, main_reading, warnings_of
+from checkreader.app.schema.records import Fields, InvoiceRow, Record, fields_read, main_reading, warnings_of
 
 _MICR_PARTS = ("routing", "account", "serial")
 # Users' scripts count on these positions, so every field that came later has its column after all the others.
@@ -74,6 +76,11 @@ class Columns(NamedTuple):
         more = ["image"] * (images and "image" not in names)
         return cls(names + more, headings + more)
 
+    @classmethod
+    def of_document(cls, fields: Iterable[str]) -> "Columns":
+        names = ("file", "page", "status", *fields, "reasons", "message", "error", "model")
+        return cls(names, names)
+
     def warning(self, statuses: Mapping[str, int]) -> str | None:
         """Returns one if a spreadsheet of these columns would pass undecided rows off as final."""
         undecided = statuses.get("referred", 0) + statuses.get("failed", 0)
@@ -117,6 +124,23 @@ def cells_of(record: Record) -> dict[str, object]:
         "unapplied": typed_cell("amount", record.unapplied),
         "invoice_offers": " or ".join(map(_rows_as_text, record.invoice_offers)),
     }
+
+
+def rows_of(record: Record) -> list[dict[str, object]]:
+    """Returns the cells of its row. A document has a row for each of its table's."""
+    if not record.document:
+        return [cells_of(record)]
+    plain, own = cells_of(record.model_copy(update={"fields": Fields()})), fields_read(record.fields)
+    return [
+        plain | {name: _by_its_shape(each.value) for name, each in (own | row).items()} for row in record.rows or [{}]
+    ]
+
+
+def _by_its_shape(value: str | None) -> object:
+    shapes = {"amount": r"-?\d+\.\d\d", "date": r"(19|20)\d\d-(0[1-9]|1[0-2])-[0-3]\d"}
+    with suppress(ValueError):  # as for a text like 2026-02-31
+        return typed_cell(next((name for name in shapes if re.fullmatch(shapes[name], value or "")), ""), value)
+    return value
 
 
 def _rows_as_text(rows: Iterable[InvoiceRow]) -> str:

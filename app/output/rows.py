@@ -14,7 +14,7 @@ from checkreader.app.inputs.typed import printable
 from checkreader.app.output.columns import Columns, Link
 from checkreader.app.output.totals import Totals
 from checkreader.app.schema.flags import PAYMENT_FLAGS
-from checkreader.app.schema.records import Record, main_reading, warnings_of
+from checkreader.app.schema.records import Record, fields_read, main_reading, warnings_of
 
 _TABLE_ROW = "{:<9} {:>14} {:>10}  {}\n"
 
@@ -84,7 +84,14 @@ def _table_line(record: Record) -> str:
     payer = [f"From {record.payer_name or ''} [{record.payer_id}]."] if record.payer_id else []
     payer += [f"Pays {', '.join(row.invoice or '' for row in record.applied)}."] if record.applied else []
     payer += [explained(flag, record) for flag in record.flags if flag in PAYMENT_FLAGS and flag not in record.reasons]
-    notes = [*payer, *([f"A {x9.kind}."] if x9 and x9.kind != "check" else []), *notes, *warnings_of(record.source)]
+    values = fields_read(record.fields).items() if record.document else ()
+    notes = [
+        *(f"{name}: {each.value or '-'}." for name, each in values),
+        *payer,
+        *([f"A {x9.kind}."] if x9 and x9.kind != "check" else []),
+        *notes,
+        *warnings_of(record.source),
+    ]
     where = printable(str(record.source) + (f"  ({' '.join(notes)})" if notes else ""))
     return _TABLE_ROW.format(
         record.status, reading.value or "-", f"{reading.confidence:.3f}" if reading.value else "-", where

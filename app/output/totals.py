@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from checkreader.app.output.balance import Entry, explanations
 from checkreader.app.schema.countries import ALL_MONEY
-from checkreader.app.schema.records import Record, warnings_of
+from checkreader.app.schema.records import Record, Ticket, warnings_of
 
 UNKNOWN = "unknown"
 FOREIGN = "foreign"  # and of no known currency. Two such checks may differ in it, so they are counted and never added
@@ -74,16 +74,26 @@ class Totals:
     _counts: Counter[tuple[str, str]] = field(default_factory=Counter)
     _blanks: Counter[tuple[str, str]] = field(default_factory=Counter)
     _sums: dict[tuple[str, str], Decimal] = field(default_factory=lambda: defaultdict(Decimal))
+    _tickets: list[Ticket] = field(default_factory=list)
     _entries: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, record: Record) -> None:
         self.statuses[record.status] += 1
         self.warned += bool(warnings_of(record.source))
         self.add_row(row := row_of(record))
+        if record.ticket:
+            self._tickets.append(record.ticket)
         self.without_payer += row.group in COUNTED and "unmatched_payer" in record.flags
         self.unapplied += row.group in COUNTED and "unapplied" in record.flags
         if self.expected_total is not None and row.group in (*COUNTED, "duplicates", "failed"):
             self._entries[row.currency].append(Entry.of(record, counted=row.group in COUNTED))
+
+    def finish(self) -> None:
+        """A lone deposit ticket gives the figures that were not given."""
+        self.finished = True
+        for ticket in self._tickets if len(self._tickets) == 1 else ():
+            self.expected_total = self.expected_total or (Decimal(ticket.total) if ticket.total else None)
+            self.expected_count = self.expected_count or ticket.count
 
     def add_row(self, row: Row) -> None:
         for key in [(row.currency, row.group), *[(row.currency, "all checks")] * (row.group in COUNTED)]:

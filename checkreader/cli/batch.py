@@ -10,7 +10,7 @@ from typer import Option
 
 from checkreader.app.schema.defaults import REVIEW_SHARE, SHIPPED_MODEL
 from checkreader.app.schema.errors import UsageError
-from checkreader.app.schema.formats import FormatName, format_of
+from checkreader.app.schema.formats import FORMATS, FormatName, format_of
 from checkreader.app.schema.options import USAGES, Options
 from checkreader.app.system.first_run import get_ready_to_read
 from checkreader.cli.shared import (
@@ -75,6 +75,7 @@ def read(
         # The first reader imports torch while this process imports the rest, and reads the tables.
         head_start = stack.enter_context(closing(HeadStart(None if ray else get_ready_to_read)))
         from checkreader.app.batch.destination import Destination
+        from checkreader.app.batch.export import require_checks
         from checkreader.app.batch.watching import parse_cut_off
         from checkreader.app.batch.workers.job import JobSettings
         from checkreader.app.batch.workers.readers import WorkerSettings
@@ -85,15 +86,18 @@ def read(
         from checkreader.cli.batch_run import list_files, opened_store, parse_total, run_batch
         from checkreader.cli.watch import require_watchable, watch_folders
 
+        document, style = options.definition, style or format_of(output)
+        for what, is_given in {"--queue": queue, "--columns": columns, style: FORMATS[style].kind == "deposit"}.items():
+            require_checks(bool(document and is_given), what)
         goes_on = resume or (watch and bool(output) and not overwrite)
         to = Destination(
-            *(output, style or format_of(output), overwrite, goes_on, queue),
-            columns=Columns.of(columns, images=bool(images)),
+            *(output, style, overwrite, goes_on, queue),
+            columns=Columns.of_document(document.fields) if document else Columns.of(columns, images=bool(images)),
             images=images,
             settings=load_settings(settings),
         )
         totals = Totals(
-            parse_total(expect_total), expect_count, of_amounts=(options.field or "amount").endswith("amount")
+            parse_total(expect_total), expect_count, of_amounts=not document and options.main_field.endswith("amount")
         )
         listing = partial(list_files, paths, to, options.duplex)
         files, time = listing(totals), parse_cut_off(cut_off)

@@ -69,7 +69,8 @@ def run_batch(
                     advance(numbers[id(page.scan.file)] + page.scan.progress, totals.headline())
                 if store:
                     store.end(results.run_id, [file.name or "" for file in files])
-                totals.finished = True
+                results.close()
+                totals.finish()
     except KeyboardInterrupt:
         typer.echo(f"Interrupted after {totals.headline()}.{way_on}", err=True)
         return INTERRUPTED

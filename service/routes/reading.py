@@ -13,6 +13,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from checkreader.app.batch.collator import Collator
+from checkreader.app.batch.export import require_checks
 from checkreader.app.schema.records import Failure, Record, TextPage
 from checkreader.service.http.problems import Problem
 from checkreader.service.routes.access import Access, require_own
@@ -87,6 +88,7 @@ async def read_checks(
             answer.checks = await run_in_threadpool(_collated, server, sent, pages)
             server.metrics.count(answer.checks)
             return answer
+        require_checks(bool(wanted.options.document), "The review queue")
         batch: str | Slip = wanted.batch or slip_for([file.name or "Upload" for file in sent.files])
         fingerprint = await run_in_threadpool(as_sent.fingerprint, as_sent.parameters.as_json())
         await run_in_threadpool(require_own, server, who, wanted.batch)

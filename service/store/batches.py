@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row, delete, exists, insert, or_, select, upd
 
 from checkreader.app.inputs.typed import printable
 from checkreader.app.schema.errors import CheckReaderError, UsageError
+from checkreader.app.schema.records import Ticket
 from checkreader.service.store.audit import forget_names, note
 from checkreader.service.store.awaited import awaited_names, listed, require_whole, stop_waiting
 from checkreader.service.store.corrections import parse_amount
@@ -91,6 +92,13 @@ def edit_slip(connection: Connection, batch_id: str, edit: SlipEdit, who: str) -
     if changed.keys() - {"name"}:
         require_open(connection, batch_id)
     _change(connection, batch_id, version=row.version + 1, edited_by=who, **changed)
+
+
+def take_ticket(connection: Connection, batch_id: str, ticket: Ticket) -> None:
+    """Fills in the slip's figures, unless it has any."""
+    row = stored_batch(connection, batch_id)
+    if row.expected_total is None and row.expected_count is None:
+        _change(connection, batch_id, expected_total=ticket.total, expected_count=ticket.count, version=row.version + 1)
 
 
 def close_batch(connection: Connection, batch_id: str, who: str) -> None:

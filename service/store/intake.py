@@ -25,7 +25,7 @@ from checkreader.app.schema.records import CashLetterItem, Record, is_whole_chec
 from checkreader.service.store import ledger
 from checkreader.service.store.attachments import add_page, add_picture, attach_to
 from checkreader.service.store.awaited import note_arrival, stop_waiting
-from checkreader.service.store.batches import Slip, add_batch, slip_for, stored_batch, touch_open_batch
+from checkreader.service.store.batches import Slip, add_batch, slip_for, stored_batch, take_ticket, touch_open_batch
 from checkreader.service.store.item_state import Reading
 from checkreader.service.store.items import image_of, item_of, items_where, read_with
 from checkreader.service.store.payers import history_of
@@ -121,6 +121,8 @@ def add_pages(connection: Connection, batch_id: str, upload_id: str, read: Pages
             if role in ("item", "unpaired"):
                 its = place | {"id": slip.key, "page_id": slip.page, "external_id": rules.external_id}
                 items[slip.key] = ledger.enter(connection, its, _reading_of(connection, slip.record, rules, tables))
+                if slip.record.ticket:
+                    take_ticket(connection, batch_id, slip.record.ticket)
                 if slip.record.back and snapshot and snapshot.back:
                     add_picture(connection, slip.key, add_page(connection, batch_id, snapshot.back), is_back=True)
 

@@ -24,6 +24,7 @@ from checkreader.app.inputs.scans import File, Scan
 from checkreader.app.inputs.table_files import LIST_HEADINGS, SentFile, read_list
 from checkreader.app.matching.tables import NO_TABLES, Tables
 from checkreader.app.schema.defaults import LONGEST_ENTRY, MOST_ENTRIES
+from checkreader.app.schema.documents import MOST_CHARACTERS
 from checkreader.app.schema.options import USAGES
 from checkreader.service.http.limits import Ticket
 from checkreader.service.http.problems import Problem
@@ -45,7 +46,9 @@ FILES_IN_THE_BODY: dict[str, Any] = {
         "content": {"multipart/form-data": {"schema": _FORM}, "application/octet-stream": {"schema": BINARY}},
     }
 }
-_WITH_TABLES = _FORM | {"properties": {**_FORM["properties"], **dict.fromkeys(("back", *Tables._fields), BINARY)}}
+_WITH_TABLES = _FORM | {
+    "properties": {**_FORM["properties"], **dict.fromkeys(("back", "document", *Tables._fields), BINARY)}
+}
 FILES_AND_TABLES = {
     "requestBody": {
         "required": True,
@@ -186,11 +189,17 @@ def _file_in(form: FormData, name: str) -> UploadFile | None:
 def _with_form(query: Parameters, form: FormData) -> Parameters:
     lists = {*LIST_HEADINGS, *(name for name, usage in USAGES.items() if usage.type == list[str])}
     given = (name for name, _ in query if form.get(name) or (name in lists and name in form))
-    sent = {name: _entries(form, name) if name in lists else form[name] for name in given}
+    sent = {name: _entries(form, name) if name in lists else _value(form, name) for name in given}
     try:
         return query.model_validate(sent | query.model_dump(exclude_defaults=True))
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from error
+
+
+def _value(form: FormData, name: str) -> str | UploadFile:
+    if isinstance(part := form[name], UploadFile) and name in USAGES and USAGES[name].is_file:
+        return part.file.read(4 * MOST_CHARACTERS + 4).decode("utf-8-sig", "replace")
+    return part
 
 
 def _entries(form: FormData, name: str) -> list[str | UploadFile]:

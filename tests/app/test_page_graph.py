@@ -91,9 +91,8 @@ def test_a_white_back_on_white_glass_has_all_its_ink_in_its_outline(reader):
 
 
 def line(text, box, *marks):
-    return PlacedLine(
-        Box(*box).corners, text, float("micr" in marks), np.array([name in marks for name in MARKS], np.float32)
-    )
+    shown = np.array([name in marks for name in MARKS], np.float32)
+    return PlacedLine(Box(*box).corners, text, float("micr" in marks), shown, view=None, line=None)
 
 
 def test_the_parts_of_a_micr_line_are_one_anchor_and_give_the_scale():

@@ -1,11 +1,16 @@
 """Which rows of its stubs and coupons a check pays."""
 
+import numpy as np
 import pytest
 from made_deposits import read_as, slip
 from made_records import collated
 from PIL import Image, ImageDraw, ImageFont
 
 from checkreader.app.decision.remittance import remittance_of
+from checkreader.app.decision.stubs import ticket_of
+from checkreader.app.output.totals import Totals
+from checkreader.app.pipeline import read_document, read_page
+from checkreader.app.schema.documents import own_document
 from checkreader.app.schema.records import StubCell, StubRow
 
 
@@ -87,3 +92,16 @@ def test_a_coupon_gives_its_account_and_its_scan_line(reader, check, tmp_path):
     (record,) = reader.read(tmp_path, duplex=True)
     assert [(each.invoice, each.amount) for each in record.remittance] == [("44712093", check[1])]
     assert record.enclosures[0].scan_line == line
+
+
+def test_a_deposit_ticket_gives_a_run_its_total_and_count(reader):
+    page = sheet(["Deposit ticket"], ["", "Cash", "20.00"], ["", "Net deposit", "35.00"], ["Total items", "2"])
+    lines = read_page(reader._model, np.asarray(page))[:2]
+    ticket, totals = ticket_of(read_document(reader._model, own_document("deposit_ticket"), *lines)), Totals()
+    for record in (read_as("35.00"), slip("deposit_ticket", ticket=ticket)):
+        totals.add(record)
+    totals.finish()
+    assert totals.remarks()[1:] == [
+        "The count of checks, 1, is 1 short of the expected 2.",
+        "The USD total, 35.00, matches the expected 35.00.",
+    ]

@@ -4,7 +4,7 @@ import io
 
 import openpyxl
 import pytest
-from made_deposits import BANK, read_as
+from made_deposits import BANK, read_as, slip
 from PIL import Image
 from serving import assert_problem, files, scan
 from stocking import stock, stock_with_backs
@@ -123,3 +123,21 @@ def test_a_phone_sends_both_sides_in_one_call_and_is_answered_at_once(office):
     assert_problem(office.post("/v1/checks", files=[*sides, *files(scan(51))]), 400, "bad_request")
     assert_problem(office.post("/v1/checks?keyed_amount=five", files=sides), 400, "bad_request")
     assert_problem(office.post("/v1/checks", files=[sides[0], ("back", ("back.png", b""))]), 400, "empty_file")
+
+
+def test_a_document_is_defined_by_a_file_part_and_is_not_queued(client, model):
+    asked, text = [], "name = 'note'\n[fields.total]\nkind = 'amount'"
+    model.read = lambda item, options, alone, read=model.read: (
+        asked.append(options.document) or read(item, options, alone)
+    )
+    parts = [*files(scan(5)), ("document", ("note.toml", text.encode("utf-8-sig")))]
+    assert (client.post("/v1/checks", files=parts).json()["warnings"], asked) == ([], [text])
+    assert "for checks" in client.post("/v1/checks?queue=true", files=parts).json()["detail"]
+    assert "line 1" in client.post("/v1/checks?document=name", files=parts[:1]).json()["detail"]
+
+
+def test_a_deposit_ticket_fills_in_a_slip_that_is_blank(office):
+    ticket = slip("deposit_ticket", ticket={"total": "15.00", "count": 2})
+    batches = [stock(office.database, read_as(), ticket, **typed)[0] for typed in ({}, {"expected_total": "10"})]
+    slips = [office.get(f"/v1/batches/{batch}").json() for batch in batches]
+    assert [(each["expected_total"], each["expected_count"]) for each in slips] == [("15.00", 2), ("10.00", None)]
