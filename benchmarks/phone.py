@@ -79,7 +79,10 @@ def checks(library: Library) -> Iterator[tuple[np.ndarray, dict[str, str]]]:
     for number in count():
         form, labels = filled_form(library, Rng("phone", number))
         if labels.get("amount") and labels.get("country") == "us" and "micr" in form.regions:
-            yield printed_sheet(form, 1700 / form.width), labels | {"account": split_micr(labels["micr"]).account or ""}
+            yield (
+                printed_sheet(form, 1700 / form.width),
+                labels | {"account": split_micr(labels["micr"], labels["check_number"]).account or ""},
+            )
 
 
 def back(library: Library, rng: Rng, phrase: str | None, printed: bool) -> np.ndarray:

@@ -18,7 +18,7 @@ class _Limits(NamedTuple):
 
 _ALWAYS = _Limits(width=480, paper=45, contrast=0.14, focus=0.27, glare=0.12)
 _IF_IN_DOUBT = _Limits(width=650, paper=65, contrast=0.25, focus=0.38, glare=0.01)
-_BRIGHT, _ANY_INK = 200, 0.06
+_DIM, _BRIGHT, _ANY_INK = 110, 200, 0.06
 _PART_IS_MISSING = ("obscured", "incomplete_micr", "words_missing", "no_amount", "not_a_check")
 
 
@@ -33,7 +33,8 @@ def retake_of_front(record: Record, seen: Collection[str], quality: Quality, has
         "two_checks": has_company or "overlapping" in seen,
         "not_a_check": "not_a_check" in seen,
     }
-    found["blurred"] |= "poor_image" in seen and not any(found.values())
+    if "poor_image" in seen and not any(found.values()):  # the inspector does not say why
+        found["too_dark" if quality.paper < _DIM else "blurred"] = True
     return [code for code in RETAKES if found[code]]
 
 

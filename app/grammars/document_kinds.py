@@ -3,7 +3,7 @@
 import string
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 
 from checkreader import gtn
 from checkreader.app.grammars.dates import date_grammar
@@ -18,6 +18,7 @@ from checkreader.recognizer.alphabet import CURRENCY_SIGNS, DIGITS, FILLER
 from checkreader.segmentation.framing import Framing
 
 _FRAMING = Framing(widening=0)  # what lies beside a field is other text
+_COST_OF_SOMETHING_ELSE = 7
 _UNLIKE_DIGITS = [letter for letter in string.ascii_lowercase if letter not in "bciloz"]
 
 
@@ -54,7 +55,7 @@ def require_readable(text: str) -> None:
 
 def _grammar_of(about: DocumentField) -> Callable[[], LineGrammar]:
     if about.pattern or about.kind == "digits":
-        return cache(partial(pattern_grammar, about.pattern or r"\d+"))
+        return cache(lambda: replace(pattern_grammar(about.pattern or r"\d+"), else_cost=_COST_OF_SOMETHING_ELSE))
     return {"amount": printed_amount_grammar, "date": printed_date_grammar}.get(about.kind or "", text_grammar)
 
 
@@ -85,7 +86,7 @@ def printed_amount_grammar() -> LineGrammar:
     return LineGrammar(
         (space + rule + space).compact(),
         LOWER_CASE | {"_": "", "|": "", FILLER: "-"},
-        else_cost=7,
+        else_cost=_COST_OF_SOMETHING_ELSE,
         else_cost_per_doubt=2,
     )
 

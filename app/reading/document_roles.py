@@ -12,7 +12,7 @@ from checkreader.app.schema.documents import DocumentField
 
 BUCKETS = 4096
 # A weight has to move by whole units at a learning rate that suits the networks' small ones.
-_GAIN = 100
+_GAIN = 250
 
 
 class Evidence(NamedTuple):
@@ -53,7 +53,16 @@ _CAPTIONED = Evidence(
 )
 _UNTRAINED = {
     "amount": _CAPTIONED._replace(
-        one=-5.5, caption_alone=0.5, caption_above=3, has_cents=4, copies=0.7, size=4, is_zero=-3, down=1.5, height=1
+        one=-5.5,
+        caption_beside=6,
+        caption_alone=0.5,
+        caption_above=3,
+        has_cents=4,
+        copies=0.7,
+        size=4,
+        is_zero=-3,
+        down=1.5,
+        height=1,
     ),
     "date": _CAPTIONED._replace(one=5, copies=0.5, down=-1),
     "digits": _CAPTIONED._replace(one=-5, length=2, is_parted=-0.5),
@@ -67,7 +76,7 @@ _UNTRAINED = {
 _IN_A_TABLE = Evidence(
     one=1,
     caption_above=2,
-    caption_beside=-7,
+    caption_beside=-8,
     caption_alone=-0.5,
     caption_of_words=-1.5,
     copies=-0.7,

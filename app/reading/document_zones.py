@@ -24,6 +24,7 @@ from checkreader.segmentation.box import Box
 _MOST_ZONES, _LEAST_FIT, _LEAST_SHARE_OF_CHARACTERS = 1500, 0.02, 0.6
 _MOST_WORDS = {"amount": 3, "date": 4}
 _WORDS_OF_A_PATTERN = 6
+_INSIDE_A_WORD = 0.2  # how much a caption counts there, as "total" in "subtotal"
 _LETTERS_TO_A_SLIP, _REACH_OF_A_CAPTION = 5, 2.5  # the latter downwards, in heights of the line
 
 
@@ -177,7 +178,14 @@ def _caption_in(text: str, captions: tuple[str, ...]) -> _Caption:
             if is_word or len(caption) > 4:
                 share = min(len(caption) / max(sum(map(str.isalpha, text)), 1), 1)
                 digits = bool(re.search(r"\d[.,]?\d", text[end:]))
-                best = _Caption(match.score / 100, len(caption), share, digits, (end, len(caption)), start)
+                best = _Caption(
+                    match.score / 100 * (1 if is_word else _INSIDE_A_WORD),
+                    len(caption),
+                    share,
+                    digits,
+                    (end, len(caption)),
+                    start,
+                )
     return best
 
 

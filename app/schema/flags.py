@@ -119,5 +119,5 @@ RETAKES = {
     "cut_off": "A part of the check is cut off. Get all four corners into the picture.",
     "no_micr": "The numbers along the bottom edge cannot be read. Make sure that all of them show.",
     "two_checks": "The picture shows more than one check. Take a picture of each by itself.",
-    "not_a_check": "This is not the side of the check that was asked for. Lay that side up on a dark surface.",
+    "not_a_check": "This side of the check was not found. Lay it on a dark surface, and fill the picture with it.",
 }

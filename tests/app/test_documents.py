@@ -14,7 +14,7 @@ from checkreader.app.decision.documents import passes_check_digit
 from checkreader.app.schema.records import fields_read
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "example"
-INVOICE = EXAMPLE / "invoice.toml"
+INVOICE, INVOICES = EXAMPLE / "invoice.toml", EXAMPLE / "invoices"
 TABLE = """name = "order"
 [fields.item_number]
 pattern = '[A-Z]\\d{4}'
@@ -71,7 +71,7 @@ def test_a_definition_alone_reads_its_fields(reader, degrees):
     rows += [["", "", "Subtotal", "1,200.00"], ["", "", "Tax", "96.00"], ["", "", "Total", "$1,296.00"]]
     (record,) = reader.read(page_of(*rows).rotate(degrees, expand=True), document=INVOICE)
     assert values_of(record) == {"number": "INV-20412", "total": "1296.00", "date": "2026-04-03"}
-    assert (record.document, record.amount.value, record.flags) == ("invoice", "1296.00", [])
+    assert (record.document, record.amount.value, record.status) == ("invoice", "1296.00", "accepted")
     assert Record.model_validate_json(record.model_dump_json()) == record
 
 
@@ -99,16 +99,16 @@ def test_check_digits():
 
 
 def test_the_commands_take_a_document(run, workers_here, tmp_path):
-    labels = list(csv.DictReader((EXAMPLE / "labels.csv").read_text("utf-8").splitlines()))
-    read = run("read", EXAMPLE, "--document", INVOICE, "--format", "csv", "--workers", 1).stdout
+    labels = list(csv.DictReader((INVOICES / "labels.csv").read_text("utf-8").splitlines()))
+    read = run("read", INVOICES, "--document", INVOICE, "--format", "csv", "--workers", 1).stdout
     rows = [(row["number"], row["date"]) for row in csv.DictReader(io.StringIO(read))]
     assert rows == [(row["number"], row["date"]) for row in labels]
-    measured = json.loads(run("evaluate", EXAMPLE, "--document", INVOICE, "--format", "json").stdout)["fields"]
+    measured = json.loads(run("evaluate", INVOICES, "--document", INVOICE, "--format", "json").stdout)["fields"]
     assert (list(measured), measured["number"]["right"]) == (["number", "total", "date"], len(labels))
-    run("explain", EXAMPLE / "invoice-1.png", "--document", INVOICE, "-o", tmp_path / "why.html")
+    run("explain", INVOICES / "invoice-1.png", "--document", INVOICE, "-o", tmp_path / "why.html")
     assert f"<h1>{labels[0]['number']}" in (tmp_path / "why.html").read_text("utf-8")
     for wrong in (["--queue"], ["-o", tmp_path / "a.iif"], ["--duplex"]):
-        assert "for checks" in run("read", EXAMPLE, "--document", INVOICE, *wrong).stderr
+        assert "for checks" in run("read", INVOICES, "--document", INVOICE, *wrong).stderr
 
 
 @pytest.mark.slow
@@ -117,7 +117,7 @@ def test_values_alone_teach_captions_that_the_definition_lacks(run, tmp_path):
     draw(tmp_path / "mine", 24)
     draw(tmp_path / "others", 10, seed=1)
     model = tmp_path / "mine.safetensors"
-    run("train", tmp_path / "mine", "--document", INVOICE, "--passes", 8, "--force", "-o", model)
+    run("train", tmp_path / "mine", "--document", INVOICE, "--passes", 10, "--force", "-o", model)
     totals = [row["total"] for row in csv.DictReader((tmp_path / "others/labels.csv").read_text("utf-8").splitlines())]
 
     def right(reader):

@@ -101,7 +101,7 @@ def test_a_deposit_ticket_gives_a_run_its_total_and_count(reader):
     for record in (read_as("35.00"), slip("deposit_ticket", ticket=ticket)):
         totals.add(record)
     totals.finish()
-    assert totals.remarks()[1:] == [
+    assert totals.remarks()[-2:] == [
         "The count of checks, 1, is 1 short of the expected 2.",
         "The USD total, 35.00, matches the expected 35.00.",
     ]

@@ -133,7 +133,7 @@ def test_a_document_is_defined_by_a_file_part_and_is_not_queued(client, model):
     parts = [*files(scan(5)), ("document", ("note.toml", text.encode("utf-8-sig")))]
     assert (client.post("/v1/checks", files=parts).json()["warnings"], asked) == ([], [text])
     assert "for checks" in client.post("/v1/checks?queue=true", files=parts).json()["detail"]
-    assert "line 1" in client.post("/v1/checks?document=name", files=parts[:1]).json()["detail"]
+    assert "line 1" in client.post("/v1/checks?document=name=5", files=parts[:1]).json()["detail"]
 
 
 def test_a_deposit_ticket_fills_in_a_slip_that_is_blank(office):
