@@ -61,13 +61,13 @@ class Earlier:
     keys: Container[bytes] = frozenset()
 
     def has_scan(self, scan: Scan) -> bool:
-        return _key(*_place(scan), scan.file.stamp) in self.keys
+        return bool(self.keys) and _key(*_place(scan), scan.file.stamp) in self.keys
 
     def has_file(self, file: File) -> bool:
         return self.has_scan(Scan(file, Source()))
 
     def has_page(self, scan: Scan, digest: str) -> bool:
-        return _key(*_place(scan), digest) in self.keys
+        return bool(self.keys) and _key(*_place(scan), digest) in self.keys
 
 
 def _place(scan: Scan) -> tuple[bytes, int, int]:

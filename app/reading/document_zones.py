@@ -69,6 +69,7 @@ def _field_zones(
     for span, (value, fit) in found.items():
         line, box, text, before = page.lines[span.line], page.box(span), page.text(span), page.before(span)
         beside, rival = _caption_in(before, own), _caption_in(before, others)
+        rival = rival if rival.start >= beside.rank[0] or rival.letters > beside.letters else _Caption()
         zones.append(
             Zone(box, page.pieces(span), int(page.rows[span.line]), line.by_hand, value, line.scores[page.frames(span)])
         )
@@ -82,7 +83,7 @@ def _field_zones(
                 caption_of_words=beside.likeness * (beside.letters > 7),
                 digits_between=beside.likeness * beside.digits_after,
                 caption_above=max(over, 0),
-                others_caption=max(rival.likeness * (rival.rank > beside.rank), -over),
+                others_caption=max(rival.likeness, -over * (not beside.likeness)),
                 is_a_caption=_caption_in(text, own + others).share,
                 has_cents=bool(re.search(r"[.,] ?\d\d(?!\d)", text)),
                 copies=math.log(counts[value]),

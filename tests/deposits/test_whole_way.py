@@ -42,7 +42,7 @@ def test_a_week_of_scans_becomes_a_deposit(run, workers_here, reader, examples, 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CHECKREADER_SETTINGS", "office.toml")
     Path("office.toml").write_text(SETTINGS)
-    Path("donors.csv").write_text("id,name,routing,account\nD1,A Donor,12489680,26961944")
+    Path("donors.csv").write_text("id,name,routing,account\nD1,,12489680,26961944")
     Path("scans").mkdir()
     size = cv2.imread(shutil.copy(examples / "check-000002.png", "scans/1-front.png"), 0).shape
     cv2.imwrite("scans/1-back.png", np.rot90(printed("FOR DEPOSIT ONLY", "ACME SUPPLY", size=size[::-1], scale=1.2)))
