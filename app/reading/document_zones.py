@@ -69,7 +69,6 @@ def _field_zones(
     for span, (value, fit) in found.items():
         line, box, text, before = page.lines[span.line], page.box(span), page.text(span), page.before(span)
         beside, rival = _caption_in(before, own), _caption_in(before, others)
-        rival = rival if rival.start >= beside.rank[0] or rival.letters > beside.letters else _Caption()
         zones.append(
             Zone(box, page.pieces(span), int(page.rows[span.line]), line.by_hand, value, line.scores[page.frames(span)])
         )
@@ -83,7 +82,7 @@ def _field_zones(
                 caption_of_words=beside.likeness * (beside.letters > 7),
                 digits_between=beside.likeness * beside.digits_after,
                 caption_above=max(over, 0),
-                others_caption=max(rival.likeness, -over * (not beside.likeness)),
+                others_caption=max(rival.likeness * rival.outranks(beside), -over * (not beside.likeness)),
                 is_a_caption=_caption_in(text, own + others).share,
                 has_cents=bool(re.search(r"[.,] ?\d\d(?!\d)", text)),
                 copies=math.log(counts[value]),
@@ -161,8 +160,12 @@ class _Caption(NamedTuple):
     letters: int = 0
     share: float = 0  # of the text's letters
     digits_after: bool = False
-    rank: tuple[int, int] = (-1, 0)  # where it ends, and its length: the nearest and longest counts
-    start: int = 0
+    start: int = -1
+    end: int = -1
+
+    def outranks(self, other: "_Caption") -> bool:
+        """Whether it is nearer to the value, or is a longer caption in the same place."""
+        return self.start >= other.end or (self.end > other.start and self.letters > other.letters)
 
 
 @lru_cache(4096)
@@ -180,12 +183,7 @@ def _caption_in(text: str, captions: tuple[str, ...]) -> _Caption:
                 share = min(len(caption) / max(sum(map(str.isalpha, text)), 1), 1)
                 digits = bool(re.search(r"\d[.,]?\d", text[end:]))
                 best = _Caption(
-                    match.score / 100 * (1 if is_word else _INSIDE_A_WORD),
-                    len(caption),
-                    share,
-                    digits,
-                    (end, len(caption)),
-                    start,
+                    match.score / 100 * (1 if is_word else _INSIDE_A_WORD), len(caption), share, digits, start, end
                 )
     return best
 
@@ -199,7 +197,7 @@ class _CaptionsAbove:
             mine, theirs = (_caption_in(page.text(span), each) for each in (own, others))
             caption, sign = (mine, 1) if mine.letters >= theirs.letters else (theirs, -1)
             if caption.likeness and not re.search(r"\d\d", page.text(span)):
-                box = page.lines[span.line].box_of(span.start + caption.start, span.start + caption.rank[0])
+                box = page.lines[span.line].box_of(span.start + caption.start, span.start + caption.end)
                 self._found.append((box.grown(box.height, 0), sign * caption.likeness * (1 + caption.share) / 2))
 
     def of(self, box: Box) -> float:
