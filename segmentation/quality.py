@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from checkreader.segmentation.line import quantiles
 from checkreader.segmentation.page import Page
 
 _WIDTH = 720  # of the view that is measured, about 120 dpi
@@ -29,8 +30,9 @@ def quality_of(image: np.ndarray, outline: np.ndarray | None) -> Quality:
     view = page.crop(page.box.grown(-rim, -rim), _WIDTH / width)
     paper = cv2.morphologyEx(view, cv2.MORPH_CLOSE, _PAPER_WINDOW)
     ink = 1 - view / np.maximum(paper, 1).astype(np.float32)
-    steps = np.maximum(np.abs(np.diff(ink, axis=0))[:, 1:], np.abs(np.diff(ink, axis=1))[1:])
-    contrast, step = (float(np.quantile(each[::2], 0.998)) if each.size else 0 for each in (ink, steps))
+    own = ink[1::2, 1:]
+    steps = np.maximum(np.abs(own - ink[:-1:2, 1:]), np.abs(own - ink[1::2, :-1]))
+    contrast, step = (float(quantiles(each, 0.998)[0]) if each.size else 0 for each in (own, steps))
     grey = float(np.median(paper[::4, ::4]))
     burnt = cv2.morphologyEx(view, cv2.MORPH_OPEN, _PAPER_WINDOW) >= _BURNT_OUT
     glare = float(burnt.mean()) * (grey < _DIMMER)

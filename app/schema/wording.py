@@ -20,12 +20,22 @@ class Wording:
 
     def lines_among(self, lines: Sequence[str]) -> list[str]:
         """Returns the lines that have any of it."""
-        letters = " ".join(map(letters_of, lines))
-        phrases = [phrase for phrase in self.phrases if _may_have(letters, letters_of(phrase))]
+        letters = _all_letters(tuple(lines))
+        phrases = [wanted for wanted, first, second in self._halves if first in letters or second in letters]
         return [
             line
-            for line in lines
-            if self._any_pattern.search(line) or any(_has_phrase(line, phrase) for phrase in phrases)
+            for line in (lines if phrases or self.patterns else ())
+            if self._any_pattern.search(line) or any(_has_phrase(line, wanted) for wanted in phrases)
+        ]
+
+    @cached_property
+    def _halves(self) -> list[tuple[str, str, str]]:
+        """Each phrase's letters, and two parts of which a slip leaves one whole. Those are far quicker to look for."""
+        return [
+            (each, each, each)
+            if len(each) < _FEWEST_LETTERS_FOR_A_SLIP
+            else (each, each[: len(each) // 2], each[len(each) // 2 :])
+            for each in map(letters_of, self.phrases)
         ]
 
     @cached_property
@@ -39,22 +49,19 @@ def letters_of(text: str) -> str:
     return re.sub(r"[^a-z\d]", "", text.lower().translate(_LOOK_ALIKE))
 
 
-def _has_phrase(line: str, phrase: str) -> bool:
+def _has_phrase(line: str, wanted: str) -> bool:
     """Whether a long phrase is anywhere in the line with at most one slip, or a short one is there as whole words."""
-    wanted = letters_of(phrase)
     if len(wanted) < _FEWEST_LETTERS_FOR_A_SLIP:
         return bool(_as_words(wanted).search(_with_breaks(line)))
     return bool(_with_a_slip(wanted).search(letters_of(line)))
 
 
-def _may_have(letters: str, wanted: str) -> bool:
-    """One slip leaves one half of a phrase whole, which is far quicker to look for."""
-    half = len(wanted) // 2
-    if len(wanted) < _FEWEST_LETTERS_FOR_A_SLIP:
-        return wanted in letters
-    return wanted[:half] in letters or wanted[half:] in letters
+@lru_cache(8)
+def _all_letters(lines: tuple[str, ...]) -> str:
+    return " ".join(map(letters_of, lines))
 
 
+@lru_cache(1024)
 def _with_breaks(line: str) -> str:
     """Returns the line with a space before each capital that follows a small letter, as in BankofAustralia."""
     return re.sub("(?<=[a-z])(?=[A-Z][a-z]{2})", " ", line).lower()
