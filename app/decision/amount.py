@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 
 from checkreader.app.decision.calibration import logit
+from checkreader.app.grammars.line_grammar import LineInterpretation
 from checkreader.app.grammars.notation import SOMETHING_ELSE
+from checkreader.app.grammars.unknown_spellings import Spelling
 from checkreader.app.reading.readings import EMPTY, ArcReading, FieldReading
 
 _VALUES_PER_FIELD = 4
@@ -15,6 +17,7 @@ _CLEARLY = 30
 # To support the amount, a field gives it this share of what it gives its best value, and this much outright.
 _SUPPORTING_SHARE = 0.1
 _LEAST_IN_FIGURES, _LEAST_IN_WORDS = 0.02, 1e-4
+_PLAINLY = 0.5
 _LEAST_WHOLE = 0.1  # the probability of an arc that overrules a part of itself
 
 
@@ -61,7 +64,7 @@ def joint_amount(figures: FieldReading, words: FieldReading) -> JointAmount | No
     ]
     mismatch = any(_likeliest(field) > max(0.5, _CLEARLY * field.probability(value)) for field in (figures, words))
     unconfirmed = has_words and in_words < max(_SUPPORTING_SHARE * _likeliest(words), _LEAST_IN_WORDS)
-    unconfirmed |= has_words and _is_overruled(words, value)
+    unconfirmed |= has_words and (_is_overruled(words, value) or _is_forced(words, value))
     unsupported = _is_overruled(figures, value) or in_figures < max(
         _SUPPORTING_SHARE * _likeliest(figures), _LEAST_IN_FIGURES
     )
@@ -89,6 +92,16 @@ def _is_overruled(field: FieldReading, value: str) -> bool:
         if arc.probability > (_LEAST_WHOLE if own.candidate.is_part_of(arc.candidate) else own.probability)
         and not arc.candidate.is_part_of(own.candidate)
     )
+
+
+def _is_forced(words: FieldReading, value: str) -> bool:
+    """Whether every recognizer plainly reads words of an amount in an order that the grammar lacks.
+
+    They may well mean another amount than the nearest that the grammar has.
+    """
+    readings = own.interpretations.values() if (own := _best_for(words, value)) else ()
+    written = [each.as_written for each in readings if isinstance(each, LineInterpretation)]
+    return bool(written) and all(spelling is Spelling.OTHER_ORDER and chance > _PLAINLY for spelling, chance in written)
 
 
 def _best_for(field: FieldReading, value: str) -> ArcReading | None:

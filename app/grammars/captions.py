@@ -14,8 +14,8 @@ from checkreader.recognizer.alphabet import ALPHABET, encode
 
 # The role network knows the classes and not their words, so a word can be added without training it again.
 CAPTIONS = {
-    "pay": "pay payment paid",
-    "payee": "order payee payable beneficiary favour favor",
+    "pay": "pay payment paid payez",
+    "payee": "order ordre payee payable beneficiary favour favor",
     "bearer": "bearer",
     "exactly": "exactly sum words",
     "amount": "amount amt value figures",
@@ -33,7 +33,7 @@ CAPTIONS = {
     "limit": "not valid good over exceed exceeding maximum max limit upto up more than under excess above",
     "cancellation": "void cancelled canceled negotiable",
     "memo": "memo re purpose note notes description remarks comments",
-    "for": "for",
+    "for": "for pour",
     "remitter": "remitter from purchaser drawer sender payer",
     "signature": "signature signatures authorized authorised signatory signatories sign by treasurer president",
 }

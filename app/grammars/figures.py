@@ -31,15 +31,17 @@ def amount_grammar() -> Graph:
 
     cents = (
         (point + either.times(2) + drop({"p": 2}).optional())  # 1,234.56  $***1234*56  £50-20p
+        | (drop({".": 4, ",": 5}) + keep(DIGITS) + write("0"))  # 1,274.5, which may also have lost a digit
         | small.times(2)  # raised, small or underlined
         | ((point | drop("&+")).optional() + fraction)  # 56/100, 56/xx, no/100, 00/00
         | (point.optional() + none).costing(2)
         | (drop({".": 0, ",": 2}).optional() + write("00"))  # 1234  1234.  1234.-  1,25,000/-
     )
-    amount = (abbreviation.optional() + _whole_units() + write(".") + cents) | (
-        write("0.") + ((drop(".") + either.times(2)) | fraction.costing(3))  # .75
+    in_french = drop({",": 1, ".": 2}) + either.times(2) + drop("$")  # 1 480,25 $
+    amount = (abbreviation.optional() + _whole_units() + write(".") + ((cents + after) | in_french)) | (
+        write("0.") + ((drop(".") + either.times(2)) | fraction.costing(3)) + after  # .75
     )
-    return or_something_else(before + (amount + after).optional())
+    return or_something_else(before + amount.optional())
 
 
 def _marks(wanted: Callable[[str], bool]) -> Rule:

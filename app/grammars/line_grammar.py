@@ -4,22 +4,28 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import ctc_loss
 
 from checkreader import gtn
 from checkreader.app.grammars.interpretation import Interpretation
 from checkreader.app.grammars.notation import SOMETHING_ELSE, Rule
+from checkreader.app.grammars.unknown_spellings import Spelling, Vocabulary
 from checkreader.gtn.beam import compose_frames
-from checkreader.recognizer.alphabet import ALPHABET, CENT_DIGITS, DIGITS, NOTHING, encode
+from checkreader.recognizer.alphabet import ALPHABET, CENT_DIGITS, DIGITS, NOTHING, decode, encode
 
 LOWER_CASE = {letter: letter.lower() for letter in ALPHABET if letter.isupper()} | dict(
     zip(CENT_DIGITS, DIGITS, strict=True)
 )
 _SURELY_NOTHING = 0.995
+_LEGIBLE = 0.2  # the probability of a line's likeliest letters, under which they are not worth looking up
+# Legible writing that a grammar lacks loses to a letter that the network thinks possible, and beats one from the floor.
+_COST_OF_UNKNOWN = {Spelling.OTHER_WORDS: 3.0, Spelling.OTHER_ORDER: 1.5}
+_LEAST_NEAR_VALUES = 0.02  # they stay in sight, as a stray mark may be all that is unknown
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,8 @@ class LineGrammar:
     # Minus the score of "something else": a constant, and a part that grows with the network's own uncertainty.
     else_cost: float = math.inf
     else_cost_per_doubt: float = 0
+    # With one, legible writing that the rule lacks is "something else", however near it is to a value.
+    vocabulary: Vocabulary | None = None
     # How many states the search follows, and how far behind the best they may be.
     width: int = 100
     beam: float = 12
@@ -51,10 +59,14 @@ class LineGrammar:
     def _folded_into(self) -> Tensor:
         return torch.eye(len(ALPHABET))[self.folding]
 
+    def folded(self, scores: Tensor) -> Tensor:
+        """Returns the probabilities of the classes as the rule reads them."""
+        with torch.autocast("cpu", enabled=False):
+            return scores.softmax(1) @ self._folded_into
+
     def steps(self, scores: Tensor, slope_under_floor: float = 0) -> tuple[Tensor, np.ndarray, float]:
         """The scores that the rule reads, the frames that they belong to, and the score of "something else"."""
-        with torch.autocast("cpu", enabled=False):
-            folded = scores.softmax(1) @ self._folded_into
+        folded = self.folded(scores)
         chances = folded.detach().numpy()
         # Inside a run of blank frames the floor would only make words up.
         is_read = chances[:, NOTHING] <= _SURELY_NOTHING
@@ -79,7 +91,29 @@ class LineInterpretation(Interpretation):
     @cached_property
     def _share_of_values(self) -> float:
         total = self._outputs.total
-        return math.exp(total - np.logaddexp(total, self.else_score)) if total > -math.inf else 0
+        share = math.exp(total - np.logaddexp(total, self.else_score)) if total > -math.inf else 0
+        spelling, chance = self.as_written
+        if spelling is Spelling.KNOWN or share < _LEAST_NEAR_VALUES:
+            return share
+        unknown = chance * math.exp(-_COST_OF_UNKNOWN[spelling])
+        return min(max(1 / (1 + unknown * math.exp(-total)), _LEAST_NEAR_VALUES), share)
+
+    @cached_property
+    def as_written(self) -> tuple[Spelling, float]:
+        """How the likeliest letters stand to the grammar, and their probability with no grammar at all."""
+        if not (vocabulary := self.grammar.vocabulary) or not len(self.scores):
+            return Spelling.KNOWN, 0
+        scores = self.scores.detach().float()
+        folded = self.grammar.folded(scores)
+        likeliest = folded.argmax(1).numpy()
+        letters = torch.tensor([[label for label, _ in groupby(likeliest.tolist()) if label]], dtype=torch.long)
+        loss = ctc_loss(folded.log()[:, None], letters, [len(folded)], [letters.shape[1]], NOTHING, "sum")  # type: ignore[arg-type]
+        if (chance := math.exp(-loss.item())) < _LEGIBLE:
+            return Spelling.KNOWN, 0
+        forms = scores.argmax(1).numpy()
+        with_marks = np.where(likeliest == NOTHING, forms * (self.grammar.folding[forms] == NOTHING), likeliest)
+        text = decode([label for label, _ in groupby(with_marks.tolist()) if label])
+        return vocabulary.spelling_of(text, self.grammar.rule), min(chance, 1)
 
     def probability(self, output: str) -> float:
         if output == SOMETHING_ELSE and self.else_score > -math.inf:

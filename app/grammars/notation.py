@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from checkreader import gtn
-from checkreader.recognizer.alphabet import ALPHABET, encode
+from checkreader.recognizer.alphabet import ALPHABET, DIGITS, encode
 
 SOMETHING_ELSE = "?"
 _COST_OF_SOMETHING_ELSE = 6.0
@@ -86,6 +86,11 @@ def any_of(spellings: Iterable[tuple[str, Sequence[int]]]) -> Rule:
 def write(text: str) -> Rule:
     """Adds to the value without reading anything."""
     return Rule(gtn.chain([], encode(text)))
+
+
+def without_leading_zeros(number: Rule) -> Rule:
+    """The rule for a number above zero, whose groups of digits are written at their full width."""
+    return number.then(drop("0").repeated() + keep(DIGITS[1:]) + keep(DIGITS).repeated())
 
 
 def or_something_else(rule: Rule) -> gtn.Graph:

@@ -34,6 +34,19 @@ SPELLINGS = {
         "AUD fifty and 20/100", "***50.20***", "£50.20", "50 AND 20/100",
     ],
     "50.00": ["Fifty pounds only", "Fifty pounds sterling", "INR fifty only", "Rs fifty", "Fifty shillings only"],
+    "0.62": ["sixty-two cents", "exactly sixty-two cents", "Only 62 cents", "sixty-two hundredths"],
+    "0.06": ["six cents"],
+    "2638.47": [
+        "Two Thousand Six Hundred Thirty-Eight And Forty-Seven", "The sum of twenty-six hundred thirty-eight and 47c",
+        "Two thousand six hundred thirty-eight dollar(s) and forty-seven", "PAY ONLY 2,638 DOLS 47 CTS",
+    ],
+    "11572.00": ["EXACTLY 11,572 AND 00 CTS"],
+    "1480.25": [
+        "Mille quatre cent quatre-vingts et 25/100", "mille-quatre-cent-quatre-vingt 25/100 dollars",
+        "Quatorze cent quatre vingt dollars et vingt-cinq cents", "MIL QUATRE CENT QUATRE-VINGTS ET 25 SOUS",
+        "La somme de mille quatre cent quatre-vingts ——— ²⁵⁄",
+    ],
+    "600.00": ["Six cents et 00/100", "six cents dollars et xx/100"],
     "18000.00": ["THE SUM 18,000 DOLS 00 CTS", "THE SUM OF 18,000 DOLS 00 CTS", "18,000dols00cts"],
     "135.00": ["one thirty five", "One thirty-five and 00/100"],
     "49.00": ["fourty nine"],
@@ -55,6 +68,18 @@ def test_against_num2words(digits, language):
     number = int("".join(digits))
     found = meanings(words_grammar(), num2words(number, lang=language))
     assert found[0] == f"{number}.00" and found.count(found[0]) == 1
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from("00001123456789"), min_size=1, max_size=8))
+def test_french_against_num2words(digits):
+    number = int("".join(digits))
+    found = meanings(words_grammar(), f"{num2words(number, lang='fr').replace('é', 'e')} et 25/100")
+    assert set(found) == {f"{number}.25"}
+
+
+def test_and_after_hundred_continues_the_number():
+    assert meanings(words_grammar(), "Two thousand six hundred and forty-seven") == ["2647.00"]
 
 
 @given(st.integers(0, 10**6), st.sampled_from(["us", "in"]))
