@@ -48,8 +48,13 @@ def ink_of(grey: np.ndarray) -> np.ndarray:
 
 def without_wide_gaps(line: np.ndarray, widest: int) -> np.ndarray:
     """Returns the line with each stretch of bare paper cut down to that many columns."""
+    return line[:, columns_outside_wide_gaps(line, widest)]
+
+
+def columns_outside_wide_gaps(line: np.ndarray, widest: int) -> np.ndarray:
+    """Returns which columns `without_wide_gaps` keeps. A blank line keeps all."""
     inked = (line.max(0) > _FAINTEST_WRITING).astype(np.uint8)
-    return line[:, cv2.dilate(inked[None], np.ones((1, widest), np.uint8))[0] > 0] if inked.any() else line
+    return cv2.dilate(inked[None], np.ones((1, widest), np.uint8))[0] >= inked.max()
 
 
 def quantiles(image: np.ndarray, *shares: float) -> list[float]:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from checkreader.app.decision.date_stamps import without_stamps
 from checkreader.app.decision.micr_results import check_number_result, micr_result
 from checkreader.app.decision.plain_results import alternatives, plain_result
 from checkreader.app.decision.provenance import Provenance, provenance_of
@@ -32,7 +33,7 @@ def field_results(check: CheckReading, options: Options) -> tuple[Fields, Proven
     provenance = provenance_of(check, micr, options.known_country)
     signed = check.signed > 0.5
     results = {
-        "date": _date(fields["date"], provenance, fields["date_guide"].best),
+        "date": _date(without_stamps(fields["date"], check.lines), provenance, fields["date_guide"].best),
         "micr": micr,
         "check_number": check_number_result(number, micr),
         "payee": _name(fields["payee"], options.payees),

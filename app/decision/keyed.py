@@ -2,6 +2,7 @@
 
 import re
 
+from checkreader.app.grammars.micr_parts import UNREADABLE
 from checkreader.app.schema.records import CashLetterItem, MicrResult, Record
 
 # A reading that is this likely stands for the check, and one that is likelier than not can contradict the letter.
@@ -31,8 +32,8 @@ def _contradicts(micr: MicrResult, keyed: CashLetterItem) -> bool:
 def _agrees(line: str, keyed: CashLetterItem) -> bool:
     """Banks differ in the symbols, zeros and fields that they keep, so only digits that were keyed count."""
     printed = line.partition("⑇")[0]
-    if not (parts := re.fullmatch("([^⑆]*)⑆([^⑆]*)⑆(.*)", printed)):
-        return True  # without its transit field, a line cannot be told into the letter's fields
+    if UNREADABLE in printed or not (parts := re.fullmatch("([^⑆]*)⑆([^⑆]*)⑆(.*)", printed)):
+        return True  # with lost glyphs, or without its transit field, a line cannot be told into the letter's fields
     auxiliary, routing, on_us = (re.sub(r"\D", "", part) for part in parts.groups())
     cut_short = r"\d*" * (len(keyed.on_us) == _ON_US_WIDTH)
     return (

@@ -2,7 +2,7 @@
 
 import re
 
-from checkreader.app.grammars.micr_parts import bare_line, is_foreign_line, split_micr
+from checkreader.app.grammars.micr_parts import UNREADABLE, bare_line, is_foreign_line, split_micr
 from checkreader.app.grammars.on_us import OnUs
 from checkreader.app.schema.countries import COUNTRIES
 
@@ -11,6 +11,8 @@ _FEWEST_IN_AN_ACCOUNT = 3
 
 def is_whole_line(line: str, check_number: str | None) -> bool:
     """Whether it has a layout of its country, with an account that is closed and a serial that is not cut off."""
+    if UNREADABLE in line:
+        return False
     parts, glyphs, number = split_micr(line, check_number), bare_line(line), (check_number or "").lstrip("0")
     if not parts.country:
         return is_foreign_line(line)

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from checkreader.app.grammars.micr_parts import is_routing_number
+from checkreader.app.grammars.micr_parts import UNREADABLE, is_routing_number
 from checkreader.app.schema.flags import FLAGS
 from checkreader.app.schema.records import Record
 
@@ -76,6 +76,8 @@ def _line_from_a_letter(record: Record) -> X9Line | None:
 def _fields_of(line: str) -> X9Line:
     if not line:
         raise ValueError("no_micr")
+    if UNREADABLE in line:
+        raise ValueError("unreadable_micr")
     if not (parts := _LINE.fullmatch(" ".join(line.partition("⑇")[0].split()))):
         raise ValueError("no_routing")
     if not is_routing_number(routing := parts["routing"].replace(" ", "")):

@@ -13,6 +13,7 @@ from checkreader.app.decision.plain_results import alternatives
 from checkreader.app.decision.retake import retake_of_front
 from checkreader.app.decision.rules import SURE_ENOUGH_TO_FLAG
 from checkreader.app.decision.second_payer import second_payer_in
+from checkreader.app.grammars.micr_parts import UNREADABLE
 from checkreader.app.reading.readings import CheckReading, rounded
 from checkreader.app.schema.countries import money_text
 from checkreader.app.schema.fields import CHECK_FIELDS
@@ -84,6 +85,7 @@ def _calibrate_fields(record: Record, check: CheckReading, calibration: Calibrat
         if result.value is not None:
             confidence = calibration.curve(name).confidence([logit(result.confidence)])
             vetoed = name in check.fields and check.fields[name].may_go_on
+            vetoed |= name == "micr" and UNREADABLE in str(result.value)
             _set_confidence(result, confidence, _threshold(name, calibration, options), vetoed)
         for other in result.alternatives:
             other.confidence = round(other.confidence, 4)

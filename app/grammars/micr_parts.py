@@ -1,11 +1,13 @@
 """The routing number, account, serial and amount in a MICR line."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from checkreader.app.grammars.on_us import OnUs, Split, splits_of
 from checkreader.app.schema.countries import COUNTRIES, money_text
 
+UNREADABLE = "?"  # a glyph that is there and cannot be read
 _ROUTING_PREFIXES = {*range(13), *range(21, 33), *range(61, 73), 80}
 # Outside North America the serial comes first, and the routing number has no symbol before it.
 _SERIAL_FIRST = re.compile(r"⑈?(?P<serial>\d+)⑈(?P<routing>\d[\d⑉]{4,})⑆(?:(?P<account>[\d⑉]+)⑈)?\d{0,3}")
@@ -39,6 +41,8 @@ def is_routing_number(digits: str) -> bool:
 
 def split_micr(line: str, check_number: str | None = None, is_number_sure: bool = True) -> MicrParts:
     """Returns the likeliest split. The printed check number settles which group is the serial."""
+    if UNREADABLE in line:
+        return _legible_parts(*(split_micr(line.replace(UNREADABLE, digit), check_number, False) for digit in "01"))
     amount = None
     if encoded := re.search(r"⑇((?: ?\d){10,13}) ?⑇", line):  # India has 13 digits
         amount = money_text(int(_digits(encoded[1])))
@@ -60,9 +64,16 @@ def split_micr(line: str, check_number: str | None = None, is_number_sure: bool 
     return MicrParts(country, amount=amount)
 
 
+def _legible_parts(one: MicrParts, other: MicrParts) -> MicrParts:
+    """Returns what two guesses at the unreadable glyphs agree on, so that no payer is matched by half an account."""
+    names = ("routing", "account", "serial", "amount")
+    unknown: dict[str, Any] = {name: None for name in names if getattr(one, name) != getattr(other, name)}
+    return replace(one, **unknown, country=one.country or other.country, other_splits=())
+
+
 def is_foreign_line(line: str) -> bool:
     """Whether it is a bank's whole line, and of no known layout. One that is torn, or a specimen's, is merely odd."""
-    return not split_micr(line).country and bool(_WHOLE.fullmatch(bare_line(line)))
+    return not split_micr(line).country and bool(_WHOLE.fullmatch(bare_line(line).replace(UNREADABLE, "0")))
 
 
 def bare_line(line: str) -> str:

@@ -18,6 +18,7 @@ from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.detector import Detector
 from checkreader.segmentation.finder import Finder
 from checkreader.segmentation.inspector import Inspector
+from checkreader.segmentation.legibility import Legibility
 from checkreader.segmentation.locator import Locator
 
 
@@ -37,6 +38,7 @@ class Networks(nn.Module):
         self.edges = Scorer(EDGE_FEATURES, 1)
         self.slips = SlipModel()
         self.documents = DocumentRoles()
+        self.legibility = Legibility()
         self.plugged = Plugged()
 
     @property

@@ -9,9 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from checkreader.app.grammars.field_kinds import BY_CUTS, BY_PLUGGED, FiguresKind, LineKind
+from checkreader.app.grammars.field_kinds import BY_CUTS, BY_PLUGGED, MICR, FiguresKind, LineKind
 from checkreader.app.grammars.interpretation import FiguresInterpretation, Interpretation, Recognizer
 from checkreader.app.reading.field_arcs import FieldArc
+from checkreader.app.reading.micr_damage import with_damage
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.recognition import ByCuts, BySweep, recognize_by_cuts, recognize_by_sweep, score_windows
 from checkreader.app.system.threads import in_threads
@@ -61,6 +62,9 @@ def recognize(networks: Networks, requests: Sequence[Request], calls: Recognizer
     for request in (each for each in requests if each.recognizer == BY_PLUGGED and networks.plugged.is_present):
         arc, of_figures = request.arc, isinstance(request.arc.kind, FiguresKind)
         scores[request] = _joined([networks.plugged.score(row.crop, spaces=not of_figures) for row in arc.rows], arc)
+    for request, scored in scores.items():
+        if request.arc.kind is MICR and request.recognizer == MICR.recognizers[0] and isinstance(scored, BySweep):
+            scores[request] = with_damage(networks.legibility, request.arc.rows[0], scored)
     return scores
 
 

@@ -103,6 +103,7 @@ OBSTACLES = {
     "no_routing": Cause("Its MICR line lacks the routing number's field, or has stray symbols before it.", "micr"),
     "no_account": Cause("Its MICR line has no whole account number.", "micr"),
     "long_micr": Cause("Its MICR line is too long for a cash letter.", "micr"),
+    "unreadable_micr": Cause("Its MICR line has a ? for each glyph that cannot be read. Key those.", "micr"),
     "doubtful_micr": Cause("The MICR line may be misread. Compare it with the check, and confirm it.", "micr"),
     "blank_image": Cause("Its front is blank, or there is no picture of it.", leave_out_as="To be scanned again"),
     "no_back": Cause("It has no back."),

@@ -67,7 +67,7 @@ def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, c
     Run(output, only=("locator", "finder", "sweep", "text", "detector", "inspector", "recurrent")).finish(library)
     with pytest.raises(CheckReaderError, match="--only lenet"):
         Run(output, only=("roles",)).finish(library)
-    Run(output, only=("lenet",)).finish(library)
+    Run(output, only=("lenet", "legibility")).finish(library)
     assert not output.exists()
     Run(output, only=("roles", "edges", "slips")).finish(library)
     (record,) = Reader(output).read(check[0])

@@ -21,6 +21,7 @@ from checkreader.training.pretrain import (
     edges,
     finder,
     inspector,
+    legibility,
     locator,
     recurrent,
     roles,
@@ -80,6 +81,7 @@ RECIPE = (
     Stage("inspector-6", "inspector", inspector.inspector_task, steps=3200, learning_rate=7e-4, minutes=15, round=5),
     Stage("edges", "edges", edges.edges_task, steps=4000, learning_rate=5e-3, minutes=15, reads_pages=True),
     Stage("slips", "slips", slips.slips_task, steps=6000, learning_rate=4e-3, minutes=45, reads_pages=True),
+    Stage("legibility", "legibility", legibility.legibility_task, steps=10000, learning_rate=4e-3, minutes=20),
 )
 
 

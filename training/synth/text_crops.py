@@ -86,7 +86,8 @@ def guide_field(library: Library, rng: Rng) -> FieldSample:
     return photograph(printer.write(guide), "text", guide, printer, library, room=_room(rng))
 
 
-def micr_field(library: Library, rng: Rng) -> FieldSample:
+def micr_field(library: Library, rng: Rng, margin: float = 0) -> FieldSample:
+    """`margin` is more paper above and below, in heights of a glyph."""
     font = library.micr_fonts[0]
     printer = Printer(font if rng.chance(0.93) else any_printer(library, rng).font, font, rng, plain=True)
     text = wording.micr_text(rng.digits(6), rng.choice(["us", "us", "ca", "in"]), rng)
@@ -102,6 +103,8 @@ def micr_field(library: Library, rng: Rng) -> FieldSample:
     ink = ink.transformed(np.array([[1, rng.gauss(0, 0.03), 0], [rng.gauss(0, 0.25) / ink.bounds.width, 1, 0]]))
     room = (rng.log_uniform(0.5, 18), rng.log_uniform(0.5, 18)) if rng.chance(0.6) else (0, 0)
     around = _around_micr(ink.bounds, room, library, rng)
+    if margin:
+        ink += Ink.box(ink.bounds.grown(0, margin), 0).shaded(0)
     crop = photograph(ink, "micr", text, printer, library, around=around, room=room)
     return replace(crop, image=_worn(crop.image, rng)) if rng.chance(0.35) else crop
 
