@@ -48,7 +48,9 @@ def evaluate(
     ] = None,
     output: Results = None,
     overwrite: Overwrite = False,
-    compare: Annotated[Path | None, Option(help="A second model, to show beside the first.")] = None,
+    compare: Annotated[
+        Path | None, Option(help="A second model. Shows where it differs, and whether by more than chance.")
+    ] = None,
     items: Annotated[Path | None, Option(help="Also write a row for each image to this CSV file.")] = None,
     *,
     options: Options,
@@ -82,10 +84,8 @@ def evaluate(
 
                 print(report(outcomes), file=stream)
             else:
-                result, *other = map(evaluation_of, outcomes)
-                result.compared = other[0] if other else None
-                as_table = chosen == "table"
-                print(result.table() if as_table else result.model_dump_json(), file=stream)
+                result = evaluation_of(*outcomes)
+                print(result.table() if chosen == "table" else result.model_dump_json(), file=stream)
     _exit_after(outcomes[0].failed)
 
 

@@ -6,6 +6,7 @@ from html import escape
 import numpy as np
 
 from checkreader.app.output.markup import document, outline, picture, table
+from checkreader.training.evaluation import comparison
 from checkreader.training.evaluation.outcomes import Outcome, Outcomes
 from checkreader.training.evaluation.plots import calibration_plot, read_rate_plot
 from checkreader.training.evaluation.summary import HEADINGS, evaluation_of
@@ -34,6 +35,7 @@ def report(models: Sequence[Outcomes], notes: Iterable[str] = (), more: Iterable
         *(f"<p>{escape(note)}</p>" for note in notes),
         "<h2>Figures</h2><p>95% intervals are in brackets. A read rate's threshold is chosen in hindsight.</p>",
         table((HEADINGS[0], "model", *HEADINGS[1:]), rows),
+        *([_differences(*models)] if len(models) == 2 else []),
         f'<h2>{main}</h2><div class="beside">{read_rate_plot(curves)}{calibration_plot(curves)}</div>'
         if curves
         else "",
@@ -45,6 +47,11 @@ def report(models: Sequence[Outcomes], notes: Iterable[str] = (), more: Iterable
 
 def gallery(captioned: Iterable[tuple[Outcome, str]]) -> str:
     return f'<div class="gallery">{"".join(_figure(*pair) for pair in captioned)}</div>'
+
+
+def _differences(first: Outcomes, second: Outcomes) -> str:
+    rows = [each.row() for each in comparison.differences(first, second)]
+    return "<h2>From A to B</h2>" + (table(comparison.HEADINGS, rows) if rows else f"<p>{comparison.NO_DIFFERENCE}</p>")
 
 
 def _worst_errors(outcomes: Outcomes) -> str:

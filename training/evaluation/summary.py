@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from checkreader.app.decision.calibration import error_bound
 from checkreader.app.schema.records import Record
+from checkreader.training.evaluation import comparison
 from checkreader.training.evaluation.outcomes import Outcome, Outcomes
 from checkreader.training.evaluation.read_rates import ERROR_RATES, Interval, Score, score, wilson_interval
 
@@ -26,6 +27,7 @@ class Evaluation(BaseModel):
     mismatched: int  # checks whose labels for figures and words differ
     mismatched_accepted: int
     compared: "Evaluation | None" = None  # another model on the same checks
+    differences: list[comparison.Difference] = []  # from this model to that one
 
     def rows(self) -> list[tuple[str, ...]]:
         groups = {"": self.fields, **self.countries}
@@ -34,10 +36,13 @@ class Evaluation(BaseModel):
     def table(self) -> str:
         note = f"\n\nAccepted {self.mismatched_accepted} of {self.mismatched} checks whose words and figures disagree."
         table = f"{self.model}\n{aligned([HEADINGS, *self.rows()])}{note if self.mismatched else ''}"
-        return f"{table}\n\n{self.compared.table()}" if self.compared else table
+        if not self.compared:
+            return table
+        changes = aligned([comparison.HEADINGS, *(each.row() for each in self.differences)])
+        return "\n\n".join([table, self.compared.table(), changes if self.differences else comparison.NO_DIFFERENCE])
 
 
-def evaluation_of(outcomes: Outcomes) -> Evaluation:
+def evaluation_of(outcomes: Outcomes, other: Outcomes | None = None) -> Evaluation:
     groups: dict[str, dict[str, list[Outcome]]] = defaultdict(lambda: defaultdict(list))
     for name in outcomes.by_name:
         for each in outcomes.labelled(name):
@@ -53,6 +58,8 @@ def evaluation_of(outcomes: Outcomes) -> Evaluation:
         countries=scores,
         mismatched=len(mismatched),
         mismatched_accepted=sum(mismatched),
+        compared=evaluation_of(other) if other else None,
+        differences=comparison.differences(outcomes, other) if other else [],
     )
 
 
