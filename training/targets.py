@@ -9,7 +9,7 @@ from checkreader.app.grammars.document_kinds import DocumentKind
 from checkreader.app.grammars.field_kinds import FieldKind
 from checkreader.app.grammars.notation import Rule, any_of, drop, word
 from checkreader.app.reading.readings import EMPTY, CheckReading
-from checkreader.recognizer.alphabet import ALPHABET, DIGITS, MICR_SYMBOLS
+from checkreader.recognizer.alphabet import ACCENTS, ALPHABET, DIGITS, MICR_SYMBOLS
 from checkreader.training.data.examples import BETWEEN_ROWS, MONEY, Example, is_keyed_micr, is_right
 
 
@@ -82,8 +82,8 @@ def _micr(label: str) -> Rule:
 
 
 def _text(label: str) -> Rule:
-    """In any letter case and with any spaces. Accents are no classes, so they are left out."""
-    letters = [each for each in unicodedata.normalize("NFKD", label) if each in ALPHABET[2:]]
+    """In any letter case and with any spaces. The grammars pass over accents, so they are left out."""
+    letters = [each for each in unicodedata.normalize("NFKD", label) if each in ALPHABET[2:] and each not in ACCENTS]
     return _apart([drop(each.lower() + each.upper()) for each in letters], drop(" ").repeated())
 
 

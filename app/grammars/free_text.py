@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from torch import Tensor
@@ -15,7 +16,7 @@ from checkreader.app.grammars.line_grammar import LineGrammar, LineInterpretatio
 from checkreader.app.grammars.notation import Rule, drop
 from checkreader.gtn.beam import compose_frames
 from checkreader.gtn.kernels import kernel
-from checkreader.recognizer.alphabet import NOTHING, encode
+from checkreader.recognizer.alphabet import ACCENTS, NOTHING, encode, with_accents
 
 (_SPACE,) = encode(" ")
 
@@ -57,8 +58,11 @@ class TextInterpretation(LineInterpretation):
         return TextInterpretation(graph, self.grammar, self.scores, self.frames, self._steps)
 
     def shown(self, output: str) -> str:
-        letters = (frame for character, frame in self.characters(self.best[output]) if character.isalpha())
-        return in_likeliest_case(output, self.scores.detach().numpy()[list(map(int, letters))])
+        pairs = pairwise([*self.characters(self.best[output]), (" ", 0)])
+        letters = [(int(frame), after) for (character, frame), (after, _) in pairs if character.isalpha()]
+        cased = in_likeliest_case(output, self.scores.detach().numpy()[[frame for frame, _ in letters]])
+        accents = (after * (after in ACCENTS) for _, after in letters)
+        return with_accents("".join(each + next(accents) if each.isalpha() else each for each in cased))
 
     @cached_property
     def _chances(self) -> np.ndarray:

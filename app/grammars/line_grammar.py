@@ -16,7 +16,16 @@ from checkreader.app.grammars.interpretation import Interpretation
 from checkreader.app.grammars.notation import SOMETHING_ELSE, Rule
 from checkreader.app.grammars.unknown_spellings import Spelling, Vocabulary
 from checkreader.gtn.beam import compose_frames
-from checkreader.recognizer.alphabet import ALPHABET, CENT_DIGITS, DIGITS, NOTHING, decode, encode
+from checkreader.recognizer.alphabet import (
+    ACCENTS,
+    ALPHABET,
+    CENT_DIGITS,
+    DIGITS,
+    NOTHING,
+    decode,
+    encode,
+    with_accents,
+)
 
 LOWER_CASE = {letter: letter.lower() for letter in ALPHABET if letter.isupper()} | dict(
     zip(CENT_DIGITS, DIGITS, strict=True)
@@ -46,8 +55,9 @@ class LineGrammar:
 
     @cached_property
     def folding(self) -> np.ndarray:
-        """For each class, the class that it counts as."""
-        return np.array([(encode(self.read_as.get(character, character)) or [NOTHING])[0] for character in ALPHABET])
+        """For each class, the class that it counts as. Every rule passes over accents."""
+        read_as = dict.fromkeys(ACCENTS, "") | dict(self.read_as)
+        return np.array([(encode(read_as.get(character, character)) or [NOTHING])[0] for character in ALPHABET])
 
     def interpret(self, scores: Tensor) -> "LineInterpretation":
         """Of the replicated network's scores, as (frame, class)."""
@@ -136,4 +146,4 @@ class LineInterpretation(Interpretation):
         return [(ALPHABET[forms[start]], (start + end - 1) / 2) for start, end in pairwise(bounds) if runs[start]]
 
     def text(self, path: gtn.Path) -> str:
-        return " ".join("".join(character for character, _ in self.characters(path)).split())
+        return " ".join(with_accents("".join(character for character, _ in self.characters(path))).split())

@@ -8,11 +8,11 @@ from checkreader import gtn
 from checkreader.app.grammars.line_grammar import LineGrammar
 from checkreader.app.grammars.notation import Rule, keep, write
 from checkreader.app.schema.errors import UsageError
-from checkreader.recognizer.alphabet import ALPHABET, CENT_DIGITS, DIGITS
+from checkreader.recognizer.alphabet import ACCENTS, ALPHABET, CENT_DIGITS, DIGITS
 
 _TOKEN = re.compile(r"\[\^?\]?(?:\\.|[^]\\])*\]|\\.|\(\?:|\{\d*,?\d*\}|.", re.DOTALL)
 _COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
-_CHARACTERS = [each for each in ALPHABET[1:] if each not in CENT_DIGITS]
+_CHARACTERS = [each for each in ALPHABET[1:] if each not in CENT_DIGITS + ACCENTS]
 _MOST_ARCS = 200_000
 
 

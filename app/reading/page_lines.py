@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from checkreader.app.reading.recognition import recognize_by_sweep
-from checkreader.recognizer.alphabet import NOTHING, decode
+from checkreader.recognizer.alphabet import ACCENTS, ALPHABET, NOTHING, decode, encode
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.cuts import TooComplexError
@@ -26,6 +26,7 @@ SQUEEZE_OF_PRINT = 0.8  # it reads as well narrowed, and sooner
 LEAST_CERTAINTY = 0.6  # under it are specks and lone characters, which are no field
 _WIDEST_LINE = 4000
 _HALF_A_CHARACTER = 0.45  # in heights of its line
+_IS_CHARACTER = ~np.isin(range(len(ALPHABET)), [NOTHING, *encode(ACCENTS)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class Line:
     def frames(self) -> np.ndarray:
         """The frames at which the characters begin, if each frame is taken for its best class."""
         classes = self.scores.numpy().argmax(1)
-        begins = classes != NOTHING
+        begins = _IS_CHARACTER[classes]
         begins[1:] &= classes[1:] != classes[:-1]
         return np.flatnonzero(begins)
 
@@ -47,7 +48,7 @@ class Line:
     def characters(self) -> np.ndarray:
         """The probability of each class at those frames, where there is some character."""
         scores = self.scores.numpy()[self.frames]
-        scores[:, NOTHING] = -np.inf
+        scores[:, ~_IS_CHARACTER] = -np.inf
         odds = np.exp(scores - scores.max(1, keepdims=True))
         return np.asarray(odds / odds.sum(1, keepdims=True))
 

@@ -1,5 +1,6 @@
 """Fonts and the E-13B bitmaps as outlines."""
 
+import re
 from collections.abc import Iterable
 from functools import cache, partial
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from checkreader.recognizer.alphabet import EURO, POUND, PRINTABLE, RUPEE
+from checkreader.recognizer.alphabet import ACCENTED, EURO, POUND, PRINTABLE, RUPEE
 from checkreader.training.material.glyphs import Glyph, Script, trace_outlines
 from checkreader.training.material.unipen import is_held_out
 
@@ -21,6 +22,9 @@ _PRINT_FAMILIES = (
 )  # fmt: skip
 _PRINT_STYLES = ("", "Regular", "Roman", "Book", "Light", "Demi", "Bold", "Italic", "CondBold")
 TYPEWRITER_FAMILIES = ("Codystar", "CutiveMono", "Geo", "RalewayDots", "ShareTechMono", "SpecialElite", "VT323")
+# Bitmap faces of xfonts-base, xfonts-terminus and fonts-spleen, with their height in the name. Tills print such type.
+_BITMAP_FACE = re.compile(r"(?:(?:cl[BR]|spleen-)?\d+x(\d+)B?|ter-u(\d+)[bn]_unicode)\.pcf\.gz")
+_LEAST_ROWS, _MOST_ROWS, _PIXELS_PER_DOT = 7, 24, 8
 _SIZE = 128
 _ORIGIN = (_SIZE, 2 * _SIZE)
 _E13B_PITCH = 0.125 / 0.117
@@ -47,12 +51,48 @@ def font_script(path: Path) -> Script:
     height = float(np.median([-font.getbbox(digit, anchor="ls")[1] for digit in "1234568"]))
     glyph = cache(partial(_outline, font, height))
     missing = bytes(font.getmask("\uffff"))
-    characters = [character for character in PRINTABLE[1:] + RUPEE + POUND + EURO if _has(font, character, missing)]
+    characters = [
+        character for character in PRINTABLE[1:] + RUPEE + POUND + EURO + ACCENTED if _has(font, character, missing)
+    ]
     return {character: [partial(glyph, character)] for character in characters}
 
 
+def dot_scripts(held_out: bool) -> list[Script]:
+    """Returns the bitmap faces, and others of fixed pitch on a coarse grid: each solid, in rows and in dots."""
+    named = ((path, _BITMAP_FACE.fullmatch(path.name)) for path in sorted(SYSTEM_FONTS.rglob("*.pcf.gz")))
+    faces = [(path, int(name[1] or name[2])) for path, name in named if name]
+    faces += [(path, rows) for path in print_font_files() if re.search("Mono|OCRB", path.stem) for rows in (13, 21)]
+    return [
+        _dot_script(ImageFont.truetype(path, rows, layout_engine=ImageFont.Layout.BASIC), gaps)
+        for path, rows in faces
+        if _LEAST_ROWS <= rows <= _MOST_ROWS and is_held_out(family(path)) == held_out
+        for gaps in [(0, 0), (0, 0), (2, 0), (2, 2)][: 4 if rows <= 16 else 2]
+    ]
+
+
+def _dot_script(font: ImageFont.FreeTypeFont, gaps: tuple[int, int]) -> Script:
+    """`gaps` are the pixels of paper under each dot and beside it."""
+    dot = np.pad(np.ones(np.subtract(_PIXELS_PER_DOT, gaps), np.uint8), [(0, gap) for gap in gaps])
+
+    def dots(character: str) -> np.ndarray:
+        canvas = Image.new("1", (2 * _MOST_ROWS, 2 * _MOST_ROWS))
+        ImageDraw.Draw(canvas).text((4, 4), character, fill=1, font=font)
+        return np.asarray(canvas, np.uint8).clip(0, 1)
+
+    top, bottom = np.flatnonzero(dots("H").any(1))[[0, -1]] + (0, 1)
+
+    @cache
+    def glyph(character: str) -> Glyph:
+        paths = trace_outlines(255 * np.kron(dots(character), dot))
+        paths = [(path / _PIXELS_PER_DOT - (4, bottom)) / (bottom - top) for path in paths]
+        return Glyph.from_paths(paths, font.getlength(character) / (bottom - top), filled=True)
+
+    missing = bytes(font.getmask("\uffff"))
+    return {each: [partial(glyph, each)] for each in PRINTABLE[1:] + ACCENTED if _has(font, each, missing)}
+
+
 def _has(font: ImageFont.FreeTypeFont, character: str, missing: bytes) -> bool:
-    return character.isalnum() or bytes(font.getmask(character)) not in (missing, b"")
+    return (character.isascii() and character.isalnum()) or bytes(font.getmask(character)) not in (missing, b"")
 
 
 def _outline(font: ImageFont.FreeTypeFont, height: float, character: str) -> Glyph:

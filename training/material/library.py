@@ -35,7 +35,9 @@ class Library:
     print_fonts: list[Script]
     micr_fonts: list[Script]
     micr_lines: list[Script]  # real scans, which are optional
-    scans: Scans = field(default_factory=Scans)  # optional too, and pixels, which a saved library lacks
+    # These are optional too, and a saved library lacks them.
+    scans: Scans = field(default_factory=Scans)
+    dot_fonts: list[Script] = field(default_factory=list)
 
     @cached_property
     def any_pen(self) -> Script:
@@ -69,7 +71,7 @@ class Library:
         return [script for script in self.pen_characters if sum(digit in script for digit in "0123456789") >= 8]
 
 
-_SCRIPTS = [part.name for part in fields(Library) if part.name != "scans"]
+_SCRIPTS = [part.name for part in fields(Library) if part.name not in ("scans", "dot_fonts")]
 
 
 def _merged(scripts: list[Script]) -> Script:
@@ -98,6 +100,7 @@ def load_material(folder: Path, held_out: bool = False) -> Library:
         micr_fonts=[fonts.e13b_script(e13b)] if e13b.exists() else load_library().micr_fonts,
         micr_lines=[] if held_out else scanned_lines(folder / "micr/train"),
         scans=scans_in(folder, held_out),
+        dot_fonts=fonts.dot_scripts(held_out),
     )
     if empty := [part for part in _SCRIPTS[:-1] if not getattr(library, part)]:
         raise UsageError(f"{folder} has too little material: no {', '.join(empty).replace('_', ' ')}.")

@@ -35,7 +35,7 @@ class LinedPage(NamedTuple):
 
 def detector_task(detector: Detector, library: Library, seed: int) -> Task:
     def draw(rng: Rng) -> LinedPage:
-        return lined_page(text_page(library, rng) if rng.chance(0.3) else filled_form(library, rng)[0])
+        return lined_page(text_page(library, rng) if rng.chance(0.45) else filled_form(library, rng)[0])
 
     stream = Stream(draw, (seed, "detector"), uses=30, memory=500)
 
@@ -50,7 +50,7 @@ def detector_task(detector: Detector, library: Library, seed: int) -> Task:
 def lined_page(form: Form) -> LinedPage:
     """Returns the form as it is scanned and then reduced, with its edges in view."""
     rng, dpi, finer = form.rng, _PAGE_WIDTH / form.width, form.rng.uniform(1, 1.5)
-    sheet, margin = printed_sheet(form, dpi * finer), round(12 * finer)
+    sheet, margin = printed_sheet(form, dpi * finer, rng.chance(0.3), rng.chance(0.35)), round(12 * finer)
     page = any_paper(rng, sheet.shape[0] + 2 * margin, sheet.shape[1] + 2 * margin) * rng.choice([1, rng.random()])
     page[margin:-margin, margin:-margin] = sheet
     image = scanned(page, rng, blur=min(dpi * finer / 150, 1))

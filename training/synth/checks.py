@@ -17,6 +17,7 @@ from checkreader.training.synth.hands import any_printer, any_writer
 from checkreader.training.synth.ink import Ink
 from checkreader.training.synth.layouts import STYLES, Layout
 from checkreader.training.synth.paper import any_paper, scanned
+from checkreader.training.synth.poor_print import worn
 from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.stubs import stub
 
@@ -146,16 +147,17 @@ def capture(form: Form, width: int, labels: dict[str, str], on_table: bool) -> C
     return CheckSample(scanned(table, rng, blur=min(dpi * scale / 170, 1)), labels, regions, writing)
 
 
-def printed_sheet(form: Form, dpi: float, plain: bool = False) -> np.ndarray:
-    """Brightness from 0 to 1. `plain` paper is white."""
+def printed_sheet(form: Form, dpi: float, plain: bool = False, poor: bool = False) -> np.ndarray:
+    """Brightness from 0 to 1. `plain` paper is white, and `poor` print is faded or copied."""
     rng, width, height = form.rng, round(form.width * dpi), round(form.height * dpi)
     page = np.ones((height, width), np.float32) if plain else any_paper(rng, height, width, grain=max(dpi / 200, 0.7))
     white = min(1, 1.1 * float(page.max()))
     for panel in form.white_panels:
         left, top, right, bottom = (max(round(edge * dpi), 0) for edge in panel)
         page[top:bottom, left:right] = white
-    page *= 1 - rng.uniform(0.5, 0.98) * form.printed.moved(scale=dpi).render(width, height)
-    page *= 1 - rng.uniform(0.45, 1) * form.written.moved(scale=dpi).render(width, height)
+    for ink, faintest, darkest in ((form.printed, 0.5, 0.98), (form.written, 0.45, 1)):
+        coverage = ink.moved(scale=dpi).render(width, height)
+        page *= 1 - rng.uniform(faintest, darkest) * (worn(coverage, 0.1 * dpi, rng) if poor else coverage)
     if form.white_ink:
         page = np.maximum(page, form.white_ink.moved(scale=dpi).render(width, height))
     return page

@@ -13,6 +13,7 @@ from checkreader.training.synth import wording
 from checkreader.training.synth.hands import Hand, Printer, Writer, any_printer
 from checkreader.training.synth.ink import Ink
 from checkreader.training.synth.paper import any_paper, scanned
+from checkreader.training.synth.poor_print import worn
 from checkreader.training.synth.rng import Rng
 
 _DRAWN_HEIGHT = 52
@@ -71,12 +72,12 @@ def photograph(
     scale = _DRAWN_HEIGHT / crop.height
     shape = max(round(crop.width * scale), 12), _DRAWN_HEIGHT
     ink, clutter = (part.moved(-crop.left * scale, -crop.top * scale, scale) for part in (ink, clutter))
-    page = _on_paper(ink.render(*shape), clutter, isinstance(writer, Printer), rng)
-    # Coarse scans, down to figures some ten pixels high.
-    coarsest = min(
-        (14 if isinstance(writer, Hand) else 10) / scale * (1.6 if set(ink.text) & set(CENT_DIGITS) else 1), 1
-    )
-    reduction = rng.uniform(coarsest, 1) if rng.chance(0.45) else 1
+    is_poor = not writer.by_hand and kind != "micr" and rng.chance(0.4)
+    coverage = worn(ink.render(*shape), scale, rng) if is_poor else ink.render(*shape)
+    page = _on_paper(coverage, clutter, isinstance(writer, Printer), rng)
+    least = 14 if isinstance(writer, Hand) else 10 if writer.by_hand else 7  # pixels, in the height of a figure
+    coarsest = min(least / scale * (1.6 if set(ink.text) & set(CENT_DIGITS) else 1), 1)
+    reduction = (rng.uniform if writer.by_hand else rng.log_uniform)(coarsest, 1) if rng.chance(0.5) else 1
     page = cv2.resize(page, None, fx=reduction, fy=reduction, interpolation=cv2.INTER_AREA)
     image = scanned(page, rng, blur=min(reduction * scale / 32, 1.2))
     return FieldSample(image, kind, value, ink.moved(scale=1 / _DRAWN_HEIGHT))

@@ -9,13 +9,15 @@ from checkreader.training.synth.crops import FieldSample, photograph
 from checkreader.training.synth.figures import CentsForm, any_cents, write_digits, write_figures
 from checkreader.training.synth.hands import any_printer, any_writer
 from checkreader.training.synth.ink import Ink
+from checkreader.training.synth.poor_print import office_printer
 from checkreader.training.synth.rng import Rng
 
 
 def figures_field(library: Library, rng: Rng, form: CentsForm | None = None, country: str | None = None) -> FieldSample:
     country = country or ("us" if form else rng.weighted({"us": 7, "in": 2.8, "ca": 0.2}))
     cents = any_cents(rng, country)
-    writer = any_writer(library, rng, printed=0.08 if country == "in" else 0.2)
+    is_printed = rng.chance(0.08 if country == "in" else 0.27)
+    writer = office_printer(library, rng) if is_printed else any_writer(library, rng, printed=0)
     ink = write_figures(cents, country, writer, form)
     sign = None
     own = COUNTRIES[country].sign

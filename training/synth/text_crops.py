@@ -10,6 +10,7 @@ from checkreader.recognizer.alphabet import CURRENCY_SIGNS, DIGITS, EURO, MICR_S
 from checkreader.segmentation.box import Box
 from checkreader.training.material.library import Library
 from checkreader.training.synth import wording
+from checkreader.training.synth.accents import write_accented
 from checkreader.training.synth.captions import CAPTIONS, DECOYS, VALIDITY
 from checkreader.training.synth.countries import FOREIGN
 from checkreader.training.synth.crops import FieldSample, photograph, scribble
@@ -17,7 +18,9 @@ from checkreader.training.synth.cursive import recorded_phrase
 from checkreader.training.synth.figures import any_cents
 from checkreader.training.synth.hands import Hand, HandwritingFont, Printer, Writer, any_printer
 from checkreader.training.synth.ink import Ink, Mark
+from checkreader.training.synth.listings import listing
 from checkreader.training.synth.phrases import unsteady, write_phrase
+from checkreader.training.synth.poor_print import Till, office_printer
 from checkreader.training.synth.rng import Rng
 
 GUIDES = {"DDMMYYYY": "%d%m%Y", "YYYYMMDD": "%Y%m%d", "MMDDYYYY": "%m%d%Y", "DDMMYY": "%d%m%y"}
@@ -154,7 +157,7 @@ def marked_print_field(library: Library, rng: Rng) -> FieldSample:
 
 def form_print_field(library: Library, rng: Rng) -> FieldSample:
     """What a form or an office printer says: a caption, an entry, or both in one line."""
-    printer, date = any_printer(library, rng), wording.date_text(wording.any_date(rng), "us", rng)
+    printer, date = office_printer(library, rng), wording.date_text(wording.any_date(rng), "us", rng)
     caption = rng.choice(rng.choice([*CAPTIONS.values(), *DECOYS.values(), VALIDITY])).format(days=rng.randint(30, 180))
     caption = rng.choice(caption.split("|")) + rng.choice(["", "", ":"])
     figures = f"{rng.choice(['', '$', '$ '])}{'*' * rng.choice([0, 0, 2, 5, 9])}{any_cents(rng, 'us') / 100:,.2f}"
@@ -164,8 +167,25 @@ def form_print_field(library: Library, rng: Rng) -> FieldSample:
     return photograph(ink, "text", ink.text, printer, library, tight=rng.chance(0.6))
 
 
+def listing_field(library: Library, rng: Rng) -> FieldSample:
+    """A part of a row of a bill, which may stand close between the rows above and below."""
+    printer = Till(library, rng) if rng.chance(0.75) else any_printer(library, rng)
+    ink, around = write_phrase(printer, listing(library.vocabulary, rng, rng.randint(1, 4))), Ink()
+    for side in (-1, 1):
+        if rng.chance(0.2):
+            row = rng.choice([listing(library.vocabulary, rng, 2), "-" * len(ink.text)])
+            around += printer.write(row).moved(rng.uniform(-2, 2), side * rng.uniform(1.2, 1.6))
+    return photograph(ink, "text", ink.text, printer, library, tight=True, around=around)
+
+
+def accented_field(library: Library, rng: Rng) -> FieldSample:
+    writer, name = _any_writer(library, rng, printed=0.65), wording.made_up_name(rng)
+    ink = write_accented(writer, name.upper() if rng.chance(0.25) else name)
+    return photograph(ink, "text", ink.text, writer, library, tight=rng.chance(0.6))
+
+
 def number_field(library: Library, rng: Rng) -> FieldSample:
-    printer, number = any_printer(library, rng), rng.digits(rng.randint(3, 8))
+    printer, number = office_printer(library, rng), rng.digits(rng.randint(3, 8))
     return photograph(printer.write(number), "text", number, printer, library, room=_room(rng))
 
 
@@ -184,15 +204,16 @@ def short_words_field(library: Library, rng: Rng) -> FieldSample:
 
 def training_line(library: Library, rng: Rng) -> FieldSample:
     odds = {
-        short_words_field: 27, recorded_field: 13, name_field: 12, prose_field: 19, date_field: 9, boxed_date_field: 9,
-        micr_field: 9.5, number_field: 1, guide_field: 0.5, sum_field: 4, form_print_field: 16, marked_print_field: 22,
+        short_words_field: 27, recorded_field: 13, name_field: 12, prose_field: 14, date_field: 9, boxed_date_field: 9,
+        micr_field: 9.5, number_field: 1, guide_field: 0.5, sum_field: 4, form_print_field: 14, marked_print_field: 8,
+        listing_field: 55, accented_field: 9,
     }  # fmt: skip
     return rng.weighted(odds)(library, rng)
 
 
 def _any_writer(library: Library, rng: Rng, printed: float, fonts: float = 0.3) -> Writer:
     if rng.chance(printed):
-        return any_printer(library, rng)
+        return office_printer(library, rng)
     if rng.chance(fonts):
         return HandwritingFont(rng.choice(library.handwriting_fonts), library.any_font, rng)
     hand = Hand(library, rng)

@@ -13,7 +13,9 @@ from checkreader.training.synth.figures import any_cents, write_figures
 from checkreader.training.synth.form import Form
 from checkreader.training.synth.hands import Writer, any_printer, any_writer
 from checkreader.training.synth.ink import Ink
+from checkreader.training.synth.listings import listing
 from checkreader.training.synth.phrases import write_phrase
+from checkreader.training.synth.poor_print import Till
 from checkreader.training.synth.rng import Rng
 
 
@@ -23,7 +25,7 @@ def text_page(library: Library, rng: Rng) -> Form:
         bottom = min(top + rng.uniform(0.5, 1.4), form.height)
         edges = [0.05, *sorted(rng.sample([1.5, 2.7, 4, 5.3], rng.randint(0, 2))), form.width]
         for left, right in pairwise(edges):
-            draw = rng.weighted({_paragraph: 3, _table: 2, _handwriting: 4, _ornament: 1.5})
+            draw = rng.weighted({_paragraph: 3, _table: 2, _bill: 5, _handwriting: 4, _ornament: 1.5})
             draw(form, Box(left, top, right - rng.uniform(0.15, 0.4), bottom))
         top = bottom + rng.uniform(0, 0.1)
     return form
@@ -54,6 +56,25 @@ def _table(form: Form, room: Box) -> None:
                 form.frame(cell)
             ink = form.fitted(_entry(writer), left + gap, right - gap, top + (pitch + size) / 2, size, rng.random())
             form.fill(None, ink, white, writer.by_hand)
+
+
+def _bill(form: Form, room: Box) -> None:
+    """Close rows of a till's type, in columns that may hold one character, between rows of dashes or stars."""
+    rng = form.rng
+    size, till = rng.log_uniform(0.06, 0.24), Till(form.library, rng)
+    for y in np.arange(room.top + 1.3 * size, room.bottom - 0.3 * size, size * rng.uniform(1.35, 2))[:7].tolist():
+        left = room.left + size * rng.choice([0, rng.uniform(0, 4)])
+        if rng.chance(0.15):
+            mark = rng.choice("---==*._")
+            form.printed += till.write(mark * int((room.right - left) / size / till.advance(mark))).moved(left, y, size)
+            continue
+        while True:
+            text = rng.weighted({listing(form.library.vocabulary, rng, rng.randint(1, 3)): 3, rng.digits(1): 1})
+            ink = write_phrase(till, text).moved(left, y, size)
+            if ink.bounds.right > room.right:
+                break
+            form.fill(None, ink)
+            left = ink.bounds.right + size * rng.uniform(2.2, 5)
 
 
 def _handwriting(form: Form, room: Box) -> None:
