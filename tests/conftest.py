@@ -54,7 +54,7 @@ def run():
 def workers_here(monkeypatch):
     """For tests of `read` that are not about its processes, each of which would import torch and warm up anew."""
     monkeypatch.setattr("checkreader.app.batch.run.Process", InThisProcess)
-    monkeypatch.setattr("checkreader.app.batch.workers.local.threads_for_each", lambda readers: 1)
+    monkeypatch.setattr("checkreader.app.batch.workers.readers.threads_for_each", lambda readers: 1)
     monkeypatch.setattr("checkreader.app.batch.workers.process.Process", InThisProcess)
     threads = cv2.getNumThreads()
     yield

@@ -10,10 +10,9 @@ from pathlib import Path
 
 from checkreader.app.batch.journal import Earlier, ReadPage
 from checkreader.app.batch.workers.job import Job, JobSettings
-from checkreader.app.batch.workers.local import LocalReaders
 from checkreader.app.batch.workers.pool import WorkerPool
 from checkreader.app.batch.workers.process import HeadStart, Process
-from checkreader.app.batch.workers.readers import ReaderPool, WorkerSettings, decoders_for, list_scans
+from checkreader.app.batch.workers.readers import ReaderPool, WorkerSettings, decoders_for, list_scans, local_readers
 from checkreader.app.inputs.decoder import Decoder
 from checkreader.app.inputs.scans import File, Scan
 from checkreader.app.output.snapshot import snapshot_of
@@ -58,7 +57,7 @@ def started_run(
         if workers.ray:
             readers = _join_cluster(stack, workers.ray, settings, workers.count, size)
         else:
-            readers = stack.enter_context(closing(LocalReaders(settings, size, head_start)))
+            readers = stack.enter_context(closing(local_readers(settings, size, head_start)))
         decoders.grow_to(decoders_for(readers.size))
         yield Run(chain(first, scans), ReaderPool(decoders, readers, workers.seconds))
 

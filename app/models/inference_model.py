@@ -7,13 +7,12 @@ import torch
 from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from checkreader.app.models.gpu.batcher import Batcher
-from checkreader.app.models.gpu.link import Runner
-from checkreader.app.models.gpu.proxy import heavy_parts, put_proxies
 from checkreader.app.models.model import Model
+from checkreader.recognizer.lenet import LeNet5
 from checkreader.recognizer.onnx_runtime import QuantizedNetwork
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation import detector, page_network
+from checkreader.segmentation.legibility import Legibility
 from checkreader.segmentation.line import DARKEST_INK
 
 _IN_BYTES = {
@@ -21,6 +20,7 @@ _IN_BYTES = {
     detector.Detector: ("forward", detector.RANGE_OF_VIEWS),
     page_network.PageNetwork: ("hidden", page_network.RANGE_OF_VIEWS),
 }
+_WORTH_A_GPU = (*_IN_BYTES, LeNet5, Legibility)  # the others are so small that the trip would cost more
 
 
 def inference_copy(model: Model) -> Model:
@@ -29,19 +29,17 @@ def inference_copy(model: Model) -> Model:
 
 
 @torch.no_grad()
-def for_inference(model: Model, run: Runner | None = None) -> Model:
-    """Turns the model, in place, into one that only reads, and leaves it on the CPU.
-
-    Its convolutional networks go to `run`, or stay on the GPU if it is on one, or else work in bytes.
-    """
+def for_inference(model: Model) -> Model:
+    """Turns the model, in place, into one that only reads. On a CPU its convolutions work in 8-bit integers."""
     model.eval().requires_grad_(False)
-    if not run and model.device.type != "cpu":
-        run = batcher_for(copy.deepcopy(model), model.device)
-    if run:
-        put_proxies(model.cpu(), run)
-    else:
+    if model.device.type == "cpu":
         quantize(model)
-        _drop_floats(model)
+    else:
+        for network in model.children():
+            if isinstance(network, _WORTH_A_GPU):
+                _fold_norms(network)
+            else:
+                network.cpu()
     _fold_norms(model.lenet)
     for weights in model.grammars.values():
         weights.forward = cache(weights.forward)
@@ -54,20 +52,9 @@ def quantize(networks: nn.Module) -> None:
         for kind, (method, inputs) in _IN_BYTES.items():
             if isinstance(network, kind):
                 setattr(network, method, QuantizedNetwork(network, method, inputs))
-
-
-def batcher_for(model: Model, device: torch.device) -> Batcher:
-    """Returns a runner of the model's networks on the device. The model is of no other use after that."""
-    _fold_norms(model.eval())
-    return Batcher(model, device)
-
-
-def _drop_floats(model: Model) -> None:
-    """Frees the convolutional layers that were translated, which every reader would keep."""
-    for _, network, method in heavy_parts(model):
-        for layers in network.modules() if isinstance(getattr(network, method), QuantizedNetwork) else ():
-            if isinstance(layers, nn.Sequential):
-                layers.to("meta")
+                for layers in network.modules():
+                    if isinstance(layers, nn.Sequential):
+                        layers.to("meta")  # frees the floats, which every reader would keep
 
 
 @torch.no_grad()

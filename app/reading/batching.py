@@ -1,4 +1,4 @@
-"""How much a device is given at once by a model that lies on it whole, as in training."""
+"""How much a device is given at once."""
 
 import torch
 

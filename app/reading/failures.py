@@ -1,5 +1,6 @@
 """Whatever goes wrong with one picture costs only that picture."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,7 +8,9 @@ import numpy as np
 import torch
 
 from checkreader.app.inputs import Item
-from checkreader.app.schema.errors import InputError, internal_error
+from checkreader.app.schema.errors import GpuLostError, InputError, internal_error
+
+_OF_A_GPU = re.compile("CUDA|cuDNN")  # the faults of cuBLAS and cuDNN have no class of their own
 
 
 @contextmanager
@@ -20,9 +23,11 @@ def failures_as_input_errors() -> Iterator[list[InputError]]:
         failures.append(error)
     except (MemoryError, torch.OutOfMemoryError):
         failures.append(InputError("out_of_memory", "There is too little free memory to read it."))
-    except torch.AcceleratorError:
-        raise  # the GPU is lost to this process, so a new one has to take over
     except Exception as error:
+        if isinstance(error, torch.AcceleratorError) or (
+            isinstance(error, RuntimeError) and _OF_A_GPU.match(str(error))
+        ):
+            raise GpuLostError from error
         failures.append(internal_error(error))
 
 

@@ -21,6 +21,14 @@ class InputError(CheckReaderError):
     """One input cannot be read. It becomes a failed record, and the rest of the batch goes on."""
 
 
+class GpuLostError(CheckReaderError):
+    """After most of its faults a GPU is of no more use to a process, so a new one has to take over."""
+
+    def __init__(self) -> None:
+        super().__init__("gpu_lost", "The GPU keeps failing. Check it with nvidia-smi, or pass --device cpu.")
+        self.args = ()
+
+
 class UsageError(CheckReaderError):
     """The call itself is wrong."""
 

@@ -28,7 +28,7 @@ _STATUSES = {
     415: ("unsupported_format", "missing_extra"),
     429: ("too_many_attempts",),
     500: ("internal_error",),
-    503: ("busy", "not_ready", "no_workers", "store_unavailable", "disk_full", "out_of_memory"),
+    503: ("busy", "not_ready", "no_workers", "gpu_lost", "store_unavailable", "disk_full", "out_of_memory"),
     504: ("timed_out",),
 }
 _STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in codes}

@@ -9,10 +9,9 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from checkreader.app.batch.workers.job import JobSettings, ModelInfo
-from checkreader.app.batch.workers.local import LocalReaders
 from checkreader.app.batch.workers.pool import WorkerPool
 from checkreader.app.batch.workers.process import Process
-from checkreader.app.batch.workers.readers import ReaderPool, decoders_for, list_scans
+from checkreader.app.batch.workers.readers import ReaderPool, decoders_for, list_scans, local_readers
 from checkreader.app.inputs import Item
 from checkreader.app.inputs.decoder import Decoder
 from checkreader.app.inputs.scans import File, Scan
@@ -124,4 +123,4 @@ def start_decoders(readers: int) -> WorkerPool:
 
 
 def start_readers(settings: JobSettings, size: int) -> WorkerPool:
-    return LocalReaders(settings, size, lambda job: Process(partial(logging_as_json, job), tell_of_compiling))
+    return local_readers(settings, size, lambda job: Process(partial(logging_as_json, job), tell_of_compiling))

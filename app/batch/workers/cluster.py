@@ -32,7 +32,10 @@ class _Host:
         return None
 
     def call(self, method: str, arguments: tuple[Any, ...]) -> Any:
-        return getattr(self._hosted, method)(*arguments)
+        try:
+            return getattr(self._hosted, method)(*arguments)
+        except CheckReaderError as error:
+            return error
 
 
 class _Actor(Worker):
@@ -41,8 +44,7 @@ class _Actor(Worker):
         self._actor: Any = ray.remote(num_cpus=1, num_gpus=gpus, scheduling_strategy="SPREAD")(_Host).remote()
 
     def start(self) -> None:
-        if error := self._wait(self._actor.make.remote(self._make), _SECONDS_TO_START):
-            raise error
+        self._wait(self._actor.make.remote(self._make), _SECONDS_TO_START)
 
     def call(self, method: str, arguments: tuple[Any, ...], seconds: float) -> Any:
         return self._wait(self._actor.call.remote(method, arguments), seconds)
@@ -52,11 +54,14 @@ class _Actor(Worker):
 
     def _wait(self, answer: "ray.ObjectRef[Any]", seconds: float) -> Any:
         try:
-            return ray.get(answer, timeout=seconds)
+            result = ray.get(answer, timeout=seconds)
         except GetTimeoutError as error:
             raise WorkerLostError.hung(seconds) from error
         except RayError as error:
             raise WorkerLostError.died() from error
+        if isinstance(result, CheckReaderError):
+            raise result
+        return result
 
 
 def shares_of(nodes: list[dict[str, float]], workers: int | None, most: int, device: Device) -> tuple[int, float]:

@@ -6,10 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
-from checkreader.app.schema.errors import CheckReaderError, InputError
+from checkreader.app.schema.errors import CheckReaderError, GpuLostError, InputError
 
 # A worker may die by no fault of its page, and the next may have died with it. A hang counts twice.
 _MOST_ATTEMPTS = 3
+_RESTARTS_FOR_A_GPU, _CALLS_THAT_CLEAR_IT = 2, 200  # for each worker
 
 
 class WorkerLostError(InputError):
@@ -45,6 +46,7 @@ class WorkerPool:
     def __init__(self, new_worker: Callable[[], Worker], size: int) -> None:
         self.size = self.losses = 0
         self._alive = 0  # workers that run or may yet start
+        self._gpu_losses = self._calls_since = 0
         self._new_worker = new_worker
         self._idle: queue.SimpleQueue[Worker | Exception] = queue.SimpleQueue()
         self._workers: set[Worker] = set()
@@ -64,21 +66,14 @@ class WorkerPool:
             self._start_in_background()
 
     def call(self, method: str, *arguments: Any, seconds: float) -> Any:
-        if isinstance(worker := self._idle.get(), Exception):
-            self._idle.put(worker)
-            raise worker
-        lost = False
-        try:
-            return worker.call(method, arguments, seconds)
-        except WorkerLostError:
-            lost = True
-            self.losses += 1
-            self._stop_worker(worker)
-            self._start_in_background()
-            raise
-        finally:
-            if not lost:
-                self._idle.put(worker)
+        """A lost GPU is no fault of the call, which goes to the next worker. Raises GpuLostError if none is left."""
+        while not isinstance(worker := self._idle.get(), Exception):
+            try:
+                return self._call(worker, method, arguments, seconds)
+            except GpuLostError as error:
+                self._after_loss_of_gpu(error)
+        self._idle.put(worker)
+        raise worker
 
     def call_with_retry(self, method: str, *arguments: Any, seconds: float) -> Any:
         """Calls again when a worker is lost, and raises WorkerLostError only if the call itself is to blame."""
@@ -97,6 +92,31 @@ class WorkerPool:
         self._idle.put(CheckReaderError("no_workers", "The run has ended."))
         for worker in workers:
             self._stop_worker(worker)
+
+    def _call(self, worker: Worker, method: str, arguments: tuple[Any, ...], seconds: float) -> Any:
+        lost = False
+        try:
+            return worker.call(method, arguments, seconds)
+        except (WorkerLostError, GpuLostError) as error:
+            lost = True
+            self.losses += 1
+            self._stop_worker(worker)
+            if isinstance(error, WorkerLostError):
+                self._start_in_background()
+            raise
+        finally:
+            if not lost:
+                self._calls_since += 1
+                self._idle.put(worker)
+
+    def _after_loss_of_gpu(self, error: GpuLostError) -> None:
+        with self._lock:
+            earlier = self._gpu_losses if self._calls_since < _CALLS_THAT_CLEAR_IT * self.size else 0
+            self._gpu_losses, self._calls_since = earlier + 1, 0
+        if earlier < _RESTARTS_FOR_A_GPU * self.size:
+            self._start_in_background()
+        else:
+            self._give_up_one(error)
 
     def _start_in_background(self) -> None:
         threading.Thread(target=self._start_worker, daemon=True).start()
@@ -117,6 +137,9 @@ class WorkerPool:
             except Exception as error:  # such as a wrong option, which the callers have to hear of
                 failure = error
                 break
+        self._give_up_one(failure)
+
+    def _give_up_one(self, failure: Exception) -> None:
         with self._lock:
             self._alive -= 1
             if not self._alive:

@@ -1,13 +1,13 @@
 """The processes that decode and those that read. A page that kills or hangs one fails alone."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 
-from checkreader.app.batch.workers.job import ModelInfo
-from checkreader.app.batch.workers.local import LocalReaders
-from checkreader.app.batch.workers.pool import WorkerLostError, WorkerPool
+from checkreader.app.batch.workers.job import Job, JobSettings, ModelInfo
+from checkreader.app.batch.workers.pool import Worker, WorkerLostError, WorkerPool
 from checkreader.app.inputs import Item
 from checkreader.app.inputs.scans import File, Scan, scans_in
 from checkreader.app.schema.defaults import MOST_WORKERS
@@ -33,6 +33,15 @@ def decoders_for(readers: int) -> int:
     return min(math.ceil(readers / _READERS_PER_DECODER), core_count())
 
 
+def threads_for_each(readers: int) -> int:
+    return max(core_count() // readers, 1)
+
+
+def local_readers(settings: JobSettings, size: int, new_worker: Callable[[Callable[[], object]], Worker]) -> WorkerPool:
+    job, numbers = partial(Job, settings, threads_for_each(size), core_count()), count()
+    return WorkerPool(lambda: new_worker(partial(job, next(numbers))), size)
+
+
 def list_scans(decoders: WorkerPool, file: File, seconds: float) -> Iterator[Scan]:
     return scans_in(file, partial(decoders.call_with_retry, "count_pages", seconds=seconds))
 
@@ -43,8 +52,6 @@ class ReaderPool:
     def __init__(self, decoders: WorkerPool, readers: WorkerPool, seconds: float) -> None:
         self.decoders, self.readers, self.seconds = decoders, readers, seconds
         self.model: ModelInfo = readers.call_with_retry("model_info", seconds=_SECONDS_FOR_MODEL_INFO)
-        if self.model.gpus and isinstance(readers, LocalReaders):
-            readers.start_gpus(self.model.gpus)
 
     def decode(self, scan: Scan) -> Item:
         try:
