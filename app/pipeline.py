@@ -28,7 +28,7 @@ from checkreader.app.inputs import Item
 from checkreader.app.models.model import Model
 from checkreader.app.reading.decoding import decode
 from checkreader.app.reading.document_zones import zones_of
-from checkreader.app.reading.early_exit import ROUNDS, Round
+from checkreader.app.reading.early_exit import ROUNDS, Round, without
 from checkreader.app.reading.endorsement import ENDORSING_WORDS, endorsing_lines, is_endorsed
 from checkreader.app.reading.failures import failures_as_input_errors, pixels_in
 from checkreader.app.reading.inspecting import inspect_slip
@@ -66,7 +66,7 @@ def read_item(model: Model, item: Item, options: Options, labelled: bool = False
         if document := options.definition:
             reading = read_document(model, document, *read_page(model, pixels_in(item))[:2])
             return [(decide_document(reading, item.source, model.name, model.calibration, options.max_error), reading)]
-        checks = _slips_of(model, item, field_kind(options.field), labelled)
+        checks = _slips_of(model, item, field_kind(options.field), labelled, options.unread)
         sources = (item.source.model_copy(update={"item": item.source.item + n}) for n in range(len(checks)))
         records = [
             decide(check, source, model.name, model.calibration, options, labelled, capture)
@@ -77,24 +77,32 @@ def read_item(model: Model, item: Item, options: Options, labelled: bool = False
             for record, check, fingerprint in zip(records, checks, fingerprints(page, outlines), strict=True):
                 record.fingerprint = fingerprint
                 _look_for_endorsement(model, item, check, record, options)
-                if not (labelled or options.field):
+                if not (
+                    labelled or options.field or ("remittance" in options.unread and check.other != "deposit_ticket")
+                ):
                     _read_enclosed(model, check, checks[0].lines_beside, record, options.duplex, len(checks) == 1)
         return [(assess(record, options), check) for record, check in zip(records, checks, strict=True)]
     return [(Record.failed(item.source, failures[0], model.name), None)]
 
 
 def read_images(
-    networks: Networks, images: Sequence[np.ndarray], kind: FieldKind | None = None, one_each: bool = False
+    networks: Networks,
+    images: Sequence[np.ndarray],
+    kind: FieldKind | None = None,
+    one_each: bool = False,
+    unread: frozenset[str] = frozenset(),
 ) -> list[list[CheckReading]]:
     """Reads each slip in grey images or, with `kind`, crops of one field. `one_each` keeps only the likeliest check."""
     if kind:
         return [[crop] for crop in read_fields(networks, [segment_crop(networks, image, kind) for image in images])]
-    return [_read_slips(networks, image, one_each) for image in images]
+    return [_read_slips(networks, image, one_each, without(ROUNDS, unread)) for image in images]
 
 
-def _read_slips(networks: Networks, image: np.ndarray, only_one: bool) -> list[CheckReading]:
-    slips = slips_of(networks, decode_page(networks, image, partial(read_likely_arcs, networks)), only_one)
-    checks = read_fields(networks, [slip.check for slip in slips], ROUNDS[1:])
+def _read_slips(networks: Networks, image: np.ndarray, only_one: bool, rounds: Sequence[Round]) -> list[CheckReading]:
+    slips = slips_of(
+        networks, decode_page(networks, image, partial(read_fields, networks, rounds=rounds[:1])), only_one
+    )
+    checks = read_fields(networks, [slip.check for slip in slips], rounds[1:])
     pairs = zip(slips, checks, strict=True)
     return [inspect_slip(networks, slip.located, check) if slip.located else check for slip, check in pairs]
 
@@ -174,12 +182,14 @@ def build_lexicons(options: Options) -> None:
         require_readable(options.document)
 
 
-def _slips_of(model: Model, item: Item, kind: FieldKind | None, labelled: bool) -> list[CheckReading]:
+def _slips_of(
+    model: Model, item: Item, kind: FieldKind | None, labelled: bool, unread: frozenset[str]
+) -> list[CheckReading]:
     x9, content = item.source.x9, item.content
     if x9 and x9.kind == "credit" and isinstance(content, InputError) and content.code == "no_image":
         return [CheckReading({}, other="deposit_ticket")]  # many credits never had a picture
     # An item of a cash letter is one slip, whatever else is printed around it.
-    (checks,) = read_images(model, [pixels_in(item)], kind, one_each=labelled or bool(x9))
+    (checks,) = read_images(model, [pixels_in(item)], kind, labelled or bool(x9), unread)
     return ([check for check in checks if not check.other] or checks[:1]) if item.is_lone_front else checks
 
 

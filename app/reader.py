@@ -52,6 +52,7 @@ class Reader:
         field: str | None = None,
         country: str | None = None,
         max_error: float | None = None,
+        only: Iterable[str] | None = None,
         require: Iterable[str] | None = None,
         refer_on: Iterable[str] | None = None,
         allow: Iterable[str] | None = None,

@@ -45,7 +45,7 @@ def field_results(check: CheckReading, options: Options) -> tuple[Fields, Proven
         ),
     }
     results |= {name: plain_result(fields[name]) for name in CHECK_FIELDS if name in fields and name not in results}
-    return Fields.model_validate(results), provenance
+    return Fields.model_validate({name: results[name] for name in results.keys() - options.unread}), provenance
 
 
 def _date(field: FieldReading, provenance: Provenance, guide: str | None) -> FieldResult:

@@ -53,7 +53,7 @@ def mishap_flags(check: CheckReading, record: Record, foreign: bool) -> list[str
         "overlapping": seen.chance_of("second_slip") > _LIKELY,
         "poor_image": is_poor_image(seen),
         "incomplete_micr": _is_micr_incomplete(check, record),
-        "no_payee": _lacks_payee(check),
+        "no_payee": bool(record.fields.payee) and _lacks_payee(check),
     }
     return [flag for flag, is_raised in raised.items() if is_raised]
 
@@ -124,7 +124,8 @@ def _lacks_words(check: CheckReading) -> bool:
 
 
 def _is_by_hand(field: FieldReading, at_least: float = _LIKELY) -> bool:
-    return field.best is not None and field.source(field.best)[0].candidate.by_hand > at_least
+    arc = field.source(field.best)[0].candidate if field.best else field.unread_arc
+    return arc is not None and arc.by_hand > at_least
 
 
 def _is_micr_incomplete(check: CheckReading, record: Record) -> bool:

@@ -9,7 +9,7 @@ from functools import reduce
 from operator import or_
 
 from checkreader.app.grammars.micr_parts import MicrParts, bare_line, is_foreign_line, split_micr
-from checkreader.app.reading.readings import CheckReading
+from checkreader.app.reading.readings import CheckReading, FieldReading
 from checkreader.app.schema.countries import (
     ALL_MONEY,
     COUNTRIES,
@@ -112,7 +112,11 @@ def _currencies_named(check: CheckReading, micr: MicrResult, possible: Sequence[
 def _on_the_form(check: CheckReading, wording: Wording, more: Sequence[str] = ()) -> list[str]:
     """Returns the lines with that wording but the payee's and the memo's, which may speak of any place or money."""
     found = wording.lines_among([*check.wording, *more])
-    return [line for line in found if not any(_holds(line, check.fields[name].text) for name in ("payee", "memo"))]
+    return [line for line in found if not any(_is_of(line, check.fields[name]) for name in ("payee", "memo"))]
+
+
+def _is_of(line: str, field: FieldReading) -> bool:
+    return _holds(line, arc.quick_text if (arc := field.unread_arc) else field.text)
 
 
 def _about_money(check: CheckReading, wording: Wording) -> bool:

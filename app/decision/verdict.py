@@ -54,7 +54,7 @@ def decide(
     if not check.other and (limit := printed_limit(check.wording)):
         record.amount_limit = money_text(limit)
     if check.crowded or not check.fields or (check.other and "not_a_check" in options.referring):
-        record.fields = Fields.model_validate({name: {} for name in CHECK_FIELDS})
+        record.fields = Fields.model_validate({name: {} for name in CHECK_FIELDS if name not in options.unread})
         seen = _flags_without_fields(check)
         seen += ["no_amount"] * options.referring.isdisjoint(seen)
     else:

@@ -1,6 +1,7 @@
 """Which recognizers are worth their time. A plain check gets one of each field's best arc, and a strange one many."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
+from functools import partial
 
 from checkreader.app.grammars.field_kinds import (
     BY_CUTS,
@@ -66,6 +67,15 @@ def cuts(check: CheckReading) -> list[Request]:
 
 
 ROUNDS: tuple[Round, ...] = (likely_arcs, other_arcs, second_opinions, last_opinions)
+
+
+def without(rounds: Sequence[Round], fields: Container[str]) -> list[Round]:
+    """Returns rounds that ask nothing about those fields. Their arcs still compete for the ink."""
+
+    def requests(of_round: Round, check: CheckReading) -> list[Request]:
+        return [request for request in of_round(check) if request.arc.kind.name not in fields]
+
+    return [partial(requests, each) for each in rounds]
 
 
 def first_opinion(arc: ArcReading) -> Request:

@@ -33,6 +33,7 @@ class FieldArc:
     pieces: frozenset[int] = frozenset()
     by_hand: float = 0
     detected: tuple[Box, ...] = ()  # its pieces' boxes: a row that the locator proposed may be far longer
+    quick_text: str = ""
 
     @classmethod
     def of_crop(cls, kind: FieldKind, image: np.ndarray) -> "FieldArc":
@@ -104,13 +105,15 @@ class ScoredZones:
 
     def arc(self, kind: FieldKind, rows: tuple[int, ...]) -> FieldArc:
         zones, reuses = self.zones, isinstance(kind, LineKind) and kind.reuses_lines
+        pieces = [zones.pieces[piece] for zone in rows for piece in zones.members[zone]]
         return FieldArc(
             kind,
             tuple(Row(self.page, zones.box(zone), kind.framing, zones.walls(zone)) for zone in rows),
             tuple(zones.quick_scores(zone) if reuses else None for zone in rows),
             frozenset(piece for zone in rows for piece in zones.members[zone]),
             max(map(zones.by_hand, rows)),
-            tuple(zones.pieces[piece].box for zone in rows for piece in zones.members[zone]),
+            tuple(piece.box for piece in pieces),
+            " ".join(piece.text for piece in pieces),
         )
 
 

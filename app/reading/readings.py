@@ -90,6 +90,11 @@ class FieldReading:
         """The probability that the field is where no recognizer has looked."""
         return max(1 - self.absent - sum(arc.probability for arc in self.candidates if arc.answers), 0)
 
+    @property
+    def unread_arc(self) -> FieldArc | None:
+        """Where the field likely is, if no recognizer was asked about it."""
+        return next((arc.candidate for arc in self.candidates if arc.probability > 0.5 and not arc.answers), None)
+
     @cached_property
     def values(self) -> dict[str, float]:
         """The probability of each recognizer's best outputs, likeliest first, without "empty" and "something else"."""

@@ -11,6 +11,7 @@ class About(NamedTuple):
     on_check: bool = True
     as_crop: bool = False
     has_list: bool = False  # users may give the names to expect
+    guards: bool = True  # the amount, its currency or the search for duplicates depends on it, so it is always read
     on_desk: bool = True  # it has an input of its own, and does not follow from another or only bear it out
 
 
@@ -21,14 +22,14 @@ FIELDS = {
     "date": About("date", "Date", as_crop=True),
     "micr": About("micr", "MICR line", as_crop=True),
     "check_number": About("digits", "Check number"),
-    "payee": About("text", "Payee", has_list=True),
-    "payer": About("text", "Payer", has_list=True),
-    "memo": About("text", "Memo"),
+    "payee": About("text", "Payee", has_list=True, guards=False),
+    "payer": About("text", "Payer", has_list=True, guards=False),
+    "memo": About("text", "Memo", guards=False),
     "signature": About("answer", "Signature"),
     "digits": About("digits", "Digits", on_check=False, as_crop=True),
     "text": About("text", "Text", on_check=False, as_crop=True, has_list=True),
-    "payer_address": About("text", "Payer's address"),
-    "bank": About("text", "Bank"),
+    "payer_address": About("text", "Payer's address", guards=False),
+    "bank": About("text", "Bank", guards=False),
 }
 # All that a person may key.
 KEYED_FIELDS = {

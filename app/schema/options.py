@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from checkreader.app.schema.countries import COUNTRIES
 from checkreader.app.schema.documents import Document, parse_document
 from checkreader.app.schema.errors import UsageError
-from checkreader.app.schema.fields import CHECK_FIELDS, CROP_FIELDS
+from checkreader.app.schema.fields import CHECK_FIELDS, CROP_FIELDS, FIELDS
 from checkreader.app.schema.flags import FLAGS, INFORMING_FLAGS, REFERRING_FLAGS
 
 COUNTRY_CHOICES = ("auto", *COUNTRIES)
+_ONLY_CHOICES = ("amount", *CHECK_FIELDS, "remittance")
 _PHRASE = re.compile(r"(?s)(?=.*[A-Za-z0-9]).{1,200}")
 
 
@@ -56,6 +57,9 @@ class Options:
     document: str | None = _option(
         None, str, "Read the documents that this TOML defines, and no checks.", "FILE", is_file=True
     )
+    only: tuple[str, ...] = _option(
+        (), list[str], f"Read only these, and what guards the amount: {', '.join(_ONLY_CHOICES)}.", shown_default="all"
+    )
 
     @classmethod
     def of(cls, **given: Any) -> "Options":
@@ -75,9 +79,9 @@ class Options:
             raise UsageError("The endorsement must be a phrase in Latin letters, of at most 200 characters.")
         if raw.document is not None:
             parse_document(str(raw.document))
-            if raw.field or raw.duplex or raw.require:
+            if raw.field or raw.duplex or raw.require or raw.only:
                 raise UsageError(
-                    "field, duplex and require are for checks. A document's definition says what it needs."
+                    "field, duplex, require and only are for checks. A document's definition says what it needs."
                 )
         required = _parse_names(raw.require, "field", ("amount", *([raw.field] if raw.field else CHECK_FIELDS)))
         added, allowed = (_parse_names(each, "flag", tuple(FLAGS)) for each in (raw.refer_on, raw.allow))
@@ -88,6 +92,7 @@ class Options:
             country=country,
             endorsement=" ".join((raw.endorsement or "").split()) or None,
             require=tuple(name for name in required if name != "amount"),
+            only=_parse_names(raw.only, "field", _ONLY_CHOICES),
             refer_on=added,
             allow=allowed,
             business_date=parse_business_date(raw.business_date),
@@ -99,6 +104,14 @@ class Options:
     def referring(self) -> frozenset[str]:
         """The flags that refer a check."""
         return frozenset({*REFERRING_FLAGS, *self.refer_on} - set(self.allow))
+
+    @cached_property
+    def unread(self) -> frozenset[str]:
+        """The fields of a check that `only` leaves out, and that no other option needs."""
+        optional = {"remittance", *(name for name in CHECK_FIELDS if not FIELDS[name].guards)}
+        needed = {"payee": self.payees or "no_payee" in self.referring, "payer": self.payers}
+        wanted = {*self.only, *self.require, *(name for name, is_needed in needed.items() if is_needed)}
+        return frozenset(optional - wanted if self.only and not self.field else ())
 
     @property
     def definition(self) -> Document | None:
