@@ -3,7 +3,8 @@
 FROM python:3.11-slim-bookworm AS base
 ENV PATH=/opt/checkreader/bin:$PATH \
     PIP_NO_CACHE_DIR=1 \
-    NUMBA_CACHE_DIR=/home/checkreader/kernels \
+    NUMBA_CPU_NAME=generic \
+    NUMBA_CACHE_DIR=/dev/shm/kernels \
     CHECKREADER_HOST=0.0.0.0 \
     CHECKREADER_PORT=8000 \
     CHECKREADER_DATABASE=/data/review.sqlite
@@ -14,7 +15,8 @@ WORKDIR /data
 EXPOSE 8000
 HEALTHCHECK --start-period=3m --timeout=10s CMD python -c \
     "import http.client as h, os; c = h.HTTPConnection('127.0.0.1', int(os.environ['CHECKREADER_PORT'])); c.request('GET', '/readyz'); raise SystemExit(c.getresponse().status != 200)"
-ENTRYPOINT ["checkreader"]
+# numba loads its kernels only from a folder that it may write to, and /dev/shm is one even in a read-only container.
+ENTRYPOINT ["sh", "-c", "cp -R /home/checkreader/kernels /dev/shm/ && exec checkreader \"$@\"", "checkreader"]
 CMD ["serve"]
 
 FROM base AS wheel
@@ -28,12 +30,14 @@ RUN pip install torch==2.13.0
 RUN --mount=from=wheel,source=/wheel,target=/wheel pip install "$(echo /wheel/*.whl)[postgresql]"
 USER 10001
 # A first reading compiles the kernels, which would otherwise hold up every start.
-RUN --mount=source=examples,target=/examples checkreader read /examples --device cpu --workers 1
+RUN --mount=source=examples,target=/examples \
+    NUMBA_CACHE_DIR=/home/checkreader/kernels checkreader read /examples --device cpu --workers 1
 VOLUME /data
 
 FROM base AS cpu
 RUN pip install torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu
 RUN --mount=from=wheel,source=/wheel,target=/wheel pip install "$(echo /wheel/*.whl)[postgresql]"
 USER 10001
-RUN --mount=source=examples,target=/examples checkreader read /examples --device cpu --workers 1
+RUN --mount=source=examples,target=/examples \
+    NUMBA_CACHE_DIR=/home/checkreader/kernels checkreader read /examples --device cpu --workers 1
 VOLUME /data

@@ -2,10 +2,15 @@
 
 import os
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 # Both would report to their makers. Every process of ours imports this package before it imports either.
 os.environ.update(ORT_DISABLE_TELEMETRY="1", RAY_USAGE_STATS_ENABLED="0")
+
+# Git for Windows checks a link out as a small file. The folders that the links stand for lie beside this one.
+if (_PACKAGE := Path(__file__).parent).joinpath("app").is_file():
+    __path__.append(str(_PACKAGE.parent))
 
 __all__ = ["CheckReaderError", "Reader", "Record", "TextPage", "TextReading", "export"]
 _HOMES = {

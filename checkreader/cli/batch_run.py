@@ -1,6 +1,5 @@
 """What the command `read` does with its options: it lists the scans, runs the batch and reports."""
 
-import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -24,7 +23,7 @@ from checkreader.app.output.totals import Totals
 from checkreader.app.schema.errors import CheckReaderError, UnfitError, UsageError
 from checkreader.app.schema.formats import FORMATS
 from checkreader.app.schema.options import Options
-from checkreader.cli.shared import INTERRUPTED, SOME_FAILED, warn
+from checkreader.cli.shared import INTERRUPTED, SOME_FAILED, stdout_in_utf8, warn
 
 if TYPE_CHECKING:
     from checkreader.service.store.runs import QueuedRun
@@ -84,7 +83,7 @@ def run_batch(
         typer.echo("\n".join([*map(printable, totals.lines()), f"Error: {error}", *[remedy] * (not store)]), err=True)
         return SOME_FAILED
     except CheckReaderError as error:
-        if error.code not in ("store_unavailable", "closed"):
+        if error.code not in ("store_unavailable", "closed", "gpu_lost"):
             raise
         typer.echo(f"Error: {error}{way_on}", err=True)
         return SOME_FAILED
@@ -133,8 +132,7 @@ def progress(files: int) -> Iterator[tuple[Callable[[float, str], None], Callabl
     columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
     bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
     row = bar.add_task("", total=files)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    stdout_in_utf8()
 
     def show(text: str) -> None:
         if sys.stdout.isatty() and not bar.disable:

@@ -1,5 +1,6 @@
 """The options that several commands take, and how every command reports."""
 
+import io
 import logging
 import sys
 from collections.abc import Callable, Iterator
@@ -158,9 +159,16 @@ def clear_errors() -> Iterator[None]:
 
 def results(output: Path | None, overwrite: bool) -> AbstractContextManager[TextIO]:
     if output is None:
-        return nullcontext(sys.stdout)
+        return nullcontext(stdout_in_utf8())
     require_free(output, overwrite)
     return output.open("w", encoding="utf-8", newline="")
+
+
+def stdout_in_utf8() -> TextIO:
+    """Windows would write a redirected stream in its code page, which lacks ₹ and the MICR symbols."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    return sys.stdout
 
 
 def require_free(output: Path, overwrite: bool) -> None:
