@@ -87,7 +87,9 @@ def _least_of_a_check(picture: Picture, read: ReadOutline | None) -> float:
     marks = {mark for line in read.check.lines for mark in ("micr", "words", "order", "back") if line.has(mark)}
     if marks & {"words", "order"} and "back" not in marks and read.check.fields["courtesy_amount"].confidence > 0.5:
         return _IF_WORDED
-    return _A_CHECK if marks or has_shape_of_check(picture.finding.whole.page) else _IF_UNTOLD
+    whole = picture.finding.whole
+    looks_like_one = has_shape_of_check(whole.page) and whole.kinds.get("check", 0) > _A_CHECK  # as if it is blurred
+    return _A_CHECK if marks or looks_like_one else _IF_UNTOLD
 
 
 @dataclass(frozen=True)
@@ -120,13 +122,19 @@ def survey(
     outlines = outlines_by_finder(finding)
     first = with_all_ink(outlines)
     lone = read(first) if first else None
-    if lone and (lone.check.crowded or micr_anchors(LinesInView.of(lone.check.lines, lone.located.page))):
+    if lone and (lone.check.crowded or _has_micr_at_foot(lone)):
         picture = Picture(finding, lone.check.lines, [lone.located.page])
     else:
         picture = read_picture(networks, finding)
         if lone and LinesInView.of(picture.lines, lone.located.page).uprightness(lone.located.page.box) < 0:
             first = None  # it was read upside down
     return picture, dict((each, lone) if each is first else (each.by_lines(picture.lines), None) for each in outlines)
+
+
+def _has_micr_at_foot(read: ReadOutline) -> bool:
+    """Upside down, E-13B still reads as digits and symbols. Only its place tells."""
+    page = read.located.page
+    return any(each.box.top > page.box.height / 2 for each in micr_anchors(LinesInView.of(read.check.lines, page)))
 
 
 def likeliest_check(networks: Networks, image: np.ndarray, read_fields: ReadFields) -> Located:

@@ -6,13 +6,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from checkreader.app.schema.countries import COUNTRIES
-from checkreader.app.schema.documents import Document, parse_document
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.fields import CHECK_FIELDS, CROP_FIELDS, FIELDS
 from checkreader.app.schema.flags import FLAGS, INFORMING_FLAGS, REFERRING_FLAGS
+
+if TYPE_CHECKING:
+    from checkreader.app.schema.documents import Document
 
 COUNTRY_CHOICES = ("auto", *COUNTRIES)
 _ONLY_CHOICES = ("amount", *CHECK_FIELDS, "remittance")
@@ -78,7 +80,7 @@ class Options:
         if raw.endorsement and not (isinstance(raw.endorsement, str) and _PHRASE.fullmatch(raw.endorsement)):
             raise UsageError("The endorsement must be a phrase in Latin letters, of at most 200 characters.")
         if raw.document is not None:
-            parse_document(str(raw.document))
+            _parse_definition(str(raw.document))
             if raw.field or raw.duplex or raw.require or raw.only:
                 raise UsageError(
                     "field, duplex, require and only are for checks. A document's definition says what it needs."
@@ -114,8 +116,8 @@ class Options:
         return frozenset(optional - wanted if self.only and not self.field else ())
 
     @property
-    def definition(self) -> Document | None:
-        return parse_document(self.document) if self.document else None
+    def definition(self) -> "Document | None":
+        return _parse_definition(self.document) if self.document else None
 
     @property
     def main_field(self) -> str:
@@ -142,6 +144,12 @@ def parse_business_date(date: datetime.date | str | None) -> datetime.date | Non
     except ValueError as error:
         raise UsageError(f"Write the business date as year-month-day, such as 2026-03-04, not {date!r}.") from error
     return day and datetime.date(day.year, day.month, day.day)
+
+
+def _parse_definition(text: str) -> "Document":
+    from checkreader.app.schema.documents import parse_document  # it needs pydantic, which `--help` must not wait for
+
+    return parse_document(text)
 
 
 def _parse_names(values: object, what: str, known: tuple[str, ...]) -> tuple[str, ...]:

@@ -108,12 +108,18 @@ def test_a_list_as_a_spreadsheet_saves_it(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"\n\n", "empty"), ("Café".encode("cp1252"), "UTF-8"), ("Ott".encode("utf-16-le"), "UTF-8"), (b"x" * 201, "200")],
+    [(b"\n\n", "empty"), (b"\x81\x8d\x00", "UTF-8"), ("Ott".encode("utf-16-le"), "UTF-8"), (b"x" * 201, "200")],
 )
 def test_a_bad_list_is_refused_with_its_cause(tmp_path, content, message):
     (tmp_path / "names").write_bytes(content)
     with pytest.raises(CheckReaderError, match=message):
         lexicon_of(entries_of(tmp_path / "names", "lexicon"))
+
+
+@pytest.mark.parametrize("text", ["Café", "Müller\nZoë"])
+def test_a_list_as_windows_saves_it_is_read(tmp_path, text):
+    (tmp_path / "names").write_bytes(text.encode("cp1252"))
+    assert list(entries_of(tmp_path / "names", "lexicon")) == text.split()
 
 
 @pytest.mark.parametrize("text", ["acme supply co.", "12 elm st, apt 4b", "xqzt & sons", "a"])

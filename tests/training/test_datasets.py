@@ -32,7 +32,7 @@ def test_a_cash_letter_labels_its_own_images(examples, tmp_path):
     assert [example.values["amount"] for example in dataset] == [labels["amount"] for _, labels in checks]
     assert dataset[1].item().content.shape == checks[1][0].shape and dataset[1].place == "item 2"
     assert "more bytes than the file has" in dataset.warnings.lines()[0]
-    with pytest.raises(CheckReaderError, match="Leave --field out"):
+    with pytest.raises(CheckReaderError, match="Leave --field and --document out"):
         Dataset([tmp_path], DIGITS)
 
 

@@ -62,9 +62,11 @@ def test_problems_name_their_row_and_cause(labels, text, message):
         labels(text)
 
 
-def test_another_encoding_is_named(labels):
-    with pytest.raises(CheckReaderError, match="UTF-8"):
-        labels("file,amount\na.png,5\n", "utf-16")
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "utf-8-sig"])
+def test_the_encodings_of_spreadsheets_read_alike(labels, encoding):
+    assert labels("file,amount,payee\na.png,5,Café Müller\n", encoding) == [
+        ("a.png", {"amount": "5.00", "payee": "Café Müller"})
+    ]
 
 
 @pytest.mark.parametrize(
