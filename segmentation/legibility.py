@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from checkreader.segmentation.line import quantiles, resize
 
 VIEW_HEIGHT, COLUMNS_PER_PLACE = 32, 4
+RANGE_OF_VIEWS = (-1, 1.5)
 _STRETCH, _WIDEST_VIEW = 0.8, 2400
 _LEAST_CONTRAST = 0.15
 _PAPER_SHRINKS, _PAPER_REACH = 8, 25  # the tone of the paper is the median over about twelve glyphs
@@ -42,10 +43,13 @@ class Legibility(nn.Module):
 
     def forward(self, views: Tensor) -> Tensor:
         """Returns the logits as (view, place), on the CPU."""
-        hidden = self.features(views.to(self.lost.weight.device))
+        return self.swept(views.to(self.lost.weight.device))[:, 0, 0].float().cpu()
+
+    def swept(self, views: Tensor) -> Tensor:
+        hidden = self.features(views)
         for layer in self.context:
             hidden = hidden + layer(hidden)
-        return self.lost(hidden)[:, 0, 0].float().cpu()
+        return self.lost(hidden)
 
     @torch.no_grad()
     def score(self, crop: np.ndarray) -> np.ndarray:
@@ -62,5 +66,5 @@ def view_of(crop: np.ndarray) -> np.ndarray:
     paper = resize(cv2.medianBlur(coarse, _PAPER_REACH), width, VIEW_HEIGHT).astype(np.float32)
     darkness = 1 - grey / np.maximum(paper, 32)
     grain, stroke = quantiles(darkness, 0.4, 0.98)
-    tone = ((darkness - grain) / max(stroke - grain, _LEAST_CONTRAST)).clip(-1, 1.5)
+    tone = ((darkness - grain) / max(stroke - grain, _LEAST_CONTRAST)).clip(*RANGE_OF_VIEWS)
     return np.stack([tone, np.tanh(_GAIN_OF_TRACES * tone)])

@@ -10,11 +10,12 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from checkreader.app.models.model import Model, class_names
+from checkreader.app.models.model import Model, class_names, never_read
 from checkreader.app.models.model_file import has_class_rows, with_rows
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.system.files import atomically
 from checkreader.app.upgrade.checkpoint import upgrade_checkpoint
+from checkreader.recognizer.alphabet import ALPHABET
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +58,9 @@ class Checkpoint:
             has_rows = name in by_class and stored.dim()
             return with_rows(initial, classes[name], stored, self.classes[name]) if has_rows else stored
 
+        for name in names & by_class:  # a lone recognizer's own rows are random
+            if name.startswith("classes.") and classes[name] == list(ALPHABET):
+                own[name] = never_read(name, self.network[name], self.classes[name]).to(own[name])
         network.load_state_dict(own | {name: fitted(name, self.network[name], own[name]) for name in names})
         return {
             key: fitted(name, stored, torch.zeros_like(own[name]))

@@ -11,16 +11,16 @@ from checkreader.app.models.model import Model
 from checkreader.recognizer.lenet import LeNet5
 from checkreader.recognizer.onnx_runtime import QuantizedNetwork
 from checkreader.recognizer.sweep import Sweep
-from checkreader.segmentation import detector, page_network
-from checkreader.segmentation.legibility import Legibility
+from checkreader.segmentation import detector, legibility, page_network
 from checkreader.segmentation.line import DARKEST_INK
 
 _IN_BYTES = {
     Sweep: ("forward", (0, DARKEST_INK)),
     detector.Detector: ("forward", detector.RANGE_OF_VIEWS),
     page_network.PageNetwork: ("hidden", page_network.RANGE_OF_VIEWS),
+    legibility.Legibility: ("swept", legibility.RANGE_OF_VIEWS),
 }
-_WORTH_A_GPU = (*_IN_BYTES, LeNet5, Legibility)  # the others are so small that the trip would cost more
+_WORTH_A_GPU = (*_IN_BYTES, LeNet5)  # the others are so small that the trip would cost more
 
 
 def inference_copy(model: Model) -> Model:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from checkreader.app.decision.calibration import Calibration
 from checkreader.app.models.model_file import (
@@ -124,13 +124,18 @@ def _load_network(model: Model, name: str, file: ModelFile, shipped: ModelFile) 
     for key in filter(has_class_rows, initial) if classes else ():
         rows = initial[key]
         if key.startswith("classes.") and isinstance(network, LeNet5 | Sweep):
-            rows = state[key][stored.classes.index(ALPHABET[NOTHING])].expand_as(rows).to(rows)
-            rows = rows - _NEVER if key == "classes.bias" else rows
+            rows = never_read(key, state[key], stored.classes).to(rows)
         if borrows_rows and (spare := shipped.state_of(name)[key]).shape[1:] == rows.shape[1:]:
             rows = with_rows(rows, classes, spare, spare_classes)
         state[key] = with_rows(rows, classes, state[key], stored.classes)
     network.load_state_dict(state)
     return borrows_rows or source is not file
+
+
+def never_read(key: str, stored: Tensor, stored_classes: list[str]) -> Tensor:
+    """Returns rows of a recognizer's last layer for the whole alphabet, with which no character is ever read."""
+    rows = stored[stored_classes.index(ALPHABET[NOTHING])].expand(len(ALPHABET), *stored.shape[1:])
+    return rows - _NEVER if key.endswith("bias") else rows
 
 
 def class_names(network: nn.Module) -> list[str]:

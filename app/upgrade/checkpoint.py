@@ -1,5 +1,7 @@
 """Version 1 of a training's checkpoint, which numbered AdamW's weights and did not name its classes."""
 
+from pathlib import Path
+
 from torch import Tensor
 
 from checkreader.app.upgrade.model import NETWORKS_OF_VERSION_1
@@ -27,3 +29,8 @@ def upgrade_checkpoint(network: dict[str, Tensor], optimizer: dict[str, Tensor])
 
 def _place_of(name: str) -> list[int]:
     return [int(part) if part.isdigit() else _ORDER.index(part) for part in name.split(".")]
+
+
+def last_round_of(stage: Path) -> Path:
+    """Returns a stage's checkpoint. Earlier recipes ran some in rounds, as text-2 and text-3. The last counts."""
+    return max(stage.parent.glob(f"{stage.stem}-[2-6]{stage.suffix}"), default=stage)

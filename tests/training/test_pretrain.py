@@ -24,7 +24,7 @@ def test_the_recipe_shows_half_a_million_isolated_characters(library):
     assert len(different) / 3 * stage.steps >= 500_000
 
 
-@pytest.mark.parametrize("stage", [stage for stage in RECIPE if not stage.round], ids=lambda stage: stage.name)
+@pytest.mark.parametrize("stage", RECIPE, ids=lambda stage: stage.name)
 def test_each_stage_lowers_its_loss(stage, library):
     torch.manual_seed(0)
     model = load_model(device="cpu") if stage.name.startswith("global") or stage.reads_pages else Model()
@@ -72,7 +72,22 @@ def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, c
     Run(output, only=("roles", "edges", "slips")).finish(library)
     (record,) = Reader(output).read(check[0])
     assert record.model.startswith("mine-") and record.status == "referred"
-    last_round = Checkpoint.load(tmp_path / "mine.checkpoints/locator-2.safetensors").network
-    assert torch.equal(load_model(output, "cpu").locator.classes.bias, last_round["classes.bias"])
+    learned = Checkpoint.load(tmp_path / "mine.checkpoints/locator.safetensors").network
+    assert torch.equal(load_model(output, "cpu").locator.classes.bias, learned["classes.bias"])
     with pytest.raises(CheckReaderError, match="seed 0"):
         Run(output, seed=1).finish(library)
+
+
+def test_a_run_in_rounds_goes_on_from_its_last_and_gains_no_character(tmp_path):
+    run, older, (stage,) = Run(tmp_path / "mine.safetensors"), Model().text, (s for s in RECIPE if s.name == "text")
+    run.checkpoint(stage).parent.mkdir()
+    stored = Checkpoint(0, finished=True)
+    stored.take(older, {})
+    for key in stored.classes:
+        stored.network[key], stored.classes[key] = stored.network[key][:-8], stored.classes[key][:-8]
+    for name in ("text", "text-2", "text-4"):
+        stored.save(tmp_path / f"mine.checkpoints/{name}.safetensors")
+    assert run.checkpoint(stage).stem == "text-4"
+    Checkpoint.load(run.checkpoint(stage)).restore(newer := Model().text)
+    assert torch.equal(newer.classes.bias[:-8], older.classes.bias[:-8])
+    assert torch.equal(newer.classes.bias[-8:], (older.classes.bias[0] - 16).expand(8))
