@@ -10,6 +10,7 @@ import pytest
 from checkreader.training.synth.dataset import FIELD_DRAWERS
 
 
+@pytest.mark.slow
 def test_the_installed_command_reads_beside_a_users_own_app(check, tmp_path):
     (tmp_path / "app.py").write_text("raise SystemExit('shadowed')")
     command = [sys.executable, "-m", "checkreader", "read", check[0], "--format", "jsonl"]
@@ -31,6 +32,7 @@ def test_a_failed_file_gives_status_1_and_the_run_goes_on(run, workers_here, che
     assert result.stderr.startswith("1 accepted, 0 referred, 1 failed\n")
 
 
+@pytest.mark.slow
 def test_csv_keeps_a_file_name_as_text(run, workers_here, check, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(check[0], "=1+1.png")
@@ -69,6 +71,7 @@ def test_a_wrong_call_gives_status_2(run, workers_here, check, options):
     assert options[1] in result.stderr
 
 
+@pytest.mark.slow
 def test_the_options_of_the_decision(run, workers_here, check, tmp_path):
     (tmp_path / "payees.txt").write_text("Somebody Else\n")
     options = ("--payees", tmp_path / "payees.txt", "--business-date", "1990-01-01", "--refer-on", "post_dated")
@@ -78,6 +81,7 @@ def test_the_options_of_the_decision(run, workers_here, check, tmp_path):
     assert "Warning" not in run("read", check[0], "--max-error", 0.01).stderr
 
 
+@pytest.mark.slow
 def test_cuda_without_a_gpu_is_an_error(run, check, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     result = run("read", check[0], "--device", "cuda")
@@ -95,6 +99,7 @@ def test_explain_is_one_page_with_every_stage(run, check, tmp_path):
 
 
 @pytest.mark.parametrize("options", [("--style", "indian"), *(("--field", field) for field in FIELD_DRAWERS)])
+@pytest.mark.slow
 def test_synth_is_repeatable_and_labelled(run, tmp_path, options):
     def written(name, seed):
         assert run("synth", "-o", tmp_path / name, "--count", 3, "--seed", seed, *options).exit_code == 0

@@ -20,6 +20,7 @@ import checkreader.service
     ],
     ids=["workers", "library"],
 )
+@pytest.mark.slow
 def test_a_reading_leaves_nothing_in_the_home_folder(program, check, tmp_path):
     # ONNX Runtime keeps quiet by itself where it sees a variable such as CI.
     kept = ("PATH", "PYTHONPATH", "SYSTEMROOT", "OMP_NUM_THREADS", "NUMBA_CACHE_DIR")

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from checkreader.app.system.first_run import NOTICE
 
 TWO_KERNELS = """
@@ -25,6 +27,7 @@ def test_help_imports_no_heavy_library():
     assert "typer" in imported and imported.isdisjoint({"numpy", "pydantic", "torch", "PIL", "multiprocessing"})
 
 
+@pytest.mark.slow
 def test_only_the_first_run_says_that_it_compiles_and_only_once(tmp_path):
     (script := tmp_path / "script.py").write_text(TWO_KERNELS)
     said = [subprocess.run([sys.executable, script], capture_output=True, text=True).stderr for _ in range(2)]

@@ -103,6 +103,7 @@ def test_a_crowded_check_is_referred_before_any_line_is_read(reader, monkeypatch
 
 
 @pytest.mark.parametrize("number", range(3))
+@pytest.mark.slow
 def test_the_stubs_of_a_check_get_no_record(reader, library, number):
     sample = draw_check(library, Rng("stubs", number), style="business", with_stubs=True)
     (record,) = reader.read(sample.image)

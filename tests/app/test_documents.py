@@ -98,6 +98,7 @@ def test_check_digits():
     assert [passes_check_digit(number, "731") for number in ("5207273", "5207274")] == [True, False]
 
 
+@pytest.mark.slow
 def test_the_commands_take_a_document(run, workers_here, tmp_path):
     labels = list(csv.DictReader((INVOICES / "labels.csv").read_text("utf-8").splitlines()))
     read = run("read", INVOICES, "--document", INVOICE, "--format", "csv", "--workers", 1).stdout

@@ -12,6 +12,8 @@ from checkreader.training.data.datasets import Dataset
 from checkreader.training.synth.backs_and_tickets import draw_back, draw_deposit_ticket
 from checkreader.training.synth.rng import Rng
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def checks(examples):

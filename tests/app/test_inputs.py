@@ -57,6 +57,7 @@ def written(pdf):
         ("PDF", "CMYK", {"resolution": 300}),
     ],
 )
+@pytest.mark.slow
 def test_every_page_comes_in_its_order(kind, mode, options):
     file = document(kind, 45, mode, **options)
     assert [(item.source.page, number_on(item)) for item in items(file)] == [(n, n) for n in range(1, 46)]

@@ -14,6 +14,8 @@ from checkreader.app.models.model import load_model
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.slips import find_slips
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def desks(reader, examples, library):

@@ -28,6 +28,7 @@ def test_the_shipped_model_is_small_and_knows_this_alphabet():
     assert stated == load_model(device="cpu").architectures()
 
 
+@pytest.mark.slow
 def test_a_model_survives_saving(tmp_path):
     model = load_model(device="cpu")
     model.save(tmp_path / "copy.safetensors")

@@ -79,6 +79,7 @@ def test_a_blank_page_and_noise_have_no_text(reader):
         assert not result.lines and not result.error
 
 
+@pytest.mark.slow
 def test_the_command_writes_text_or_json_and_goes_on_past_a_bad_file(run, page, tmp_path):
     page.save(tmp_path / "b.png")
     (tmp_path / "a.png").touch()
@@ -108,6 +109,7 @@ def test_a_page_is_turned_upright_and_its_words_have_their_places(reader, page, 
     assert np.abs(np.subtract((left, right), ends)).max() < 20
 
 
+@pytest.mark.slow
 def test_hocr_and_alto_have_the_words(run, turned, tmp_path):
     for name in ("a.hocr", "a.xml"):
         assert run("ocr", turned, "-o", tmp_path / name).exit_code == 0

@@ -46,6 +46,7 @@ def without_finder(monkeypatch):
 
 
 @pytest.mark.parametrize("turns", range(4))
+@pytest.mark.slow
 def test_its_micr_line_finds_a_check_in_any_turn(reader, check, voucher, without_finder, turns):
     (record,) = reader.read(np.rot90(voucher, turns))
     assert record.amount.value == check[1] and "overlapping" not in record.flags

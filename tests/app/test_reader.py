@@ -34,6 +34,7 @@ def test_a_record_does_not_depend_on_its_batch(reader, examples):
     assert [reader.read(record.source.path)[0] for record in reversed(together)] == together[::-1]
 
 
+@pytest.mark.slow
 def test_fresh_checks_are_mostly_read_and_outlined(reader, library):
     right = 0
     samples = [draw_check(library, Rng("fresh", seed)) for seed in range(30)]
@@ -47,6 +48,7 @@ def test_fresh_checks_are_mostly_read_and_outlined(reader, library):
 
 
 @pytest.mark.parametrize("form", CENTS_FORMS)
+@pytest.mark.slow
 def test_cents_in_every_form(reader, form):
     crops = frozen(f"cents-{form}")
     assert sum(reader.read(crop, field="courtesy_amount")[0].amount.value == value for crop, value in crops) >= 15
@@ -78,6 +80,7 @@ def test_a_crop_keeps_its_raised_cents(reader):
     assert reader.read(crop, field="courtesy_amount")[0].amount.value == "11.50"
 
 
+@pytest.mark.slow
 def test_the_amounts_on_stubs_are_passed_over(reader, library):
     pages = [draw_check(library, Rng("stubs", seed), style="business", with_stubs=True) for seed in range(10)]
     pairs = [(page.labels["amount"], reader.read(page.image)[0].amount) for page in pages]
@@ -93,6 +96,7 @@ def test_a_blank_page_in_a_tiff_has_a_record_too(reader, check):
 
 
 @pytest.mark.parametrize("style", ["fixed", "composed"])
+@pytest.mark.slow
 def test_blank_checks_have_no_amount(reader, library, style):
     for seed in range(12):
         (record,) = reader.read(draw_check(library, Rng("blank", seed), style=style, blank=True).image)
@@ -101,6 +105,7 @@ def test_blank_checks_have_no_amount(reader, library, style):
         assert record.fields.date.value is None
 
 
+@pytest.mark.slow
 def test_rounding_does_not_let_a_poor_close_up_replace_a_whole_check(reader, library):
     """A close-up of this blank passes for a deposit ticket, or has an amount. Processors round its pixels apart."""
     image = draw_check(library, Rng("blank", 7), style="composed", blank=True).image
@@ -130,6 +135,7 @@ def test_a_speckled_field_is_too_complex(reader):
     st.booleans(),
     st.sampled_from([None, "courtesy_amount", "digits", "legal_amount", "date", "micr"]),
 )
+@pytest.mark.slow
 def test_noise_of_any_shape_is_referred(reader, height, width, turned, field):
     image = np.random.default_rng(0).integers(0, 256, (height, width), np.uint8)
     assert reader.read(image.T if turned else image, field=field)[0].status == "referred"

@@ -10,6 +10,8 @@ from checkreader.training.data.examples import is_right
 from checkreader.training.synth.checks import draw_check
 from checkreader.training.synth.rng import Rng
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def read(reader, library):

@@ -21,6 +21,7 @@ from checkreader.app.system.first_run import NOTICE
 
 COMMAND = [sys.executable, "-m", "checkreader", "read", "--device", "cpu", "--business-date", "2020-01-01"]
 PAGES = 24
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

@@ -14,6 +14,8 @@ from checkreader.app.inputs.scans import File, Scan
 from checkreader.app.schema.errors import CheckReaderError
 from checkreader.app.schema.records import Source
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("role", ["decoder", "reader"])
 def test_a_worker_that_dies_or_hangs_costs_only_its_item(role):

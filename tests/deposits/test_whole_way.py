@@ -38,6 +38,7 @@ def printed(*lines, size=(90, 520), scale=1.5):
     return paper
 
 
+@pytest.mark.slow
 def test_a_week_of_scans_becomes_a_deposit(run, workers_here, reader, examples, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CHECKREADER_SETTINGS", "office.toml")

@@ -20,6 +20,7 @@ def test_forward_score_sums_all_paths(semiring, data):
 
 @every_semiring
 @given(data=st.data())
+@pytest.mark.slow
 def test_composition_has_one_path_per_matching_pair(semiring, data):
     first, second = data.draw(graphs(semiring)), data.draw(graphs(semiring))
     expected = [(a[0], b[1], times(a[2], b[2], semiring)) for a in paths(first) for b in paths(second) if a[1] == b[0]]
@@ -36,6 +37,7 @@ def test_composed_arcs_know_their_origins(first, second):
 
 @every_semiring
 @given(data=st.data())
+@pytest.mark.slow
 def test_union_and_concatenation(semiring, data):
     first, second = data.draw(graphs(semiring)), data.draw(graphs(semiring))
     assert sorted(paths(gtn.union(first, second))) == sorted(paths(first) + paths(second))

@@ -13,6 +13,7 @@ from checkreader.gtn import Graph, Semiring
 @pytest.mark.parametrize("semiring", Semiring)
 @settings(max_examples=30)
 @given(data=st.data())
+@pytest.mark.slow
 def test_gradcheck_through_composition(semiring, data):
     first, second = (gtn.union(data.draw(graphs(semiring)), gtn.chain([1], semiring=semiring)) for _ in range(2))
     # Weights with no ties, at which the maximum has no derivative.

@@ -32,6 +32,7 @@ QUEUED = (
 )
 # Sentences for people, which a later release may word otherwise.
 PROSE = {"hints", "message", "messages", "notes", "remarks", "summary", "warnings"}
+pytestmark = pytest.mark.slow
 
 
 def unpack(name, folder):

@@ -69,6 +69,7 @@ def test_no_public_name_option_or_route_is_gone_and_none_asks_for_more():
 
 
 @pytest.mark.filterwarnings("ignore:.*Calibrate it again")
+@pytest.mark.slow
 def test_a_model_keeps_its_name_and_weights_reads_and_survives_saving(unpack):
     unpack("model")
     name, labels = lines_of("records.jsonl")[0]["model"], csv.DictReader(Path("crops/labels.csv").read_text().split())
@@ -101,6 +102,7 @@ def test_a_model_takes_a_later_network_from_the_shipped_one_and_warns(unpack, mo
         Reader("mine.safetensors", "cpu")
 
 
+@pytest.mark.slow
 def test_a_training_goes_on_with_a_later_default_model(run, unpack, upgraded, monkeypatch):
     unpack("training")
     monkeypatch.setattr(gate, "_GENERATED_CROPS", 3)

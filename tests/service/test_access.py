@@ -56,6 +56,7 @@ def test_reviewers_with_their_own_passwords_hashed_or_not(serve):
 
 
 @pytest.mark.parametrize("place", ["sqlite", "postgresql"], indirect=True)
+@pytest.mark.slow
 def test_lockout_goes_by_account_and_address_on_every_replica(serve, monkeypatch):
     monkeypatch.setattr("checkreader.service.store.sign_ins._SECONDS_COUNTED", 10**9)
     client, replica = (serve(credentials=Credentials(api_key="sesame")) for _ in range(2))
@@ -78,6 +79,7 @@ def test_lockout_goes_by_account_and_address_on_every_replica(serve, monkeypatch
         {"Host": "other.example", "Sec-Fetch-Site": "same-origin"},
     ],
 )
+@pytest.mark.slow
 def test_other_sites_cannot_use_a_server_that_has_no_key(client, headers):
     assert_problem(client.post("/v1/checks?queue=true", content=scan(1), headers=headers), 403, "forbidden")
     assert_problem(client.post("/session", json={"name": "Clerk"}, headers=headers), 403, "forbidden")

@@ -20,6 +20,8 @@ from serving import SERVE, assert_problem, files, real_server, scan, wait_until
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.synth.cash_letter import write_cash_letter
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):

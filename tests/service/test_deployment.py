@@ -37,6 +37,7 @@ http {
     }
 }
 """
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Payers, funds, backs and the deposit's files, in Chromium."""
 
+import pytest
 from browsing import asked, choose, download, drop, key_in, on_the_desk, press, saved
 from made_deposits import BANK, read_as
 from playwright.sync_api import expect
@@ -12,6 +13,7 @@ from checkreader.app.schema.options import Options
 from checkreader.service.store.intake import Rules
 
 NAME = "Ann <img src=x onerror=document.title=1> Lee"
+pytestmark = pytest.mark.slow
 
 
 def test_a_clerk_finds_the_payer_and_splits_the_check(office, tabs):

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from browsing import (
     DESKTOP,
     asked,
@@ -25,6 +26,8 @@ from x9_checker import parse
 from checkreader.app.inputs.settings import load_settings
 from checkreader.app.schema.options import Options
 from checkreader.service.store.intake import Rules
+
+pytestmark = pytest.mark.slow
 
 
 def go(page, view):

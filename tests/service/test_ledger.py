@@ -8,6 +8,7 @@ from uuid import uuid4
 
 import httpx
 import openpyxl
+import pytest
 from browsing import rows_of, sum_of
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
@@ -27,6 +28,7 @@ from stocking import empty
 _DOLLARS = st.integers(1, 4)
 _SCANS = st.lists(st.tuples(_DOLLARS, st.sampled_from(["accepted", "referred"])), min_size=1, max_size=3)
 _ANY, _REVIEWER = st.integers(0, 99), st.sampled_from(["Ann", "Bob"])
+pytestmark = pytest.mark.slow
 
 
 @dataclass

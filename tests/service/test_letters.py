@@ -88,6 +88,7 @@ def test_a_test_file_records_nothing(serve, database):
 
 
 @pytest.mark.parametrize("how", ["deleted", "retired"])
+@pytest.mark.slow
 def test_a_sent_check_stays_known_by_hashes_alone(bank, database, place, how):
     batch, _ = stock_with_backs(database, numbered(1, payer="Ann Lee"))
     other, (held,) = stock_with_backs(database, numbered(1, payer="Ann Lee"))
@@ -138,6 +139,7 @@ def test_two_exports_at_once_give_one_letter(bank, database):
 
 
 @pytest.mark.parametrize("flag", ["stale_date", "post_dated", "unsigned", "unendorsed"])
+@pytest.mark.slow
 def test_an_obstacle_stays_until_a_person_waives_it(bank, database, flag):
     batch, (item_id,) = stock_with_backs(database, numbered(1, flags=[flag]), endorsed=flag != "unendorsed")
     assert change(bank, item_id, values={"amount": "1"}).json()["obstacles"] == [flag]

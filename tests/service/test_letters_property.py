@@ -27,6 +27,7 @@ from checkreader.service.store import letters
 from checkreader.service.store.database import Database
 
 _ANY, _CHECK, _SETTINGS = st.integers(0, 99), st.integers(1, 5), load_settings({"bank": BANK})
+pytestmark = pytest.mark.slow
 
 
 class Killed(BaseException):

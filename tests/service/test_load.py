@@ -39,6 +39,7 @@ def test_a_bad_file_is_a_problem_alone_and_a_failed_record_among_others(client):
 
 @pytest.mark.parametrize("content_type", ["multipart/form-data", "multipart/form-data; boundary=b"])
 @pytest.mark.parametrize("body", [b"", b"junk", b"--b\r\nno header\r\n\r\n", b"--b\r\nX: 1\r\n\r\nx\r\n--b--"])
+@pytest.mark.slow
 def test_a_malformed_form(client, content_type, body):
     assert_problem(client.post("/v1/checks", content=body, headers={"content-type": content_type}), 400, "bad_request")
 

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from serving import scan
 from stocking import stock
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=[DESKTOP, {"width": 360, "height": 700}], ids=["desktop", "phone"])
 def visit(request, office, tabs):

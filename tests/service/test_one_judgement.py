@@ -50,6 +50,7 @@ def _records(slips):
 
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 @given(_SLIPS, st.booleans(), st.sampled_from([(), ("duplicate",), ("serial_reused",)]))
+@pytest.mark.slow
 def test_a_run_and_the_store_give_the_same_flags_and_totals_however_the_uploads_are_cut(database, slips, duplex, allow):
     options, totals, batch, upload = Options(duplex=duplex, allow=allow), Totals(), None, []
     slips = [

@@ -3,6 +3,7 @@
 import datetime
 import time
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from browsing import (
     DESKTOP,
@@ -33,6 +34,7 @@ from checkreader.service.store import tables
 from checkreader.service.store.intake import Rules
 
 NAME = "<img src=x onerror=document.title=2>.png"
+pytestmark = pytest.mark.slow
 
 
 def test_from_upload_to_download_by_keyboard(serve, tabs):

@@ -160,6 +160,7 @@ def test_a_run_and_the_store_apply_the_same(database, checks):
     assert list(map(outcome, stored)) == list(map(outcome, collated(*records, tables=Tables(invoices=table))))
 
 
+@pytest.mark.slow
 def test_a_clerk_takes_an_offer_and_changes_a_stubs_rows_by_keyboard(office, tabs):
     page = tabs.open(office, "setup")
     panel = page.get_by_role("region", name="Open invoices")

@@ -175,6 +175,7 @@ def test_export_names_what_is_wrong(run, database, place, tmp_path):
         assert result.exit_code == 2 and cause in result.stderr and not list(tmp_path.glob("out*"))
 
 
+@pytest.mark.slow
 def test_a_queued_run_is_one_batch_however_often_it_is_resumed(run, workers_here, examples, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     monkeypatch.setenv("HOME", str(tmp_path))
@@ -193,6 +194,7 @@ def test_a_queued_run_is_one_batch_however_often_it_is_resumed(run, workers_here
 
 
 @on_both
+@pytest.mark.slow
 def test_an_upload_that_is_answered_at_once_outlasts_its_server(place, spool, serve, monkeypatch):
     monkeypatch.setattr("checkreader.service.store.inbox.SECONDS_TAKEN", 0.3)
     monkeypatch.setattr("checkreader.service.uploads.backlog._SECONDS_BETWEEN_LOOKS", 0.1)

@@ -56,6 +56,7 @@ def test_a_sample_of_referred_checks_gets_a_warning():
     assert not unfair_sample_warning(outcomes(50, 50))
 
 
+@pytest.mark.slow
 def test_the_command_refits_one_field_and_keeps_the_rest(run, tmp_path):
     for name, count in (("few", 5), ("enough", 70)):
         run("synth", "-o", tmp_path / name, "--field", "micr", "--count", count)

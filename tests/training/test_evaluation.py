@@ -46,6 +46,7 @@ def dataset(check, tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_a_wrong_label_and_a_bad_image_are_counted(run, dataset):
     result = run("evaluate", dataset, "--format", "json", "--items", dataset / "items.csv")
     report = json.loads(result.stdout)
@@ -61,6 +62,7 @@ def test_a_wrong_label_and_a_bad_image_are_counted(run, dataset):
     assert "33.3% (6-79)" in run("evaluate", dataset).stdout
 
 
+@pytest.mark.slow
 def test_the_report_shows_two_models_their_plots_and_their_errors(run, dataset):
     other = load_model()
     other.title = "<u>$other^$"

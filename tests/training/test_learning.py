@@ -41,6 +41,7 @@ def amounts_alone(examples, folder, relabel=lambda amount: amount):
 
 
 @pytest.mark.parametrize("in_bfloat16", [False, True])
+@pytest.mark.slow
 def test_amounts_alone_move_every_part_of_the_chain(parent, examples, library, tmp_path, monkeypatch, in_bfloat16):
     monkeypatch.setattr(task, "_WEIGHT_OF_REHEARSAL", 0)
     monkeypatch.setattr(loop, "_has_fast_bfloat16", lambda device: in_bfloat16)
@@ -56,6 +57,7 @@ def test_amounts_alone_move_every_part_of_the_chain(parent, examples, library, t
     assert torch.equal(before["grammars.digits.reads"], after["grammars.digits.reads"])
 
 
+@pytest.mark.slow
 def test_a_label_that_the_check_contradicts_teaches_nothing(parent, examples, library, tmp_path, monkeypatch):
     monkeypatch.setattr(task, "_WEIGHT_OF_REHEARSAL", 0)
     learner = Learner(parent, amounts_alone(examples, tmp_path, lambda amount: "9876543.21"), library, seed=0).eval()
@@ -64,6 +66,7 @@ def test_a_label_that_the_check_contradicts_teaches_nothing(parent, examples, li
 
 
 @pytest.mark.parametrize("name", FIELD_KINDS)
+@pytest.mark.slow
 def test_a_true_label_explains_each_kind_of_crop(parent, library, tmp_path, name):
     write_dataset(library, tmp_path, 12, seed=0, field=name)
     learner = Learner(parent, Split(Dataset([tmp_path], FIELD_KINDS[name]), 1), library, seed=0).eval()

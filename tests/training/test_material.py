@@ -114,6 +114,7 @@ def test_segments_take_the_pen_down_points_that_they_name(origin, tmp_path):
     assert [stroke.tolist() for stroke in strokes[:3]] == [[[0, 0], [0, 20], [0, 40]], [[0, 0], [0, 10]], [[10, 0]]]
 
 
+@pytest.mark.slow
 def test_a_broken_download_leaves_nothing_and_is_taken_up_again(origin, tmp_path):
     server, sources = origin
     server.cut_short = "/unipen.tgz"

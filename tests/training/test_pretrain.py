@@ -13,6 +13,8 @@ from checkreader.training.pretrain import recipe
 from checkreader.training.pretrain.characters import characters_task
 from checkreader.training.pretrain.recipe import RECIPE, Run
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_recipe_shows_half_a_million_isolated_characters(library):
     (stage,), model, shown = (stage for stage in RECIPE if stage.task is characters_task), Model(), []

@@ -41,6 +41,7 @@ def line_meanings(grammar, text):
     return meanings(grammar.rule.graph, [label for label in grammar.folding[encode(text)].tolist() if label])
 
 
+@pytest.mark.slow
 def test_fields_lie_on_the_paper_and_apart(forms):
     for form, _ in forms:
         rows = [(each.region, each.ink.bounds) for each in form.writing if each.region not in (None, "date_guide")]
@@ -88,6 +89,7 @@ def test_layouts_vary(forms):
     assert 0.2 < np.mean([each["payee"].top > each["legal_amount"].top for each in both]) < 0.6
 
 
+@pytest.mark.slow
 def test_blank_checks_keep_their_print_and_altered_ones_their_words(library):
     for seed in range(40):
         form, labels = filled_form(library, Rng("blank", seed), "composed", blank=True)
@@ -127,6 +129,7 @@ def test_training_crops_have_pounds_and_euros(library, draw):
 
 
 @pytest.mark.parametrize("style", ["personal", "composed"])
+@pytest.mark.slow
 def test_a_dataset_has_the_address_the_bank_and_the_currency(library, tmp_path, style):
     write_dataset(library, tmp_path, 4, seed=0, style=style)
     with (tmp_path / "labels.csv").open(encoding="utf-8") as file:

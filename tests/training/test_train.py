@@ -38,6 +38,7 @@ loop._set_gradients = lambda task, step, *rest: (
 )
 cli()
 """
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(autouse=True)
