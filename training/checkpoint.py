@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from checkreader.app.models.model import Model, class_names, never_read
-from checkreader.app.models.model_file import has_class_rows, with_rows
+from checkreader.app.models.model_file import has_class_rows, why_unreadable, with_rows
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.system.files import atomically
 from checkreader.app.upgrade.checkpoint import upgrade_checkpoint
@@ -86,7 +86,7 @@ class Checkpoint:
                 facts = file.metadata() or {}
                 tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
         except (OSError, SafetensorError) as error:
-            raise UsageError(f"The checkpoint {path} cannot be read: {error}") from error
+            raise UsageError(f"The checkpoint {path} cannot be read: {why_unreadable(path)}.") from error
         if facts.get("format") != _FORMAT or facts.get("format_version") not in ("1", _FORMAT_VERSION):
             raise UsageError(f"{path} is not a checkpoint that this version of checkreader can resume.")
         checkpoint = cls(int(facts["seed"]), int(facts["step"]), float(facts["seconds"]), facts["finished"] == "True")

@@ -92,4 +92,4 @@ def as_input_error(error: Exception) -> InputError:
             return InputError("unsupported_format", "The file is not an image, a PDF or an X9 cash letter.")
         case OSError(strerror=str(cause)):
             return InputError("unreadable_file", f"The file cannot be opened: {cause}.")
-    return InputError("damaged_image", f"The image is damaged: {str(error).rstrip('.') or type(error).__name__}.")
+    return InputError("damaged_image", "The image is cut short or damaged. Scan it or copy it again.")

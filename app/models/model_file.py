@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,7 @@ class ModelFile:
                 facts = file.metadata() or {}
                 tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
         except (OSError, SafetensorError) as error:
-            raise CheckReaderError("bad_model", f"The model {path} cannot be read: {error}") from error
+            raise CheckReaderError("bad_model", f"The model {path} cannot be read: {why_unreadable(path)}.") from error
         if facts.get("format") != _FORMAT:
             raise CheckReaderError("bad_model", f"{path} is not a checkreader model.")
         if (version := facts.get("format_version")) not in ("1", str(_FORMAT_VERSION)):
@@ -96,6 +97,12 @@ def with_rows(tensor: Tensor, classes: list[str], stored: Tensor, stored_classes
     merged = tensor.detach().clone()
     merged[shared] = stored[[stored_rows[classes[row]] for row in shared]].to(merged)
     return merged
+
+
+def why_unreadable(path: Path) -> str:
+    if not path.is_file():
+        return "there is no such file"
+    return "it is cut short, or no safetensors file" if os.access(path, os.R_OK) else "you may not open it"
 
 
 def damaged(path: Path, cause: str) -> CheckReaderError:
