@@ -90,7 +90,7 @@ def known_words(lines: Sequence[np.ndarray]) -> list[list[KnownWord]]:
     if not lines:
         return []
     lengths = np.array(list(map(len, lines)))
-    steps = np.log((np.concatenate(lines) @ _folding()).clip(1e-9))
+    steps = np.log((np.concatenate(lines).clip(1e-20) @ _folding()).clip(1e-9))  # denormal numbers are slow
     steps = np.insert(steps, lengths.cumsum(), np.where(np.arange(_LINE_END) == _LINE_END - 1, 0, -np.inf), 0)
     ends = (lengths + 1).cumsum()
     graph = gtn.beam_compose(torch.from_numpy(steps), _grammar(), _BEAM, _WIDTH)

@@ -65,14 +65,11 @@ class LineGrammar:
         graph = compose_frames(steps, self.rule.graph, self.beam, self.width)
         return LineInterpretation(graph, self, scores, frames, else_score)
 
-    @cached_property
-    def _folded_into(self) -> Tensor:
-        return torch.eye(len(ALPHABET))[self.folding]
-
     def folded(self, scores: Tensor) -> Tensor:
         """Returns the probabilities of the classes as the rule reads them."""
         with torch.autocast("cpu", enabled=False):
-            return scores.softmax(1) @ self._folded_into
+            chances = scores.float().softmax(1)
+            return torch.zeros_like(chances).index_add(1, torch.from_numpy(self.folding), chances)
 
     def steps(self, scores: Tensor, slope_under_floor: float = 0) -> tuple[Tensor, np.ndarray, float]:
         """The scores that the rule reads, the frames that they belong to, and the score of "something else"."""
