@@ -59,6 +59,18 @@ def outcome(records: list[Record], checks: list[Check], needed: int) -> dict[str
     }
 
 
+def stubs_read(folder: Path, records: dict[str, list[Record]]) -> str:
+    """Returns on how many labelled stubs all the rows' amounts are right, and their references too."""
+    with (folder / "checks/labels.csv").open(encoding="utf-8") as file:
+        stubs = {row["file"]: row["stub"].split(";") for row in csv.DictReader(file) if row["stub"]}
+    amounts = whole = 0
+    for name, rows in stubs.items():
+        read = [f"{row.invoice}={row.amount}" for record in records[name] for row in record.remittance or ()]
+        amounts += [row.rpartition("=")[2] for row in read] == [row.rpartition("=")[2] for row in rows]
+        whole += [row.replace(" ", "") for row in read] == [row.replace(" ", "") for row in rows]
+    return f"Of {len(stubs)} stubs, {amounts} have all their amounts right, and {whole} their references too."
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="Real pages in checks/ and plain/, or the material for --generate")
@@ -68,16 +80,20 @@ def main() -> None:
     pages = list(generated_pages(options.folder, options.generate) if options.generate else real_pages(options.folder))
     reader, tallies, seconds = Reader(options.model), defaultdict[str, Counter[str]](Counter), Counter[str]()
     reader.read(pages[0][1])  # the first reading loads the kernels
+    by_file = {}
     for name, picture, checks, needed in pages:
         started = time.process_time()
         records = reader.read(picture, allow=["unsigned", "void"])
         seconds[name] += time.process_time() - started
+        by_file[getattr(picture, "name", "")] = records
         tallies[name].update(outcome(records, checks, needed))
     rows = [
         (name, *(f"{tally[column]:d}" for column in COLUMNS), f"{seconds[name] / tally['pages']:.2f}")
         for name, tally in tallies.items()
     ]
     print(aligned([("", *COLUMNS, "seconds a page"), *rows]))
+    if not options.generate:
+        print(stubs_read(options.folder, by_file))
 
 
 if __name__ == "__main__":
