@@ -67,7 +67,7 @@ def decide(
             seen += _judge_crop(record)
         else:
             seen += _judge_amount(record, check, calibration, options, None if labelled else _encoded_amount(record))
-            record.second_payer = second_payer_in(check.wording, record.fields)
+            record.second_payer = second_payer_in(check.lines, record.fields)
             seen += mishap_flags(check, record, provenance.foreign)
     seen += _judge_capture(record, seen, capture) if capture else []
     return assess(record, replace(options, business_date=business_date_of(source, options)), seen=seen)

@@ -36,6 +36,8 @@ def _workbook(file: BinaryIO) -> Iterator[Any]:
     """Raises BadZipFile for whatever is wrong with it."""
     import openpyxl  # it takes a while, and most calls need none of it
 
+    if not zipfile.is_zipfile(file):
+        raise zipfile.BadZipFile("it is cut short, or another kind of file")
     with zipfile.ZipFile(file) as archive:
         if sum(part.file_size for part in archive.infolist()) > _MOST_MEGABYTES * 10**6:
             raise zipfile.BadZipFile(f"it unpacks to more than {_MOST_MEGABYTES} MB")

@@ -119,7 +119,7 @@ def _opened(file: TableFile) -> Iterator[BinaryIO]:
     except UnicodeError as error:
         raise UsageError(f"{file} is neither text nor xlsx. Save it as CSV UTF-8, or as xlsx.") from error
     except zipfile.BadZipFile as error:
-        raise UsageError(f"{file} cannot be read as xlsx. Open it in your spreadsheet, and save it again.") from error
+        raise UsageError(f"{file} cannot be read as xlsx: {error}.") from error
 
 
 def _as_utf_8(data: bytes) -> bytes:

@@ -12,9 +12,10 @@ from checkreader.app.models import model_file
 from checkreader.app.models.inference_model import inference_copy
 from checkreader.app.models.model import load_model
 from checkreader.app.models.model_file import Architecture, ModelFile
-from checkreader.app.pipeline import read_images
+from checkreader.app.pipeline import read_images, read_item
 from checkreader.app.reading.recognition import recognize_by_sweep
 from checkreader.app.schema.defaults import SHIPPED_MODEL
+from checkreader.app.schema.options import Options
 from checkreader.recognizer.alphabet import ALPHABET, encode
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.line import LINE_HEIGHT
@@ -151,15 +152,19 @@ def test_grammar_weights_change_the_reading(check):
         assert read_images(model, [image])[0][0].fields["courtesy_amount"].best is None
 
 
-def test_a_fused_model_reads_the_same(check):
-    model, image = load_model(device="cpu"), next(items(check[0])).content
-    with torch.no_grad():
-        plain, quick = (read_images(each, [image])[0][0].fields for each in (model, inference_copy(model)))
-    for name, reading in plain.items():
-        is_toss_up = reading.kind.is_free_text and reading.confidence < 0.3  # its letters may fall either way
-        assert quick[name].best in (list(reading.values)[:3] if is_toss_up and reading.best else [reading.best])
-        for value in reading.values.keys() | quick[name].values.keys():  # it reads in 8 bits
-            assert quick[name].values.get(value, 0) == pytest.approx(reading.values.get(value, 0), abs=0.1)
+@pytest.mark.slow
+def test_the_8_bit_networks_decide_as_the_floats_do(examples):
+    """benchmarks/precision.py does the same for hundreds."""
+
+    def decision(model, item):
+        ((record, _),) = read_item(model, item, Options())
+        fields = (record.amount, record.fields.date, record.fields.micr, record.fields.check_number)
+        return record.status, record.flags, [field.value for field in fields]
+
+    floats = load_model(device="cpu")
+    integers = inference_copy(floats)
+    for item in items(examples):
+        assert decision(integers, item) == decision(floats, item)
 
 
 def test_a_fused_detector_finds_the_same_lines(check):

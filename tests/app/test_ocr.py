@@ -1,4 +1,5 @@
 import json
+from bisect import bisect_left
 from difflib import SequenceMatcher
 from xml.etree import ElementTree
 
@@ -60,16 +61,20 @@ def test_a_lexicon_leaves_other_words_and_the_punctuation_alone(reader, page):
 
 
 def test_a_lexicon_settles_a_doubtful_word(reader):
-    """The same blotted word is read as whichever entry is on the list."""
-    image = Image.new("L", (900, 200), 250)
-    for letter in "ea":
-        ImageDraw.Draw(image).text((60, 70), "The order from H" + letter, 90, ImageFont.load_default(30))
-    left = 60 + ImageFont.load_default(30).getlength("The order from He")
-    ImageDraw.Draw(image).text((left, 70), "nderson came today", 90, ImageFont.load_default(30))
+    """A letter fades from e to a. Where the reading turns, the word is read as whichever entry is on the list."""
+
+    def page(share):
+        pair, font = [Image.new("L", (900, 200), 250) for _ in "ea"], ImageFont.load_default(30)
+        for image, letter in zip(pair, "ea", strict=True):
+            ImageDraw.Draw(image).text((60, 70), "The order from H" + letter, 90, font)
+            ImageDraw.Draw(image).text((60 + font.getlength("The order from He"), 70), "nderson came today", 90, font)
+        return Image.blend(*pair, share)
+
+    turn = bisect_left(range(32), True, key=lambda step: "Han" in reader.ocr(page(step / 32))[0].lines[0].text) / 32
     for name in ("Henderson", "Handerson"):
-        assert [line.text for line in reader.ocr(image, lexicon=[name])[0].lines] == [
-            f"The order from {name} came today"
-        ]
+        lines = reader.ocr(page(turn), lexicon=[name])[0].lines
+        assert [line.text for line in lines] == [f"The order from {name} came today"]
+    assert "Henderson" in reader.ocr(page(0), lexicon=["Handerson"])[0].lines[0].text
 
 
 def test_a_blank_page_and_noise_have_no_text(reader):

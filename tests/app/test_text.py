@@ -1,9 +1,12 @@
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
+import matplotlib
 import numpy as np
 import pytest
 import torch
+from PIL import Image, ImageDraw, ImageFont
 from spelling import swept
 
 from checkreader import CheckReaderError, gtn
@@ -128,3 +131,20 @@ def test_a_text_scores_as_its_path_through_the_language_model(text):
     frames[::2, 0] = frames[2 * torch.arange(len(text)) + 1, encode(text)] = 0
     graph = compose_frames(frames, language_model(), 99, 99)
     assert language_score(text) == pytest.approx(gtn.viterbi_score(graph).item(), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("spelled", "shown"), [("Mu\u0308ller", "Müller"), ("JOSE\u0301 Nun\u0303ez", "JOSÉ Nuñez"), ("B\u0308ob", "Bob")]
+)
+def test_an_accent_is_shown_on_its_letter_and_is_no_part_of_the_value(spelled, shown):
+    frames = torch.full((2 * len(spelled) + 1, len(ALPHABET)), -20.0)
+    frames[::2, 0] = frames[range(1, len(frames), 2), encode(spelled)] = 0
+    reading = text_grammar().interpret(frames)
+    assert reading.likeliest.isascii() and reading.shown(reading.likeliest) == shown
+
+
+def test_printed_accents_are_read(reader):
+    line = Image.new("L", (400, 70), 245)
+    font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), 34)
+    ImageDraw.Draw(line).text((10, 12), "René Müller", 20, font)
+    assert reader.read_line(line).value == "René Müller"

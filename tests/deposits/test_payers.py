@@ -1,5 +1,6 @@
 import io
 import zipfile
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -12,6 +13,7 @@ from checkreader.app.matching.tables import Tables
 from checkreader.app.schema.errors import UsageError
 from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import Alternative, Payer
+from checkreader.segmentation.box import Box
 
 HEADER = "id,name,routing,account"
 ROWS = [("D1", "John Smith", "11000015", "12345"), ("D2", "Acme Supply, Inc.", "", "")]
@@ -216,6 +218,14 @@ def test_a_surname_may_have_several_words(listed):
 
 def test_the_second_holders_line_counts():
     record = read_as(payer="Peter Quill", payer_address="12 Elm Street", bank="First Bank")
-    record.second_payer = second_payer_in(["Peter Quill", "First Bank", "or Ann Lee", "12 Elm Street"], record.fields)
+
+    def lines(*placed):
+        return [SimpleNamespace(text=text, corners=Box(x, y, x + 90, y + 12).corners) for text, x, y in placed]
+
+    record.fields.payer.polygon = [(10, 10), (110, 10), (110, 24), (10, 24)]
+    beside = [("Peter Quill", 10, 11), ("Mary Ross", 300, 26), ("1001", 500, 11), ("1 Bank Plaza", 300, 40)]
+    record.second_payer = second_payer_in(
+        lines(*beside, ("or Ann Lee", 10, 26), ("12 Elm Street", 10, 41)), record.fields
+    )
     assert (record.second_payer, named("Ann Lee").match(record).payer.id) == ("Ann Lee", "D1")
-    assert second_payer_in(["Peter Quill", "12 Elm Street", "Ann Lee"], record.fields) is None
+    assert second_payer_in(lines(*beside, ("12 Elm Street", 10, 26), ("Ann Lee", 10, 41)), record.fields) is None
