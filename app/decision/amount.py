@@ -18,6 +18,7 @@ _CLEARLY = 30
 _SUPPORTING_SHARE = 0.1
 _LEAST_IN_FIGURES, _LEAST_IN_WORDS = 0.02, 1e-4
 _PLAINLY = 0.5
+_SHARE_OF_SURE_CENTS = 0.6
 _LEAST_WHOLE = 0.1  # the probability of an arc that overrules a part of itself
 
 
@@ -69,6 +70,7 @@ def joint_amount(figures: FieldReading, words: FieldReading) -> JointAmount | No
         _SUPPORTING_SHARE * _likeliest(figures), _LEAST_IN_FIGURES
     )
     unsupported |= sum(share for other, share in figures.values.items() if _has_digit_added(other, value)) > in_figures
+    unsupported |= has_words and _has_cents_in_one_hand(words, value) and _doubts_cents(figures, value)
     unsupported |= not has_words and figures.text.isdecimal()  # a bare number may be any number on the check
     return JointAmount(odds, features, mismatch and figures.best is not None, unconfirmed, unsupported)
 
@@ -102,6 +104,17 @@ def _is_forced(words: FieldReading, value: str) -> bool:
     readings = own.interpretations.values() if (own := _best_for(words, value)) else ()
     written = [each.as_written for each in readings if isinstance(each, LineInterpretation)]
     return bool(written) and all(spelling is Spelling.OTHER_ORDER and chance > _PLAINLY for spelling, chance in written)
+
+
+def _has_cents_in_one_hand(words: FieldReading, value: str) -> bool:
+    """Whether the words repeat the cents in handwritten digits. A 1 that looks like a 2 then does so twice."""
+    arc = _best_for(words, value)
+    return bool(arc and arc.candidate.by_hand > 0.5 and not value.endswith("00") and any(map(str.isdigit, words.text)))
+
+
+def _doubts_cents(figures: FieldReading, value: str) -> bool:
+    same_dollars = (other for other in {value, *figures.values} if other[:-2] == value[:-2])
+    return figures.probability(value) < _SHARE_OF_SURE_CENTS * sum(map(figures.probability, same_dollars))
 
 
 def _best_for(field: FieldReading, value: str) -> ArcReading | None:

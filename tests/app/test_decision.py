@@ -1,5 +1,6 @@
 """The decision, on checks whose networks' scores are made up so that each case is exact."""
 
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -49,6 +50,23 @@ def test_words_settle_doubtful_figures():
 def test_words_do_not_explain_away_a_digit_that_is_likely_there(first, status):
     record = decided({"courtesy_amount": [first, "120.50"]})
     assert (record.amount.value, record.status) == ("120.50", status)
+
+
+@pytest.mark.parametrize(
+    ("words", "by_hand", "two", "status"),
+    [
+        ("52/100", 1, 0.5, "referred"),
+        ("52/100", 1, 0.8, "accepted"),
+        ("52/100", 0, 0.5, "accepted"),
+        ("fifty-two cents", 1, 0.5, "accepted"),
+    ],
+)
+def test_digits_of_the_same_hand_do_not_settle_doubtful_cents(words, by_hand, two, status):
+    figures = ["120.5", {"2": two, "1": 1 - two}]
+    check = made_check({"courtesy_amount": figures, "legal_amount": f"One hundred twenty dollars and {words}"})
+    (arc,) = arcs = check.fields["legal_amount"].candidates
+    arcs[0] = replace(arc, candidate=replace(arc.candidate, by_hand=by_hand))
+    assert (record_of(check).amount.value, record_of(check).status) == ("120.52", status)
 
 
 def test_sure_figures_need_no_words_but_illegible_words_refer_them():

@@ -67,7 +67,7 @@ def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, c
     with pytest.raises(CheckReaderError, match="--only sweep"):
         Run(output, only=("text",)).finish(library)
     Run(output, only=("locator", "finder", "sweep", "text", "detector", "inspector", "recurrent")).finish(library)
-    with pytest.raises(CheckReaderError, match="--only lenet"):
+    with pytest.raises(CheckReaderError, match="--only legibility"):
         Run(output, only=("roles",)).finish(library)
     Run(output, only=("lenet", "legibility")).finish(library)
     assert not output.exists()
