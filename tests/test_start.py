@@ -28,6 +28,13 @@ def test_help_imports_no_heavy_library():
 
 
 @pytest.mark.slow
+def test_the_processes_that_only_direct_and_decode_never_import_torch():
+    modules = "cli.batch_run", "cli.watch", "service.server", "service.store.runs", "app.inputs.decoder"
+    program = f"import sys, {', '.join(f'checkreader.{each}' for each in modules)}; print('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "False\n"
+
+
+@pytest.mark.slow
 def test_only_the_first_run_says_that_it_compiles_and_only_once(tmp_path):
     (script := tmp_path / "script.py").write_text(TWO_KERNELS)
     said = [subprocess.run([sys.executable, script], capture_output=True, text=True).stderr for _ in range(2)]

@@ -5,11 +5,11 @@ from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
+from checkreader.app.decision.date_flags import date_flags
 from checkreader.app.decision.duplicates import EarlierCopies
 from checkreader.app.decision.endorsements import bears
 from checkreader.app.decision.keyed import keyed_differences
 from checkreader.app.decision.micr_faults import is_whole_line
-from checkreader.app.grammars.dates import date_flags
 from checkreader.app.inputs.typed import folded
 from checkreader.app.matching.applying import fault_of
 from checkreader.app.matching.tables import Tables, is_matched

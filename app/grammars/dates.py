@@ -1,6 +1,5 @@
-"""Dates: their grammar, the order of day and month, and how old they may be."""
+"""Dates: their grammar, and the order of day and month."""
 
-import calendar
 import datetime
 from contextlib import suppress
 from functools import cache
@@ -16,7 +15,7 @@ MONTHS = (
 )  # fmt: skip
 _GUIDES = ("ddmmyyyy", "mmddyyyy", "yyyymmdd", "ddmmyy", "mmddyy")
 # For a check of no known country.
-_MONTH_FIRST, _MONTH_FIRST_IF_FOREIGN, _MONTHS_VALID = 0.6, 0.1, 6
+_MONTH_FIRST, _MONTH_FIRST_IF_FOREIGN = 0.6, 0.1
 _FIRST_OF_LAST_CENTURY = 70
 
 
@@ -91,10 +90,3 @@ def dates_meant(output: str, country: str | None, guide: str | None = None, fore
     if len(dates) == 1:  # against the custom, it may as well be a misreading
         return {date: 1 if probability else 0.3 for date, probability in dates.items()}
     return {date: probability for date, probability in dates.items() if probability}
-
-
-def date_flags(date: datetime.date, today: datetime.date, country: str | None) -> list[str]:
-    months_valid = COUNTRIES[country].months_valid if country else _MONTHS_VALID
-    year, month = divmod(date.year * 12 + date.month - 1 + months_valid, 12)
-    last_day = datetime.date(year, month + 1, min(date.day, calendar.monthrange(year, month + 1)[1]))
-    return ["post_dated"] if date > today else ["stale_date"] if today > last_day else []

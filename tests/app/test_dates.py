@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spelling import meanings
 
-from checkreader.app.grammars.dates import date_flags, date_grammar, dates_meant
+from checkreader.app.decision.date_flags import date_flags
+from checkreader.app.grammars.dates import date_grammar, dates_meant
 from checkreader.training.synth.rng import Rng
 from checkreader.training.synth.wording import any_date, date_text
 
