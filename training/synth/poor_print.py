@@ -44,8 +44,8 @@ def worn(coverage: np.ndarray, size: float, rng: Rng) -> np.ndarray:
 def _copied(coverage: np.ndarray, size: float, rng: Rng) -> np.ndarray:
     """Strokes spread or break in black and white. A fax has coarse rows too."""
     height, width = coverage.shape
-    soft = cv2.GaussianBlur(coverage, (0, 0), size * rng.uniform(0.02, 0.06))
-    soft = soft / max(float(soft.max()), 0.1)
+    blurred = cv2.GaussianBlur(coverage, (0, 0), size * rng.uniform(0.02, 0.06))
+    soft: np.ndarray = blurred / max(float(blurred.max()), 0.1)
     soft += rng.uniform(0.02, 0.16) * rng.clouds(height, width, max(size * rng.uniform(0.05, 0.15), 1))
     soft += rng.uniform(0, 0.08) * rng.clouds(height, width, 2 * size)
     rows, columns = rng.weighted({(size, size): 3, (rng.uniform(8, 14), 20): 1, (rng.uniform(11, 20),) * 2: 2})
