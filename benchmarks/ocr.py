@@ -54,17 +54,22 @@ def tesseract(page: Image.Image) -> str:
     return text.decode().translate(str.maketrans("‘’“”—", "''\"\"-"))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", type=Path)
-    parser.add_argument("--pages-per-font", type=int, default=2)
-    options = parser.parse_args()
-    reader = Reader(options.model)
+def page_readers(model: Path | None) -> dict[str, Callable[[Image.Image], str]]:
+    reader = Reader(model)
     readers: dict[str, Callable[[Image.Image], str]] = {
         "checkreader": lambda page: " ".join(line.text for line in reader.ocr(page)[0].lines)
     }
     if shutil.which("tesseract"):
         readers["tesseract"] = tesseract
+    return readers
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", type=Path)
+    parser.add_argument("--pages-per-font", type=int, default=2)
+    options = parser.parse_args()
+    readers = page_readers(options.model)
 
     fonts = [path for path in print_font_files() if is_held_out(family(path))]
     fonts += [path for path in sorted(SYSTEM_FONTS.rglob("*.[ot]tf")) if path.stem in OTHER_FONTS]

@@ -2,16 +2,12 @@
 
 import argparse
 import csv
-import shutil
 import time
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
-from ocr import tesseract
+from ocr import page_readers
 from PIL import Image
-
-from checkreader import Reader
 
 
 def main() -> None:
@@ -20,12 +16,7 @@ def main() -> None:
     parser.add_argument("words", type=Path, help="A table with the columns `file` and `text`")
     parser.add_argument("--model", type=Path)
     options = parser.parse_args()
-    reader = Reader(options.model)
-    readers: dict[str, Callable[[Image.Image], str]] = {
-        "checkreader": lambda page: " ".join(line.text for line in reader.ocr(page)[0].lines)
-    }
-    if shutil.which("tesseract"):
-        readers["tesseract"] = tesseract
+    readers = page_readers(options.model)
     with options.words.open(encoding="utf-8", newline="") as file:
         truths = {row["file"]: Counter(row["text"].upper().split()) for row in csv.DictReader(file)}
     written = sum(truth.total() for truth in truths.values())
