@@ -77,9 +77,8 @@ def read_item(model: Model, item: Item, options: Options, labelled: bool = False
             for record, check, fingerprint in zip(records, checks, fingerprints(page, outlines), strict=True):
                 record.fingerprint = fingerprint
                 _look_for_endorsement(model, item, check, record, options)
-                if not (
-                    labelled or options.field or ("remittance" in options.unread and check.other != "deposit_ticket")
-                ):
+                is_wanted = check.other == "deposit_ticket" or "remittance" not in options.unread
+                if is_wanted and not (labelled or options.field):
                     _read_enclosed(model, check, checks[0].lines_beside, record, options.duplex, len(checks) == 1)
         return [(assess(record, options), check) for record, check in zip(records, checks, strict=True)]
     return [(Record.failed(item.source, failures[0], model.name), None)]
@@ -99,9 +98,8 @@ def read_images(
 
 
 def _read_slips(networks: Networks, image: np.ndarray, only_one: bool, rounds: Sequence[Round]) -> list[CheckReading]:
-    slips = slips_of(
-        networks, decode_page(networks, image, partial(read_fields, networks, rounds=rounds[:1])), only_one
-    )
+    graph = decode_page(networks, image, partial(read_fields, networks, rounds=rounds[:1]))
+    slips = slips_of(networks, graph, only_one)
     checks = read_fields(networks, [slip.check for slip in slips], rounds[1:])
     pairs = zip(slips, checks, strict=True)
     return [inspect_slip(networks, slip.located, check) if slip.located else check for slip, check in pairs]
@@ -198,7 +196,9 @@ def _read_enclosed(
 ) -> None:
     """Reads the stubs beside a check, a deposit ticket, or a page that may prove to be a check's enclosure."""
     is_ticket, may_be_enclosed = slip.other == "deposit_ticket", pairs and slip.other in ("coupon", "other")
-    lines = slip.lines or beside if is_ticket else beside if may_be_enclosed or not slip.other else ()
+    if slip.other and not (is_ticket or may_be_enclosed):
+        return
+    lines = slip.lines if is_ticket and slip.lines else beside
     if not (view := view_with_sums(lines, is_ticket)):
         return
 

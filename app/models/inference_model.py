@@ -34,13 +34,13 @@ def for_inference(model: Model) -> Model:
     model.eval().requires_grad_(False)
     if model.device.type == "cpu":
         quantize(model)
+        _fold_norms(model.lenet)
     else:
         for network in model.children():
             if isinstance(network, _WORTH_A_GPU):
                 _fold_norms(network)
             else:
                 network.cpu()
-    _fold_norms(model.lenet)
     for weights in model.grammars.values():
         weights.forward = cache(weights.forward)
     return model

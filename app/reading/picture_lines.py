@@ -154,8 +154,11 @@ def placed_lines(view: Page, lines: Sequence[Line], words: Iterable[Sequence[str
 def view_with_sums(lines: Sequence[PlacedLine], or_any: bool = False) -> tuple[Page, list[Line]] | None:
     """Returns the view in which most of the lines with a sum of money are upright, and its lines."""
     views = Counter(id(line.view) for line in lines if or_any or line.has("sum"))
-    own = [line for line in lines if views and id(line.view) == views.most_common(1)[0][0]]
-    return (own[0].view, [line.line for line in own]) if own else None
+    if not views:
+        return None
+    ((commonest, _),) = views.most_common(1)
+    own = [line for line in lines if id(line.view) == commonest]
+    return own[0].view, [line.line for line in own]
 
 
 def _with_words(view: Page, lines: Sequence[Line]) -> list[PlacedLine]:
