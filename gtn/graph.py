@@ -86,7 +86,7 @@ class Graph:
 
     def values(self) -> np.ndarray:
         """The weights as the kernels take them."""
-        return np.ascontiguousarray(self.weights.double().numpy(force=True))
+        return _as_array(self.weights, np.float64)
 
     @cached_property
     def largest_input(self) -> int:
@@ -112,7 +112,13 @@ class Graph:
 
 
 def as_floats(weights: Tensor) -> np.ndarray:
-    return np.ascontiguousarray(weights.float().numpy(force=True))
+    return _as_array(weights, np.float32)
+
+
+def _as_array(weights: Tensor, precision: type[np.floating]) -> np.ndarray:
+    if weights.requires_grad or weights.dtype != torch.float32 or not weights.is_cpu:
+        weights = weights.detach().cpu().double()
+    return np.ascontiguousarray(weights.numpy(), precision)
 
 
 def shared_semiring(graphs: Iterable[Graph]) -> Semiring:

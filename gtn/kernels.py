@@ -20,14 +20,14 @@ def with_room(fill: Callable[[int], T | None], room: int) -> T:
 def kernel(function: Callable[..., Any]) -> Any:
     """Returns the function as numba compiles it at its first call. It runs without the global lock."""
     try:
-        return njit(cache=True, nogil=True)(function)
+        return njit(cache=True, nogil=True, error_model="numpy")(function)
     except RuntimeError:  # numba found no folder that it may write to
         warnings.warn(
             "No folder can be written to keep compiled code in, so every start compiles it again."
             " Set NUMBA_CACHE_DIR to a writable folder.",
             stacklevel=1,  # from this one place, it is shown once
         )
-        return njit(nogil=True)(function)
+        return njit(nogil=True, error_model="numpy")(function)
 
 
 @kernel

@@ -53,14 +53,15 @@ def _random_walk(
 @kernel
 def _chance_of_writing(moves: np.ndarray, chances: np.ndarray, endings: np.ndarray, output: np.ndarray) -> float:
     reached = np.zeros((len(endings), len(output) + 1))  # by state, and by how much of the output is written
-    reached[0, 0] = 1
+    least, most = np.full(len(endings), len(output) + 1), np.full(len(endings), -1)  # the bounds of the latter
+    reached[0, 0], least[0], most[0], total = 1, 0, 0, 0.0
     for move in range(len(moves)):
         source, target, label = moves[move, SOURCE], moves[move, TARGET], moves[move, OUTPUT]
-        if label == EPSILON:
-            for written in range(len(output) + 1):
-                reached[target, written] += reached[source, written] * chances[move]
-        else:
-            for written in range(len(output)):
-                if output[written] == label:
-                    reached[target, written + 1] += reached[source, written] * chances[move]
-    return float((reached[:, -1] * endings).sum())
+        for written in range(least[source], most[source] + 1):
+            if label == EPSILON or (written < len(output) and output[written] == label):
+                then = written + (label != EPSILON)
+                reached[target, then] += reached[source, written] * chances[move]
+                least[target], most[target] = min(least[target], then), max(most[target], then)
+    for state in range(len(endings)):
+        total += reached[state, -1] * endings[state]
+    return total

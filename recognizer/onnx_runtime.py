@@ -35,6 +35,13 @@ class QuantizedNetwork:
         return torch.from_numpy(self._runtime(*channels_last).transpose(0, 3, 1, 2))
 
 
+def serialized(nodes: list[NodeProto], constants: list[TensorProto], dimensions: dict[str, int]) -> bytes:
+    """`dimensions` has how many each input has, and last the output."""
+    *inputs, output = (helper.make_tensor_value_info(x, TensorProto.FLOAT, [None] * n) for x, n in dimensions.items())
+    graph, opset = helper.make_graph(nodes, "network", inputs, [output], constants), helper.make_opsetid("", _OPSET)
+    return helper.make_model(graph, ir_version=_IR_VERSION, opset_imports=[opset]).SerializeToString()
+
+
 class _Value(NamedTuple):
     name: str
     bounds: np.ndarray  # of each channel's magnitude
@@ -59,12 +66,7 @@ class _Translation:
         """Bytes are convolved with their channels last, so the runtime drops the transpositions at both ends."""
         inputs, last = _traced(self._network, method)
         output = self._add("Transpose", self._in_floats(last).name, perm=(0, 2, 3, 1))
-        *given, result = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 4) for name in (*inputs, output)
-        )
-        graph = helper.make_graph(self._nodes, "network", given, [result], self._constants)
-        opset = helper.make_opsetid("", _OPSET)
-        return helper.make_model(graph, ir_version=_IR_VERSION, opset_imports=[opset]).SerializeToString()
+        return serialized(self._nodes, self._constants, dict.fromkeys((*inputs, output), 4))
 
     def _add(self, operation: str, *inputs: str | np.ndarray | np.generic, **attributes: Any) -> str:
         """Adds a node that takes named values and constants, and returns the name of its output."""
@@ -158,8 +160,9 @@ class _Translation:
     def _in_bytes(self, node: fx.Node) -> _Value:
         if (value := self._value(node)).in_bytes:
             return value
-        scaled = self._add("Mul", value.name, _by_channel(1 / value.steps))
-        name = self._add("QuantizeLinear", scaled, np.float32(1), np.uint8(value.zero))
+        is_even = len(value.steps) == 1
+        scaled = value.name if is_even else self._add("Mul", value.name, _by_channel(1 / value.steps))
+        name = self._add("QuantizeLinear", scaled, np.float32(value.steps[0] if is_even else 1), np.uint8(value.zero))
         return value._replace(name=name, in_bytes=True)
 
     def _module(self, node: fx.Node) -> Any:

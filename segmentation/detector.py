@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate, pixel_shuffle
 
+from checkreader.gtn.kernels import kernel
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.line import darkness, quantiles
 from checkreader.segmentation.page_network import block
@@ -55,7 +56,7 @@ class Detector(nn.Module):
 
     def maps(self, views: Sequence[np.ndarray]) -> Tensor:
         """Returns (view, channel, row, column), on the CPU, for views of one size."""
-        batch = torch.from_numpy(np.stack(views)).to(self.classes.weight.device)
+        batch = torch.from_numpy(np.stack(views) if len(views) > 1 else views[0][None]).to(self.classes.weight.device)
         return pixel_shuffle(self(batch.permute(0, 3, 1, 2)), 2).cpu()
 
     @torch.no_grad()
@@ -69,15 +70,25 @@ class Detector(nn.Module):
 def detector_view(page: np.ndarray) -> np.ndarray:
     """Returns the ink, in which faint writing shows, and the grey levels, in which white writing does."""
     ink = darkness(page)
-    ink /= max(*quantiles(ink[::3, ::3], 0.99), 0.15)
-    (paper,) = quantiles(page[::5, ::5], 0.7)
-    return np.asarray(cv2.merge([2 * np.minimum(ink, 1.5), page * np.float32(3 / max(paper, 64)) - 3]))
+    (stroke,), (paper,) = quantiles(ink[::3, ::3], 0.99), quantiles(page[::5, ::5], 0.7)
+    view = _side_by_side(ink.ravel(), np.float32(2 / max(stroke, 0.15)), page.ravel(), np.float32(3 / max(paper, 64)))
+    return np.asarray(view.reshape(*page.shape, 2))
+
+
+@kernel
+def _side_by_side(ink: np.ndarray, gain_of_ink: float, grey: np.ndarray, gain_of_grey: float) -> np.ndarray:
+    view, most = np.empty(2 * len(ink), np.float32), np.float32(3)
+    for pixel in range(len(ink)):
+        view[2 * pixel] = min(gain_of_ink * ink[pixel], most)
+        view[2 * pixel + 1] = gain_of_grey * np.float32(grey[pixel]) - most
+    return view
 
 
 def lines_in(maps: Tensor) -> list[DetectedLine]:
     core = maps[CORE].sigmoid().numpy()
-    count, blobs, extents, _ = cv2.connectedComponentsWithStats((core > _LEAST_CORE).view(np.uint8), connectivity=4)
-    rows, columns = np.nonzero(blobs)
+    is_core = core > _LEAST_CORE
+    count, blobs, extents, _ = cv2.connectedComponentsWithStats(is_core.view(np.uint8), connectivity=4)
+    rows, columns = np.divmod(np.flatnonzero(is_core), core.shape[1])
     owners, cells = blobs[rows, columns].astype(np.intp), maps.numpy()[:, rows, columns]
     areas = np.maximum(extents[:, cv2.CC_STAT_AREA], 1)
 

@@ -70,8 +70,12 @@ class Row:
         if view:
             stretch, size = _LATER_VIEWS[view - 1]
             return normalize_writing(self.crop, stretch, size * self.framing.size)
-        line = normalize_line(self.crop, self.framing.stretch)
-        return without_wide_gaps(line, self.framing.widest_gap) if self.framing.widest_gap else line
+        return without_wide_gaps(self.line, self.framing.widest_gap) if self.framing.widest_gap else self.line
+
+    @cached_property
+    def line(self) -> np.ndarray:
+        """The first view, before any gap is cut out."""
+        return normalize_line(self.crop, self.framing.stretch)
 
     @cached_property
     def crop(self) -> np.ndarray:

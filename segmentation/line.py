@@ -3,6 +3,9 @@
 import cv2
 import numpy as np
 
+from checkreader.gtn.kernels import kernel
+from checkreader.segmentation.shrinking import shrunk
+
 LINE_HEIGHT = 40
 MAX_LINE_WIDTH = 1600
 DARKEST_INK = 1.25
@@ -16,13 +19,24 @@ _WIDER_THAN_A_STROKE = np.ones((13, 13), np.uint8)
 
 def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
     shrinking = height < image.shape[0]
+    if shrinking and width < image.shape[1] and image.dtype == np.uint8:
+        return shrunk(np.ascontiguousarray(image), width, height)
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
 
 
 def darkness(grey: np.ndarray) -> np.ndarray:
     """How much darker each pixel is than the paper around it, from 0 to 1."""
     paper = cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _WIDER_THAN_A_STROKE), (9, 9))
-    return cv2.divide(cv2.subtract(paper, grey), np.maximum(paper, 32), dtype=cv2.CV_32F)
+    return np.asarray(_darker_by(grey.ravel(), paper.ravel()).reshape(grey.shape))
+
+
+@kernel
+def _darker_by(grey: np.ndarray, paper: np.ndarray) -> np.ndarray:
+    ink = np.empty(len(grey), np.float32)
+    for pixel in range(len(grey)):
+        tone = np.float32(paper[pixel])
+        ink[pixel] = max(tone - np.float32(grey[pixel]), np.float32(0)) / max(tone, np.float32(32))
+    return ink
 
 
 def crop_scale(height: float) -> float:
@@ -43,7 +57,9 @@ def ink_of(grey: np.ndarray) -> np.ndarray:
         grey = 255 - grey
     ink = darkness(grey)
     grain, stroke = quantiles(ink, 0.4, 0.985)
-    return np.clip((ink - grain) / max(stroke - grain, _FAINTEST_INK), 0, DARKEST_INK)
+    ink -= grain
+    ink /= max(stroke - grain, _FAINTEST_INK)
+    return ink.clip(0, DARKEST_INK, ink)
 
 
 def without_wide_gaps(line: np.ndarray, widest: int) -> np.ndarray:
@@ -60,7 +76,19 @@ def columns_outside_wide_gaps(line: np.ndarray, widest: int) -> np.ndarray:
 def quantiles(image: np.ndarray, *shares: float) -> list[float]:
     """Many times faster than numpy's, which sorts and interpolates."""
     if image.dtype == np.uint8:
-        below = cv2.calcHist([image], [0], None, [256], [0, 256]).cumsum(dtype=np.float64)
-        return [float(below.searchsorted(int(share * image.size), "right")) for share in shares]
+        return list(_levels_at(image.ravel(), np.array(shares)).tolist())
     ordered = np.sort(image.ravel()[:: min(image.size // _ENOUGH_FOR_QUANTILES, 4) | 1])
     return [float(ordered[int(share * ordered.size)]) for share in shares]
+
+
+@kernel
+def _levels_at(grey: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    counts = np.zeros((4, 256), np.int32)  # neighbours are alike, and would wait for each other at one counter
+    for pixel in range(len(grey)):
+        counts[pixel & 3, grey[pixel]] += 1
+    levels, below = np.zeros(len(shares)), 0
+    for level in range(256):
+        below += counts[0, level] + counts[1, level] + counts[2, level] + counts[3, level]
+        for number in range(len(shares)):
+            levels[number] += below <= int(shares[number] * len(grey))
+    return levels

@@ -68,10 +68,13 @@ class Page:
     def crop(self, box: Box, scale: float = 1, sharp: bool = False) -> np.ndarray:
         """The box's pixels. Whatever lies beyond the image repeats its edge. `sharp` takes longer."""
         size = max(round(box.width * scale), 1), max(round(box.height * scale), 1)
-        needed = Box.around(self.in_image(box.corners)).grown(2, 2)
+        (a, b, c), (d, e, f), (g, h, i) = self._terms
+        corners = [(x, y, g * x + h * y + i) for x in box[::2] for y in box[1::2]]
+        across = [(a * x + b * y + c) / depth if depth else 0 for x, y, depth in corners]
+        down = [(d * x + e * y + f) / depth if depth else 0 for x, y, depth in corners]
         height, width = self.image.shape
-        left, top = int(min(max(needed.left, 0), width - 1)), int(min(max(needed.top, 0), height - 1))
-        source = self.image[top : max(int(needed.bottom), top + 1), left : max(int(needed.right), left + 1)]
+        left, top = int(min(max(min(across) - 2, 0), width - 1)), int(min(max(min(down) - 2, 0), height - 1))
+        source = self.image[top : max(int(max(down) + 2), top + 1), left : max(int(max(across) + 2), left + 1)]
         # Warping does not average, so most of a reduction is done first.
         if (step := max(min(round(1 / scale), *source.shape), 1)) > 1:
             source = cv2.resize(source, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
@@ -79,9 +82,14 @@ class Page:
         to_source = np.array([[1 / step, 0, -left / step - 0.5], [0, 1 / step, -top / step - 0.5], [0, 0, 1]])
         flags = (cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
         view = to_source @ self.to_image @ to_view
-        if not self.to_image[2, :2].any():  # as for any flatbed scan
+        if g == h == 0:  # as for any flatbed scan
             return cv2.warpAffine(source, view[:2] / view[2, 2], size, None, flags, cv2.BORDER_REPLICATE)
         return cv2.warpPerspective(source, view, size, None, flags, cv2.BORDER_REPLICATE)
+
+    @cached_property
+    def _terms(self) -> list[list[float]]:
+        """`to_image` in plain numbers, which are quicker than arrays for four corners."""
+        return list(self.to_image.tolist())
 
     @cached_property
     def preview_scale(self) -> float:

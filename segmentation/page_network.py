@@ -1,7 +1,6 @@
 """The convolutional network that both the finder and the locator are: from a reduced page to maps of it."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import cv2
 import numpy as np
@@ -9,7 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
-from checkreader.segmentation.line import darkness, quantiles
+from checkreader.gtn.kernels import kernel
+from checkreader.segmentation.line import darkness, quantiles, resize
 
 CELL = 8
 RANGE_OF_VIEWS = (-1, 3)
@@ -53,20 +53,28 @@ class PageNetwork(nn.Module):
 
     def maps(self, pages: Sequence[np.ndarray]) -> Tensor:
         """Returns the network's maps of grey pages, on the CPU."""
-        views = torch.from_numpy(np.stack([_view(page, self.size) for page in pages]))
-        return self(views.to(self.classes.weight.device).permute(0, 3, 1, 2)).cpu()
+        views = np.empty((len(pages), *self.size[::-1], 4), np.float32)
+        for page, view in zip(pages, views, strict=True):
+            ink = darkness(grey := _squeezed(page, *self.size))
+            _fill(view, ink, max(*quantiles(ink[::3, ::3], 0.99), 0.1), grey)
+        return self(torch.from_numpy(views).to(self.classes.weight.device).permute(0, 3, 1, 2)).cpu()
 
 
-def _view(page: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    grey = cv2.resize(page, size, interpolation=cv2.INTER_AREA)
-    ink = darkness(grey)
-    ink /= max(*quantiles(ink[::3, ::3], 0.99), 0.1)
-    return np.asarray(cv2.merge([2 * np.minimum(ink, 1.5), grey / np.float32(128) - 1, *_coordinates(size)]))
+def _squeezed(page: np.ndarray, width: int, height: int) -> np.ndarray:
+    if width < page.shape[1] and height < page.shape[0]:
+        return resize(page, width, height)
+    return cv2.resize(page, (width, height), interpolation=cv2.INTER_AREA)
 
 
-@cache
-def _coordinates(size: tuple[int, int]) -> Sequence[np.ndarray]:
-    return np.meshgrid(*(np.linspace(-1, 1, side, dtype=np.float32) for side in size))
+@kernel
+def _fill(view: np.ndarray, ink: np.ndarray, stroke: float, grey: np.ndarray) -> None:
+    """Its channels are the ink, the grey level, and the place across and down."""
+    height, width = grey.shape
+    gain, step = np.float32(2 / stroke), np.float32(2 / (width - 1))
+    for y in range(height):
+        for x in range(width):
+            view[y, x, 0], view[y, x, 1] = min(gain * ink[y, x], np.float32(3)), grey[y, x] / np.float32(128) - 1
+            view[y, x, 2], view[y, x, 3] = x * step - 1, 2 * y / (height - 1) - 1
 
 
 def centres_of_cells(width: int, height: int) -> tuple[np.ndarray, np.ndarray]:

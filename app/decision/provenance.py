@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import reduce
 from operator import or_
+
+from rapidfuzz.distance import LCSseq
 
 from checkreader.app.grammars.micr_parts import MicrParts, bare_line, is_foreign_line, split_micr
 from checkreader.app.reading.readings import CheckReading, FieldReading
@@ -130,7 +131,7 @@ def _about_money(check: CheckReading, wording: Wording) -> bool:
 def _holds(line: str, text: str) -> bool:
     """Whether the line is a field's text with a caption at most, or one row of it, though read a little otherwise."""
     seen, meant = letters_of(line), letters_of(text)
-    same = sum(block.size for block in SequenceMatcher(None, seen, meant).get_matching_blocks())
+    same = LCSseq.similarity(seen, meant)
     enough = max(min(len(meant), len(seen)), len(meant) / 3, len(seen) / 2)
     return len(meant) >= _FEWEST_IN_A_TEXT and same >= _SAME_LINE * enough
 

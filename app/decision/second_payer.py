@@ -21,15 +21,15 @@ def second_payer_in(lines: Sequence[PlacedLine], fields: Fields) -> str | None:
         return None
     others = (fields.payer, fields.payer_address, fields.payee, fields.bank, fields.memo)
     taken = [letters_of(field.value) for field in others if field and field.value]
-    for text in (line.text for line in lines if _is_under(np.array(fields.payer.polygon), line.corners)):
+    for text in (line.text for line in _lines_under(np.array(fields.payer.polygon), lines)):
         is_taken = any(partial_ratio(letters_of(text), other) >= _SAME for other in taken)
         if not (is_taken or re.search(r"[\d:$]", text)) and parse_name(text).people:
             return re.sub(r"(?i)^(?:or|and|&) ", "", text.strip())
     return None
 
 
-def _is_under(name: np.ndarray, line: np.ndarray) -> bool:
-    """Both are corners in the picture, in which the check may lie at any angle."""
-    sides = np.column_stack([name[1] - name[0], name[3] - name[0]])
-    across, down = np.linalg.pinv(sides) @ (line.mean(0) - name[0])
-    return bool(0 < across < _WIDEST and 1 < down < _LOWEST)
+def _lines_under(name: np.ndarray, lines: Sequence[PlacedLine]) -> list[PlacedLine]:
+    """`name` has corners in the picture, in which the check may lie at any angle."""
+    middles = np.reshape([line.corners for line in lines], (-1, 4, 2)).mean(1)
+    places = ((middles - name[0]) @ np.linalg.pinv(name[[1, 3]] - name[0])).tolist()
+    return [line for line, (x, y) in zip(lines, places, strict=True) if 0 < x < _WIDEST and 1 < y < _LOWEST]

@@ -9,6 +9,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from checkreader.app.models.model import Model
 from checkreader.recognizer.lenet import LeNet5
+from checkreader.recognizer.onnx_lstm import RuntimeLstm
 from checkreader.recognizer.onnx_runtime import QuantizedNetwork
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation import detector, legibility, page_network
@@ -35,6 +36,8 @@ def for_inference(model: Model) -> Model:
     if model.device.type == "cpu":
         quantize(model)
         _fold_norms(model.lenet)
+        for lstm in (model.recurrent.onwards, model.recurrent.backwards):
+            setattr(lstm, "forward", RuntimeLstm(lstm))  # noqa: B010
     else:
         for network in model.children():
             if isinstance(network, _WORTH_A_GPU):

@@ -8,7 +8,7 @@ from checkreader.app.reading.recognition import BySweep
 from checkreader.recognizer.sweep import FRAME_WIDTH
 from checkreader.segmentation.framing import Row
 from checkreader.segmentation.legibility import Legibility
-from checkreader.segmentation.line import columns_outside_wide_gaps, normalize_line
+from checkreader.segmentation.line import columns_outside_wide_gaps
 
 # Lost glyphs are far rarer on checks than in training. As a logit.
 _RARITY = 2.5
@@ -28,7 +28,7 @@ class MicrScores(BySweep):
 def with_damage(legibility: Legibility, row: Row, swept: BySweep) -> MicrScores:
     """`swept` is of the row's first view."""
     lost = 0.5 + 0.5 * np.tanh((legibility.score(row.crop) - _RARITY) / 2)
-    line = normalize_line(row.crop, row.framing.stretch)
+    line = row.line
     kept = np.flatnonzero(columns_outside_wide_gaps(line, row.framing.widest_gap or line.shape[1]))
     columns = np.interp(FRAME_WIDTH * (np.arange(len(swept.scores)) - 1), np.arange(len(kept)), kept)
     return MicrScores(swept.scores, lost, (columns + 0.5) * len(lost) / line.shape[1] - 0.5)
