@@ -32,6 +32,7 @@ from checkreader.app.reading.early_exit import ROUNDS, Round, without
 from checkreader.app.reading.endorsement import ENDORSING_WORDS, endorsing_lines, is_endorsed
 from checkreader.app.reading.failures import failures_as_input_errors, pixels_in
 from checkreader.app.reading.inspecting import inspect_slip
+from checkreader.app.reading.lost_characters import with_lost_characters
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.page_graph import decode_page
 from checkreader.app.reading.page_lines import Line, read_lines
@@ -93,7 +94,8 @@ def read_images(
 ) -> list[list[CheckReading]]:
     """Reads each slip in grey images or, with `kind`, crops of one field. `one_each` keeps only the likeliest check."""
     if kind:
-        return [[crop] for crop in read_fields(networks, [segment_crop(networks, image, kind) for image in images])]
+        crops = read_fields(networks, [segment_crop(networks, image, kind) for image in images])
+        return [[with_lost_characters(networks.field_legibility, crop)] for crop in crops]
     return [_read_slips(networks, image, one_each, without(ROUNDS, unread)) for image in images]
 
 
@@ -101,7 +103,7 @@ def _read_slips(networks: Networks, image: np.ndarray, only_one: bool, rounds: S
     graph = decode_page(networks, image, partial(read_fields, networks, rounds=rounds[:1]))
     slips = slips_of(networks, graph, only_one)
     checks = read_fields(networks, [slip.check for slip in slips], rounds[1:])
-    pairs = zip(slips, checks, strict=True)
+    pairs = zip(slips, (with_lost_characters(networks.field_legibility, each) for each in checks), strict=True)
     return [inspect_slip(networks, slip.located, check) if slip.located else check for slip, check in pairs]
 
 

@@ -1,35 +1,33 @@
 """The one loss of global training: checks go through the reading pipeline, and only their values are known.
 
-loss = forward(field graph) - forward(field graph composed with the labels)
+loss = forward(field graph) - forward(field graph composed with the labels), and the same for the amount graph
 
-The labels weigh each arc by the probability that its interpretation graph gives them, so the gradient reaches the role
+The labels weigh each arc by the probability that its pooled readings give them, so the gradient reaches the role
 network, the weights of the grammars and the recognizers.
 """
 
 import math
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
 
 from checkreader import gtn
-from checkreader.app.grammars.document_kinds import DocumentKind
-from checkreader.app.grammars.field_kinds import BY_CUTS, COURTESY_AMOUNT, LEGAL_AMOUNT, FiguresKind, LineKind
+from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, LEGAL_AMOUNT, FiguresKind, LineKind
 from checkreader.app.grammars.interpretation import Recognizer
 from checkreader.app.pipeline import read_fields
+from checkreader.app.reading.early_exit import FURTHER_ROUNDS, first_opinion
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.networks import Networks
 from checkreader.app.reading.readings import EMPTY, ArcReading, CheckReading
 from checkreader.app.reading.recognizers import RecognizerCalls, Request
 from checkreader.training.losses import NO_PATH, FieldLoss, figures_loss, line_loss, tempered
-from checkreader.training.synth.rng import Rng
 from checkreader.training.targets import target_of
+from checkreader.training.value_loss import amount_loss, pooling_loss
 
 # Past this loss a label is no misreading of the arc, but something else.
 _HOPELESS = 25.0
-# Poor cuts give a large loss that is not LeNet-5's fault.
-_HOPELESS_FOR_CUTS = 15.0
 _FOUND = 6.0  # an arc with a smaller loss holds the field, so no other is searched
 _LIKELY = 0.02
 _DOUBT_OF_A_FIRM_VALUE = 0.05
@@ -43,11 +41,12 @@ class GradedCheck:
     labels: Mapping[str, str]  # EMPTY for a field that is known to be blank
     networks: Networks
     _losses: dict[Request, FieldLoss] = field(default_factory=dict)
+    _targets: dict[str, gtn.Graph] = field(default_factory=dict)
 
     def losses(self, name: str) -> list[tuple[ArcReading, FieldLoss]]:
-        """Returns the field's arcs that a sweep has read, the likeliest first."""
+        """Returns the field's arcs that were read, the likeliest first, with the loss of their nearest reading."""
         arcs = sorted(self.reading.fields[name].candidates, key=lambda arc: -arc.probability)
-        return [(arc, self._loss_of(arc, next(iter(arc.answers)))) for arc in arcs if arc.answers]
+        return [(arc, min(self._losses_of(arc), key=lambda each: each.loss.item())) for arc in arcs if arc.answers]
 
     def best(self, name: str, most: float = _HOPELESS) -> ArcReading | None:
         """Returns the arc that explains the label best, unless none does."""
@@ -68,33 +67,58 @@ class GradedCheck:
             else torch.zeros(len(each.scores))
             for each in graph.fields
         ]
-        cut = (self._loss_of(arc, BY_CUTS).loss for arc in self.reading.arcs() if BY_CUTS in arc.answers)
-        loss = gtn.crf_loss(composed, graph.chain(torch.cat(weights)))
-        return sum((tempered(each) for each in cut if each < _HOPELESS_FOR_CUTS), loss)
+        votes = (
+            pooling_loss(self.networks.pooling, arc, self._target(name))
+            for name in self.labels
+            if (arc := self.best(name))
+        )
+        return sum(
+            map(tempered, [*votes, self._amount_loss()]), gtn.crf_loss(composed, graph.chain(torch.cat(weights)))
+        )
+
+    def _amount_loss(self) -> Tensor:
+        names = COURTESY_AMOUNT.name, LEGAL_AMOUNT.name
+        label, in_words = (self.labels.get(name) for name in names)
+        if self.reading.document or not label or in_words not in (label, EMPTY):
+            return torch.tensor(0.0)
+        of_label = {
+            arc.candidate: -torch.stack([each.loss for each in self._losses_of(arc)]).clamp(max=_HOPELESS)
+            for name in names
+            for arc in self.reading.fields[name].candidates
+            if arc.interpretations
+        }
+        figures, words = (self.reading.fields[name] for name in names)
+        return amount_loss(self.networks.pooling, figures, words, label, of_label)
 
     def _weights(self, name: str) -> Tensor:
         """Returns the log probability of the label for each of a field's choices."""
-        hopeless, losses = -tempered(torch.tensor(_HOPELESS)), {id(arc): each for arc, each in self.losses(name)}
+        hopeless = -tempered(torch.tensor(_HOPELESS))
 
         def weight(arc: ArcReading) -> Tensor:
-            if (loss := losses.get(id(arc), NO_PATH).loss) < _HOPELESS:
-                return -tempered(loss)
+            if arc.interpretations and (own := torch.stack([x.loss for x in self._losses_of(arc)])).min() < _HOPELESS:
+                votes = torch.tensor([each.vote.weight for each in arc.answers.values() if each])
+                return -(votes / votes.sum() * tempered(own.clamp(max=_HOPELESS))).sum()
             # Writing that cannot be read may still be the field. A firm reading of another value is not.
             return hopeless + math.log(1 + _DOUBT_OF_A_FIRM_VALUE - max(map(arc.pooled, arc.outputs), default=0))
 
         absent = torch.tensor(0.0) if self.labels[name] == EMPTY else 2 * hopeless
         return torch.stack([*map(weight, self.reading.fields[name].candidates), hopeless, absent])
 
-    def _loss_of(self, arc: ArcReading, recognizer: Recognizer) -> FieldLoss:
-        if (request := Request(arc.candidate, recognizer)) not in self._losses:
-            self._losses[request] = self._graded(arc, recognizer)
-        return self._losses[request]
+    def _losses_of(self, arc: ArcReading) -> list[FieldLoss]:
+        requests = [Request(arc.candidate, recognizer) for recognizer in arc.answers]
+        self._losses |= {each: self._graded(arc, each.recognizer) for each in requests if each not in self._losses}
+        return [self._losses[each] for each in requests]
+
+    def _target(self, name: str) -> gtn.Graph:
+        if name not in self._targets:
+            self._targets[name] = target_of(self.reading.fields[name].kind, self.labels[name])
+        return self._targets[name]
 
     def _graded(self, arc: ArcReading, recognizer: Recognizer) -> FieldLoss:
         kind, answer = arc.candidate.kind, arc.answers[recognizer]
         if not answer or self.labels[kind.name] == EMPTY:
             return NO_PATH
-        wanted = target_of(kind, self.labels[kind.name])
+        wanted = self._target(kind.name)
         if isinstance(kind, FiguresKind):
             return figures_loss(answer.scores, self.networks.grammar(kind), wanted, answer.interpretation.graph)
         assert isinstance(kind, LineKind)
@@ -108,48 +132,34 @@ def graded(
     networks: Networks,
     checks: Sequence[CheckReading],
     labels: Sequence[Mapping[str, str]],
-    rng: Rng,
     calls: RecognizerCalls,
-    most_cut: int = 0,
     hopeless_arcs: Container[FieldArc] = (),
 ) -> list[GradedCheck]:
-    """Reads the labelled fields of segmented checks, in one view each. `most_cut` also get LeNet-5's reading.
+    """Reads the labelled fields of segmented checks, with the further readings that they would get in use.
 
     `hopeless_arcs` are known to say something else, and are not read.
     """
     by_graph = {check.field_graph: GradedCheck(check, own, networks) for check, own in zip(checks, labels, strict=True)}
-    to_cut = list(by_graph)[:most_cut]
 
     def grades(check: CheckReading) -> GradedCheck:
         by_graph[check.field_graph].reading = check
         return by_graph[check.field_graph]
 
-    def one_view(arc: ArcReading) -> Request:
-        kind = arc.candidate.kind
-        views = [each for each in kind.recognizers if each != BY_CUTS]
-        return Request(arc.candidate, views[0] if isinstance(kind, DocumentKind) else rng.choice(views))
+    def unread(check: CheckReading, names: Iterable[str], least: float = -1) -> list[Request]:
+        arcs = (arc for name in names for arc in check.fields[name].candidates if arc.probability > least)
+        return [first_opinion(arc) for arc in arcs if not (arc.answers or arc.candidate in hopeless_arcs)]
 
     def likely_arcs(check: CheckReading) -> list[Request]:
-        arcs = (arc for name in grades(check).labels for arc in check.fields[name].candidates)
-        return [one_view(arc) for arc in arcs if arc.probability > _LIKELY and arc.candidate not in hopeless_arcs]
+        return unread(check, grades(check).labels, _LIKELY)
 
     def search_by_value(check: CheckReading) -> list[Request]:
         names = [kind.name for kind in (COURTESY_AMOUNT, LEGAL_AMOUNT) if kind.name in grades(check).labels]
         names = list(grades(check).labels) if check.document else names
-        lost = (check.fields[name] for name in names if not grades(check).best(name, _FOUND))
-        return [
-            one_view(arc)
-            for each in lost
-            for arc in each.candidates
-            if not (arc.answers or arc.candidate in hopeless_arcs)
-        ]
+        return unread(check, [name for name in names if not grades(check).best(name, _FOUND)])
 
-    def cuts(check: CheckReading) -> list[Request]:
-        figures = (name for name in grades(check).labels if isinstance(check.fields[name].kind, FiguresKind))
-        arcs = filter(None, map(grades(check).best, figures)) if check.field_graph in to_cut else ()
-        return [Request(arc.candidate, BY_CUTS) for arc in arcs]
-
-    return list(map(grades, read_fields(networks, list(checks), (likely_arcs, search_by_value, cuts), calls)))
+    # A document teaches only the network of its first reading.
+    further = () if any(check.document for check in checks) else FURTHER_ROUNDS
+    return list(map(grades, read_fields(networks, list(checks), (likely_arcs, search_by_value, *further), calls)))
 
 
 def _has_letters(arc: ArcReading) -> bool:

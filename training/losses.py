@@ -8,7 +8,7 @@ from torch import Tensor
 
 from checkreader import gtn
 from checkreader.app.grammars.interpretation import MOST_ARCS
-from checkreader.app.grammars.line_grammar import LineGrammar
+from checkreader.app.grammars.line_grammar import LEAST_CHANCE, LineGrammar
 from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.reading.recognition import ByCuts, BySweep
 from checkreader.gtn.beam import compose_frames
@@ -20,7 +20,7 @@ _FIRM = 0.9
 _LOSS_OF_A_CONTRADICTION = 6.0
 # Under a grammar's floor a letter's score falls on at this slope, so that a badly read one still has a gradient.
 _SLOPE_UNDER_THE_FLOOR = 0.2
-_WIDE_BEAM, _WIDE_WIDTH = 80, 300
+_WIDE_BEAM, _WIDE_WIDTH = 80, 120
 
 
 class FieldLoss(NamedTuple):
@@ -56,8 +56,9 @@ def figures_loss(
 
 
 def line_loss(scores: Tensor, grammar: LineGrammar, target: gtn.Graph) -> FieldLoss:
-    steps, _, else_score = grammar.steps(scores, _SLOPE_UNDER_THE_FLOOR)
-    interpretation = compose_frames(steps, grammar.rule.graph, grammar.beam, grammar.width)
+    _, _, frames, else_score = grammar.folded(scores)
+    steps = _steps_with_gradient(scores[torch.from_numpy(frames)], grammar)
+    interpretation = grammar.composed(steps, grammar.rule.graph)
     total, found = gtn.forward_score(interpretation), gtn.forward_score(gtn.compose(interpretation, target))
     total = torch.logaddexp(total, torch.tensor(max(else_score, -1e4)))
     if total - found < 1 and grammar.floor:
@@ -68,6 +69,15 @@ def line_loss(scores: Tensor, grammar: LineGrammar, target: gtn.Graph) -> FieldL
         return _field_loss(interpretation, total, found)
     lost = right + torch.log1p(-(found - right).exp().clamp(max=1 - 1e-6))
     return _field_loss(interpretation, torch.logaddexp(total, lost), right)
+
+
+def _steps_with_gradient(scores: Tensor, grammar: LineGrammar) -> Tensor:
+    """Returns what `LineGrammar.steps` does, but for the slope under the floor."""
+    with torch.autocast("cpu", enabled=False):
+        chances = scores.float().softmax(1)
+        folded = torch.zeros_like(chances).index_add(1, torch.from_numpy(grammar.folding), chances)
+    steps = folded.clamp(min=LEAST_CHANCE).log()
+    return steps.clamp(min=math.log(grammar.floor)).lerp(steps, _SLOPE_UNDER_THE_FLOOR) if grammar.floor else steps
 
 
 def _score_along_frames(scores: Tensor, spellings: gtn.Graph) -> Tensor:

@@ -1,23 +1,21 @@
-"""The joint amount: figures and words each score the other's best values."""
+"""The joint amount: the best path of the amount graph, and the vetoes that stand outside it."""
 
 import math
 from dataclasses import dataclass
 
 from checkreader.app.decision.calibration import logit
 from checkreader.app.grammars.line_grammar import LineInterpretation
-from checkreader.app.grammars.notation import SOMETHING_ELSE
 from checkreader.app.grammars.unknown_spellings import Spelling
-from checkreader.app.reading.readings import EMPTY, ArcReading, FieldReading
+from checkreader.app.reading.amount_graph import amount_graph, amounts_in
+from checkreader.app.reading.readings import EMPTY, ArcReading, CheckReading, FieldReading
+from checkreader.gtn.scores import arc_shares
 
-_VALUES_PER_FIELD = 4
-# What is left to a value that a field rules out: the field may be misread, or be read from the wrong place.
-_FIGURES_FLOOR, _WORDS_FLOOR, _UNREAD_WORDS_FLOOR = 3e-4, 1e-4, 3e-3
 # A field clearly says its best value if that is likelier than not, and this many times likelier than the amount.
 _CLEARLY = 30
 # To support the amount, a field gives it this share of what it gives its best value, and this much outright.
 _SUPPORTING_SHARE = 0.1
 _LEAST_IN_FIGURES, _LEAST_IN_WORDS = 0.02, 1e-4
-_PLAINLY = 0.5
+_PLAINLY, _NEXT_TO_NOTHING = 0.5, 3e-4
 _SHARE_OF_SURE_CENTS = 0.6
 _LEAST_WHOLE = 0.1  # the probability of an arc that overrules a part of itself
 
@@ -39,17 +37,14 @@ class JointAmount:
         return next(iter(self.odds))
 
 
-def joint_amount(figures: FieldReading, words: FieldReading) -> JointAmount | None:
+def joint_amount(check: CheckReading) -> JointAmount | None:
     """None if neither field gives an amount."""
+    figures, words = check.fields["courtesy_amount"], check.fields["legal_amount"]
     if figures.best is None and _likeliest(words) < 0.5:
         return None
-    no_words = words.probability(EMPTY)
-    floor = _WORDS_FLOOR + _UNREAD_WORDS_FLOOR * (no_words + words.probability(SOMETHING_ELSE) + words.unread)
-    values = [*list(figures.values)[:_VALUES_PER_FIELD], *list(words.values)[:_VALUES_PER_FIELD]]
-    scores = {
-        value: (figures.probability(value) + _FIGURES_FLOOR) * (words.probability(value) + floor) for value in values
-    }
-    odds = {value: scores[value] / sum(scores.values()) for value in sorted(scores, key=lambda value: -scores[value])}
+    values = amounts_in(figures, words)
+    shares = zip(values, arc_shares(amount_graph(figures, words, values, check.join)).tolist(), strict=True)
+    odds, no_words = dict(sorted(shares, key=lambda pair: -pair[1])), words.probability(EMPTY)
     value = next(iter(odds))
 
     in_figures, in_words, has_words = figures.probability(value), _in_words_apart(figures, words, value), no_words < 0.5
@@ -61,7 +56,7 @@ def joint_amount(figures: FieldReading, words: FieldReading) -> JointAmount | No
         has_words * math.log(max(in_words, 1e-4)),
         float(has_words),
         logit(odds[value]) * has_words,
-        logit(in_figures / (max(sum(figures.values.values()), in_figures) + _FIGURES_FLOOR)),
+        logit(in_figures / (max(sum(figures.values.values()), in_figures) + _NEXT_TO_NOTHING)),
     ]
     mismatch = any(_likeliest(field) > max(0.5, _CLEARLY * field.probability(value)) for field in (figures, words))
     unconfirmed = has_words and in_words < max(_SUPPORTING_SHARE * _likeliest(words), _LEAST_IN_WORDS)
@@ -72,6 +67,7 @@ def joint_amount(figures: FieldReading, words: FieldReading) -> JointAmount | No
     unsupported |= sum(share for other, share in figures.values.items() if _has_digit_added(other, value)) > in_figures
     unsupported |= has_words and _has_cents_in_one_hand(words, value) and _doubts_cents(figures, value)
     unsupported |= not has_words and figures.text.isdecimal()  # a bare number may be any number on the check
+    unsupported |= "courtesy_amount" in check.lost and (in_words < _PLAINLY or words.may_go_on)
     return JointAmount(odds, features, mismatch and figures.best is not None, unconfirmed, unsupported)
 
 

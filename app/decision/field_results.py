@@ -13,6 +13,8 @@ from checkreader.app.schema.fields import CHECK_FIELDS
 from checkreader.app.schema.options import Options
 from checkreader.app.schema.records import FieldResult, Fields, NameResult, SignatureResult
 
+_GUESSED_RIGHT = 0.3
+
 
 def field_results(check: CheckReading, options: Options) -> tuple[Fields, Provenance]:
     """Returns the fields that were read, and where the check is from."""
@@ -26,14 +28,16 @@ def field_results(check: CheckReading, options: Options) -> tuple[Fields, Proven
         if kind.name == "text":
             return Fields.model_validate({"text": _name(field, options.payees or options.payers)}), given
         result = _date(field, given, None) if kind.name == "date" else plain_result(field)
-        return Fields.model_validate({kind.name: result}), given
+        return Fields.model_validate({kind.name: _with_losses(result, kind.name, check)}), given
 
-    number = plain_result(fields["check_number"])
+    number = _with_losses(plain_result(fields["check_number"]), "check_number", check)
     micr, _ = micr_result(fields["micr"], number, options.known_country)
     provenance = provenance_of(check, micr, options.known_country)
     signed = check.signed > 0.5
+    date = _date(without_stamps(fields["date"], check.lines), provenance, fields["date_guide"].best)
     results = {
-        "date": _date(without_stamps(fields["date"], check.lines), provenance, fields["date_guide"].best),
+        "courtesy_amount": _with_losses(plain_result(fields["courtesy_amount"]), "courtesy_amount", check),
+        "date": _with_losses(date, "date", check),
         "micr": micr,
         "check_number": check_number_result(number, micr),
         "payee": _name(fields["payee"], options.payees),
@@ -46,6 +50,13 @@ def field_results(check: CheckReading, options: Options) -> tuple[Fields, Proven
     }
     results |= {name: plain_result(fields[name]) for name in CHECK_FIELDS if name in fields and name not in results}
     return Fields.model_validate({name: results[name] for name in results.keys() - options.unread}), provenance
+
+
+def _with_losses(result: FieldResult, name: str, check: CheckReading) -> FieldResult:
+    """A value that has lost a character stays as a hint for a clerk."""
+    if name not in check.lost or not result.value:
+        return result
+    return result.model_copy(update={"text": check.lost[name], "confidence": _GUESSED_RIGHT * result.confidence})
 
 
 def _date(field: FieldReading, provenance: Provenance, guide: str | None) -> FieldResult:

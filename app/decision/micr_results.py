@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from rapidfuzz.distance import LCSseq
 
 from checkreader.app.decision.lost_glyphs import Cells, cells_of, doubt_of_gaps, settled_by_checksum
 from checkreader.app.decision.plain_results import alternatives
@@ -20,7 +21,7 @@ _LEAST_REPAIR = 0.05
 # Alone, the checksum also fills in a number that is not valid as printed, and hides a second misread digit.
 _BY_CHECKSUM_ALONE = 0.5
 _GUESSED_RIGHT = 0.1  # a reading of lost glyphs is only a hint for a clerk
-_FEWEST_GLYPHS = 4
+_FEWEST_GLYPHS, _MOST_LOST_DIGITS = 4, 2
 _SHARE_OF_AN_UNSURE_SERIAL = 0.4
 
 
@@ -108,9 +109,19 @@ def check_number_result(printed: FieldResult, micr: MicrResult) -> FieldResult:
     if not micr.serial:
         return printed
     if printed.value and printed.value.lstrip("0") == micr.serial.lstrip("0"):
-        return printed.model_copy(update={"confidence": 1 - (1 - printed.confidence) * (1 - micr.confidence)})
+        confidence = 1 - (1 - printed.confidence) * (1 - micr.confidence)
+        text = micr.serial if UNREADABLE in (printed.text or "") else printed.text
+        return printed.model_copy(update={"confidence": confidence, "text": text})
     is_account = micr.split_sure and (printed.value or "") in (micr.account or "")
     if printed.confidence > 0.5 and not is_account:
-        return printed
+        if not _is_short_of((printed.value or "").lstrip("0"), micr.serial.lstrip("0")):
+            return printed
+        rival = Alternative(value=micr.serial, confidence=micr.confidence / 2)
+        return printed.model_copy(update={"confidence": printed.confidence - rival.confidence, "alternatives": [rival]})
     confidence = micr.confidence * (1 if micr.split_sure else _SHARE_OF_AN_UNSURE_SERIAL)
     return FieldResult(value=micr.serial, text=micr.serial, confidence=confidence, polygon=micr.polygon)
+
+
+def _is_short_of(number: str, serial: str) -> bool:
+    """Whether the number is the serial less a digit or two, which may have been lost without a trace."""
+    return LCSseq.similarity(number, serial) == len(number) >= len(serial) - _MOST_LOST_DIGITS

@@ -86,6 +86,7 @@ def _calibrate_fields(record: Record, check: CheckReading, calibration: Calibrat
             confidence = calibration.curve(name).confidence([logit(result.confidence)])
             vetoed = name in check.fields and check.fields[name].may_go_on
             vetoed |= name == "micr" and UNREADABLE in str(result.value)
+            vetoed |= name in check.lost and UNREADABLE in (result.text or "")
             _set_confidence(result, confidence, _threshold(name, calibration, options), vetoed)
         for other in result.alternatives:
             other.confidence = round(other.confidence, 4)
@@ -135,7 +136,7 @@ def _judge_amount(
     record: Record, check: CheckReading, calibration: Calibration, options: Options, encoded: str | None
 ) -> list[str]:
     """Sets the record's amount, and returns what speaks against it."""
-    joint = joint_amount(check.fields["courtesy_amount"], check.fields["legal_amount"])
+    joint = joint_amount(check)
     if joint is None:
         return ["no_amount"]
     mismatch = joint.mismatch or encoded not in (None, joint.value)

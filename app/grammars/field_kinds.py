@@ -6,7 +6,7 @@ from functools import cached_property
 
 from checkreader.app.grammars.dates import date_grammar, guide_grammar
 from checkreader.app.grammars.figures import amount_grammar, digits_grammar
-from checkreader.app.grammars.interpretation import Recognizer
+from checkreader.app.grammars.interpretation import Recognizer, Vote
 from checkreader.app.grammars.line_grammar import LineGrammar
 from checkreader.app.grammars.micr import micr_grammar
 from checkreader.app.grammars.text import number_grammar, text_grammar
@@ -19,20 +19,33 @@ from checkreader.segmentation.line import MICR_STRETCH
 from checkreader.segmentation.writing import SIZE_OF_FIGURES
 
 _PLAIN_FRAMING = Framing()
-BY_CUTS = Recognizer("the cuts", weight=0.2, floor=1e-3)
-BY_PLUGGED = Recognizer("the plugged-in recognizer", weight=0.5, floor=1e-4)  # if the model has one
-_OF_FIGURES = (Recognizer("the sweep", 0.4, 1e-5), Recognizer("the recurrent network", 0.4, 1e-5, 1, True), BY_CUTS)
-_OF_A_LINE = (
-    Recognizer("the sweep", 0.2, 1e-6),
-    Recognizer("the recurrent network", 0.3, 1e-6, 1, True),
-    Recognizer("the sweep's second view", 0.2, 1e-6, 1),
-    Recognizer("the recurrent network's second view", 0.3, 1e-6, 2, True),
+BY_CUTS = Recognizer("the cuts", Vote(weight=0.2, floor=1e-3))
+BY_PLUGGED = Recognizer("the plugged-in recognizer", Vote(weight=0.5, floor=1e-4))  # if the model has one
+_OF_FIGURES = (
+    Recognizer("the sweep", Vote(0.4, 1e-5)),
+    Recognizer("the recurrent network", Vote(0.4, 1e-5), 1, True),
+    BY_CUTS,
 )
-# The boxes around a date's digits mislead the measure of its writing, which only the recurrent network has learned.
-_OF_A_DATE = (replace(_OF_A_LINE[0], weight=0.4), *(recognizer for recognizer in _OF_A_LINE if recognizer.by_recurrent))
-_OF_FREE_TEXT = tuple(
-    replace(recognizer, floor=1e-40) for recognizer in _OF_A_LINE
-)  # a long name has many letters to miss
+_OF_A_LINE = (
+    Recognizer("the sweep", Vote(0.2, 1e-6)),
+    Recognizer("the recurrent network", Vote(0.3, 1e-6), 1, True),
+    Recognizer("the sweep's second view", Vote(0.2, 1e-6), 1),
+    Recognizer("the recurrent network's second view", Vote(0.3, 1e-6), 2, True),
+)
+# The kinds of one pool have the same recognizers, and share the votes that those learn.
+POOLS = {
+    "figures": _OF_FIGURES,
+    "words": _OF_A_LINE,
+    "micr": _OF_A_LINE,
+    "line": _OF_A_LINE,
+    # The boxes around a date's digits mislead the measure of its writing, which only the recurrent network has learned.
+    "date": (Recognizer("the sweep", Vote(0.4, 1e-6)), *(each for each in _OF_A_LINE if each.by_recurrent)),
+    # A long name has many letters to miss.
+    "text": tuple(replace(each, untrained=Vote(each.untrained.weight, 1e-40)) for each in _OF_A_LINE),
+}
+_POOL_BY_GRAMMAR: dict[Callable[[], LineGrammar], str] = {
+    words_grammar: "words", micr_grammar: "micr", date_grammar: "date", text_grammar: "text",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -47,8 +60,12 @@ class FieldKind:
     most_arcs: int = 3  # in the field graph
 
     @property
+    def pool(self) -> str:
+        return ""
+
+    @cached_property
     def recognizers(self) -> tuple[Recognizer, ...]:
-        return ()
+        return POOLS.get(self.pool, ())
 
     @property
     def is_free_text(self) -> bool:
@@ -67,8 +84,8 @@ class FiguresKind(FieldKind):
     grammar: Callable[[], Graph]
 
     @property
-    def recognizers(self) -> tuple[Recognizer, ...]:
-        return _OF_FIGURES
+    def pool(self) -> str:
+        return "figures"
 
 
 @dataclass(frozen=True)
@@ -80,8 +97,8 @@ class LineKind(FieldKind):
     doubts_print: bool = True  # print in doubt is worth further readings, as handwriting always is
 
     @property
-    def recognizers(self) -> tuple[Recognizer, ...]:
-        return _OF_FREE_TEXT if self.is_free_text else _OF_A_DATE if self.grammar is date_grammar else _OF_A_LINE
+    def pool(self) -> str:
+        return _POOL_BY_GRAMMAR.get(self.grammar, "line")
 
 
 COURTESY_AMOUNT = FiguresKind("courtesy_amount", amount_grammar, framing=Framing(size=SIZE_OF_FIGURES), most_arcs=6)

@@ -10,13 +10,13 @@ import numpy as np
 from torch import Tensor
 
 from checkreader import gtn
+from checkreader.app.grammars.frames import chance_of_spelling
 from checkreader.app.grammars.language import language_model, language_score
 from checkreader.app.grammars.letter_case import in_likeliest_case
-from checkreader.app.grammars.line_grammar import LineGrammar, LineInterpretation
+from checkreader.app.grammars.line_grammar import LEAST_CHANCE, LineGrammar, LineInterpretation
 from checkreader.app.grammars.notation import Rule, drop
 from checkreader.gtn.beam import compose_frames
-from checkreader.gtn.kernels import kernel
-from checkreader.recognizer.alphabet import ACCENTS, NOTHING, encode, with_accents
+from checkreader.recognizer.alphabet import ACCENTS, encode, with_accents
 
 (_SPACE,) = encode(" ")
 
@@ -25,21 +25,16 @@ class TextGrammar(LineGrammar):
     """Reading takes the language model in the place of the rule. The recognizers learn without it."""
 
     def interpret(self, scores: Tensor) -> "TextInterpretation":
-        steps, frames, _ = self.steps(scores)
-        graph = compose_frames(steps, language_model(), self.beam, self.width)
-        return TextInterpretation(graph, self, scores, frames, steps)
+        folded = self.folded(scores)
+        return TextInterpretation(self.composed(self.steps(folded), language_model()), self, folded)
 
 
 class TextInterpretation(LineInterpretation):
     """Its outputs are in lower case."""
 
-    def __init__(self, graph: gtn.Graph, grammar: LineGrammar, scores: Tensor, frames: np.ndarray, steps: Tensor):
-        super().__init__(graph, grammar, scores, frames, -math.inf)
-        self._steps = steps.detach()
-
     def by_ink(self, output: str) -> float:
         """Returns the probability of a text by the recognizer alone."""
-        return float(_chance_of_spelling(self._chances, np.array(encode(f" {output} "))))
+        return float(chance_of_spelling(self._chances, np.array(encode(f" {output} ")), _SPACE))
 
     def probability(self, output: str) -> float:
         if not output or output in self.best or self._outputs.total == -math.inf:
@@ -54,19 +49,19 @@ class TextInterpretation(LineInterpretation):
         """Returns the same line with that output alone, which the beam may have lost."""
         spaces = drop(" ").repeated()
         rule = spaces + Rule(gtn.chain(encode(output))) + spaces
-        graph = compose_frames(self._steps, rule.graph, math.inf, 4 * len(output) + 16)
-        return TextInterpretation(graph, self.grammar, self.scores, self.frames, self._steps)
+        graph = compose_frames(self.grammar.steps(self.folded), rule.graph, math.inf, 4 * len(output) + 16)
+        return TextInterpretation(graph, self.grammar, self.folded)
 
     def shown(self, output: str) -> str:
         pairs = pairwise([*self.characters(self.best[output]), (" ", 0)])
         letters = [(int(frame), after) for (character, frame), (after, _) in pairs if character.isalpha()]
-        cased = in_likeliest_case(output, self.scores.detach().numpy()[[frame for frame, _ in letters]])
+        cased = in_likeliest_case(output, self.scores[[frame for frame, _ in letters]])
         accents = (after * (after in ACCENTS) for _, after in letters)
         return with_accents("".join(each + next(accents) if each.isalpha() else each for each in cased))
 
     @cached_property
     def _chances(self) -> np.ndarray:
-        return np.exp(self._steps.numpy(), dtype=np.float64)
+        return np.maximum(self.folded.chances[self.frames], LEAST_CHANCE)
 
 
 def splices(text: str, others: Iterable[str]) -> Iterator[str]:
@@ -75,21 +70,3 @@ def splices(text: str, others: Iterable[str]) -> Iterator[str]:
         for change, start, end, their_start, their_end in SequenceMatcher(None, text, other, False).get_opcodes():
             if change != "equal":
                 yield " ".join((text[:start] + other[their_start:their_end] + text[end:]).split())
-
-
-@kernel
-def _chance_of_spelling(chances: np.ndarray, labels: np.ndarray) -> float:
-    """Composes frames with a text and sums the paths, as CTC does, with no graph in between.
-
-    A space may be repeated, and those at the ends left out.
-    """
-    at, after = np.zeros(len(labels)), np.zeros(len(labels))  # on each label, and on the blanks that follow it
-    after[0] = 1
-    for frame in chances:
-        for place in range(len(labels) - 1, -1, -1):
-            arriving = at[place] + (after[place] if labels[place] == _SPACE else 0)
-            if place:
-                arriving += after[place - 1] + (at[place - 1] if labels[place - 1] != labels[place] else 0)
-            after[place] = (after[place] + at[place]) * frame[NOTHING]
-            at[place] = arriving * frame[labels[place]]
-    return at[-2:].sum() + after[-2:].sum()

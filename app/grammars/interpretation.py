@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -70,12 +71,16 @@ class FiguresInterpretation(Interpretation):
         return decode([label for label in self.recognition.arcs[self.sources(path), 3].tolist() if label])
 
 
-@dataclass(frozen=True)
-class Recognizer:
-    """How much a recognizer's word counts, and the least probability it may give, so that it has no veto."""
+class Vote(NamedTuple):
+    """How much a recognizer's reading counts, and the least probability it may give, so that it has no veto."""
 
-    name: str
     weight: float
     floor: float
+
+
+@dataclass(frozen=True)
+class Recognizer:
+    name: str
+    untrained: Vote  # where training starts from
     view: int = 0  # of the row: the first goes by its box, and the others by its writing
     by_recurrent: bool = False

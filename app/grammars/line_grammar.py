@@ -4,18 +4,20 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import ctc_loss
 
 from checkreader import gtn
+from checkreader.app.grammars.frames import chance_of_spelling, fold, forms_along
 from checkreader.app.grammars.interpretation import Interpretation
 from checkreader.app.grammars.notation import SOMETHING_ELSE, Rule
 from checkreader.app.grammars.unknown_spellings import Spelling, Vocabulary
 from checkreader.gtn.beam import compose_frames
+from checkreader.gtn.graph import as_floats
 from checkreader.recognizer.alphabet import (
     ACCENTS,
     ALPHABET,
@@ -30,11 +32,21 @@ from checkreader.recognizer.alphabet import (
 LOWER_CASE = {letter: letter.lower() for letter in ALPHABET if letter.isupper()} | dict(
     zip(CENT_DIGITS, DIGITS, strict=True)
 )
-_SURELY_NOTHING = 0.995
+LEAST_CHANCE = 1e-30
+_NEXT_TO_NOTHING = -75  # as a logarithm. Denormal numbers are slow
 _LEGIBLE = 0.2  # the probability of a line's likeliest letters, under which they are not worth looking up
 # Legible writing that a grammar lacks loses to a letter that the network thinks possible, and beats one from the floor.
 _COST_OF_UNKNOWN = {Spelling.OTHER_WORDS: 3.0, Spelling.OTHER_ORDER: 1.5}
 _LEAST_NEAR_VALUES = 0.02  # they stay in sight, as a stray mark may be all that is unknown
+
+
+class Folded(NamedTuple):
+    """A line as a grammar sees it."""
+
+    scores: np.ndarray  # the recognizer's, as (frame, class)
+    chances: np.ndarray  # of the classes as the rule reads them
+    frames: np.ndarray  # that are read
+    else_score: float
 
 
 @dataclass(frozen=True)
@@ -61,38 +73,28 @@ class LineGrammar:
 
     def interpret(self, scores: Tensor) -> "LineInterpretation":
         """Of the replicated network's scores, as (frame, class)."""
-        steps, frames, else_score = self.steps(scores)
-        graph = compose_frames(steps, self.rule.graph, self.beam, self.width)
-        return LineInterpretation(graph, self, scores, frames, else_score)
-
-    def folded(self, scores: Tensor) -> Tensor:
-        """Returns the probabilities of the classes as the rule reads them."""
-        with torch.autocast("cpu", enabled=False):
-            chances = scores.float().softmax(1)
-            return torch.zeros_like(chances).index_add(1, torch.from_numpy(self.folding), chances)
-
-    def steps(self, scores: Tensor, slope_under_floor: float = 0) -> tuple[Tensor, np.ndarray, float]:
-        """The scores that the rule reads, the frames that they belong to, and the score of "something else"."""
         folded = self.folded(scores)
-        chances = folded.detach().numpy()
-        # Inside a run of blank frames the floor would only make words up.
-        is_read = chances[:, NOTHING] <= _SURELY_NOTHING
-        is_read[1:-1] |= is_read[:-2] | is_read[2:]
-        is_read[:1] = is_read[-1:] = True
-        frames = np.flatnonzero(is_read)
-        unfloored = folded.index_select(0, torch.from_numpy(frames)).clamp(min=1e-30).log()
-        steps = (
-            unfloored.clamp(min=math.log(self.floor)).lerp(unfloored, slope_under_floor) if self.floor else unfloored
-        )
-        doubt = -float(np.log(chances.max(1)).sum())
-        return steps, frames, -self.else_cost - self.else_cost_per_doubt * doubt
+        return LineInterpretation(self.composed(self.steps(folded), self.rule.graph), self, folded)
+
+    def folded(self, scores: Tensor) -> Folded:
+        values = as_floats(scores)
+        odds = np.exp(np.maximum(values - values.max(1, keepdims=True), _NEXT_TO_NOTHING))
+        chances, frames, doubt = fold(odds, self.folding)
+        return Folded(values, chances, frames, -self.else_cost - self.else_cost_per_doubt * doubt)
+
+    def steps(self, folded: Folded) -> Tensor:
+        """Returns the scores that the rule reads."""
+        return torch.from_numpy(np.log(np.maximum(folded.chances[folded.frames], max(self.floor, LEAST_CHANCE))))
+
+    def composed(self, steps: Tensor, graph: gtn.Graph) -> gtn.Graph:
+        return compose_frames(steps, graph, self.beam, self.width)
 
 
 class LineInterpretation(Interpretation):
-    def __init__(self, graph: gtn.Graph, grammar: LineGrammar, scores: Tensor, frames: np.ndarray, else_score: float):
-        """`frames` are those that the graph reads."""
+    def __init__(self, graph: gtn.Graph, grammar: LineGrammar, folded: Folded):
         super().__init__(graph)
-        self.grammar, self.scores, self.frames, self.else_score = grammar, scores, frames, else_score
+        self.grammar, self.folded = grammar, folded
+        self.scores, _, self.frames, self.else_score = folded
         self._characters: dict[int, tuple[gtn.Path, list[tuple[str, float]]]] = {}
 
     @cached_property
@@ -110,14 +112,11 @@ class LineInterpretation(Interpretation):
         """How the likeliest letters stand to the grammar, and their probability with no grammar at all."""
         if not (vocabulary := self.grammar.vocabulary) or not len(self.scores):
             return Spelling.KNOWN, 0
-        scores = self.scores.detach().float()
-        folded = self.grammar.folded(scores)
-        likeliest = folded.argmax(1).numpy()
-        letters = torch.tensor([[label for label, _ in groupby(likeliest.tolist()) if label]], dtype=torch.long)
-        loss = ctc_loss(folded.log()[:, None], letters, [len(folded)], [letters.shape[1]], NOTHING, "sum")  # type: ignore[arg-type]
-        if (chance := math.exp(-loss.item())) < _LEGIBLE:
+        likeliest = self.folded.chances.argmax(1)
+        letters = np.array([NOTHING, *(label for label, _ in groupby(likeliest.tolist()) if label), NOTHING])
+        if (chance := chance_of_spelling(self.folded.chances, letters, NOTHING)) < _LEGIBLE:
             return Spelling.KNOWN, 0
-        forms = scores.argmax(1).numpy()
+        forms = self.scores.argmax(1)
         with_marks = np.where(likeliest == NOTHING, forms * (self.grammar.folding[forms] == NOTHING), likeliest)
         text = decode([label for label, _ in groupby(with_marks.tolist()) if label])
         return vocabulary.spelling_of(text, self.grammar.rule), min(chance, 1)
@@ -137,10 +136,8 @@ class LineInterpretation(Interpretation):
         steps, classes = np.divmod(self.sources(path), len(ALPHABET))
         on_path = np.full(len(self.scores), NOTHING)
         on_path[self.frames[steps]] = classes
-        forms = np.where(self.grammar.folding == on_path[:, None], self.scores.detach().numpy(), -np.inf).argmax(1)
-        runs = np.where(on_path == NOTHING, -forms, on_path)
-        bounds = [0, *(np.flatnonzero(runs[1:] != runs[:-1]) + 1).tolist(), len(runs)] if len(runs) else []
-        return [(ALPHABET[forms[start]], (start + end - 1) / 2) for start, end in pairwise(bounds) if runs[start]]
+        rows = forms_along(on_path, self.scores, self.grammar.folding).tolist()
+        return [(ALPHABET[form], (first + last) / 2) for form, first, last in rows]
 
     def text(self, path: gtn.Path) -> str:
         return " ".join(with_accents("".join(character for character, _ in self.characters(path))).split())

@@ -22,6 +22,7 @@ from checkreader.app.models.model_file import (
 from checkreader.app.reading.networks import Networks
 from checkreader.app.schema.defaults import SHIPPED_MODEL, Device
 from checkreader.app.schema.errors import UsageError
+from checkreader.app.upgrade.model import NEVER_BORROWED
 from checkreader.recognizer.alphabet import ALPHABET, NOTHING
 from checkreader.recognizer.grammar_weights import GrammarWeights
 from checkreader.recognizer.lenet import LeNet5
@@ -112,7 +113,7 @@ def _lacks(file: ModelFile, name: str, architecture: Architecture) -> bool:
 
 def _load_network(model: Model, name: str, file: ModelFile, shipped: ModelFile) -> bool:
     """Rebuilds a network in its stored shape, and returns whether the shipped model has more of it than the file."""
-    source = file if name in file.networks else shipped
+    source = file if name in file.networks or name in NEVER_BORROWED else shipped
     if name not in source.networks:
         return False
     stored, network = source.networks[name], model.get_submodule(name)

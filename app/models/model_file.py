@@ -79,13 +79,9 @@ def networks_to_json(networks: dict[str, Architecture]) -> str:
     return json.dumps({name: vars(architecture) for name, architecture in networks.items()})
 
 
-def networks_from_json(text: str) -> dict[str, Architecture]:
-    return {name: Architecture(**stated) for name, stated in json.loads(text).items()}
-
-
 def has_class_rows(key: str) -> bool:
     """Whether a network's tensor has a row for each class: its last layer's, and a grammar's weights."""
-    return key in ("classes.weight", "classes.bias", "reads", "writes", "fit")
+    return key in ("classes.weight", "classes.bias", "reads", "writes", "fit", "votes")
 
 
 def with_rows(tensor: Tensor, classes: list[str], stored: Tensor, stored_classes: list[str]) -> Tensor:

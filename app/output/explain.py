@@ -89,7 +89,7 @@ def _arc(arc: ArcReading) -> str:
     parts = [f'<div class="wide"><img alt="The line" src="{data_url(255 - 255 * line.clip(0, 1))}"></div>']
     if not arc.interpretations:
         return "".join(parts) + f"<p>It is too {'complex' if arc.too_complex else 'unlikely'} to be read.</p>"
-    scores, by_cuts = arc.answers.get(BY_CUTS) or (None, None)
+    scores, by_cuts, _ = arc.answers.get(BY_CUTS) or (None, None, None)
     if isinstance(scores, ByCuts) and isinstance(by_cuts, FiguresInterpretation):
         parts += [
             f"<h4>Cuts</h4><p>Each piece has its own colour. Runs of pieces make {len(scores.segmentation.candidates)}"

@@ -17,19 +17,18 @@ def decode(roles: Roles, check: CheckReading, answers: Answers) -> CheckReading:
     """Returns the check with those answers added that are about it, and with each arc's probability."""
     if not (graph := check.field_graph):
         return check
-    earlier = {arc.candidate: arc.answers for arc in check.arcs()}
-    arcs = {arc: dict(earlier.get(arc, {})) for arc in graph.arcs if arc}
+    arcs = {arc: ArcReading(arc) for arc in graph.arcs if arc} | {arc.candidate: arc for arc in check.arcs()}
     own = {request: answer for request, answer in answers.items() if request.arc in arcs}
     if check.composed and not own:
         return check
     for (arc, recognizer), answer in own.items():
-        arcs[arc][recognizer] = answer
-    read = [ArcReading(arc, arcs[arc]) if arc else None for arc in graph.arcs]
+        arcs[arc] = ArcReading(arc, {**arcs[arc].answers, recognizer: answer})
+    read = [arcs[arc] if arc else None for arc in graph.arcs]
     composed = graph.composed(torch.zeros(len(read)) if check.crop_of or check.document else _gains(roles, read))
     fields = {
         field.kind.name: FieldReading(
             field.kind,
-            [ArcReading(arc, arcs[arc], share) for arc, share in zip(field.arcs, shares, strict=True)],
+            [arcs[arc].at(share) for arc, share in zip(field.arcs, shares, strict=True)],
             absent,
         )
         for field, (*shares, _, absent) in zip(graph.fields, graph.probabilities(composed), strict=True)

@@ -66,7 +66,8 @@ def cuts(check: CheckReading) -> list[Request]:
     return [Request(arc.candidate, BY_CUTS) for arc in figures if BY_CUTS not in arc.answers]
 
 
-ROUNDS: tuple[Round, ...] = (likely_arcs, other_arcs, second_opinions, last_opinions)
+FURTHER_ROUNDS: tuple[Round, ...] = (second_opinions, last_opinions)
+ROUNDS: tuple[Round, ...] = (likely_arcs, other_arcs, *FURTHER_ROUNDS)
 
 
 def without(rounds: Sequence[Round], fields: Container[str]) -> list[Round]:

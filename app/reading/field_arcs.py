@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import torch
@@ -46,11 +46,15 @@ class FieldArc:
         return [each if each is not None and (self.by_hand < 0.5 or row.cuts_no_ink) else None for row, each in rows]
 
     @property
+    def frames(self) -> list[Box]:
+        """What the first view shows of each row."""
+        known = zip(self.rows, self.known_scores, strict=True)
+        return [row.frame if scores is None else with_margins(row.box) for row, scores in known]
+
+    @property
     def polygon(self) -> np.ndarray:
         """Its corners in pixels of the input."""
-        known = zip(self.rows, self.known_scores, strict=True)
-        frames = [row.frame if scores is None else with_margins(row.box) for row, scores in known]
-        return self.rows[0].page.polygon(Box.around(np.concatenate([frame.corners for frame in frames])))
+        return self.rows[0].page.polygon(reduce(Box.joined, self.frames))
 
     @property
     def line(self) -> np.ndarray:

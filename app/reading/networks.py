@@ -6,6 +6,7 @@ from torch import nn
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DIGITS, FiguresKind
 from checkreader.app.reading.document_roles import DocumentRoles
 from checkreader.app.reading.edges import EDGE_FEATURES
+from checkreader.app.reading.pooling import Pooling
 from checkreader.app.reading.roles import Roles
 from checkreader.app.reading.slip_model import SlipModel
 from checkreader.gtn import Graph
@@ -39,6 +40,8 @@ class Networks(nn.Module):
         self.slips = SlipModel()
         self.documents = DocumentRoles()
         self.legibility = Legibility()
+        self.field_legibility = Legibility()
+        self.pooling = Pooling()
         self.plugged = Plugged()
 
     @property

@@ -63,7 +63,7 @@ class OutlineArc:
         if self.kind == "other" and (self.read or some_slip < _WORTH_READING):
             return 0
         agreement = self.read.agreement if self.read else _AGREEMENT_EXPECTED * self.kinds["check"]
-        return some_slip * self.fit * (1 - _WEIGHT_OF_AGREEMENT * (1 - agreement))
+        return some_slip * self.fit * factor_for(agreement)
 
     @cached_property
     def _ink(self) -> list[np.ndarray]:
@@ -79,6 +79,11 @@ class OutlineArc:
         return shared > _SAME_SLIP or any(
             shared_share(one, two) > _SAME_SLIP for one in self._ink for two in other._ink
         )
+
+
+def factor_for(agreement: float) -> float:
+    """Returns what is left of an outline's score if its figures and its words agree that well."""
+    return 1 - _WEIGHT_OF_AGREEMENT * (1 - agreement)
 
 
 def _least_of_a_check(picture: Picture, read: ReadOutline | None) -> float:

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 import numpy as np
+import torch
 
 from checkreader.app.grammars.field_kinds import TEXT
 from checkreader.app.grammars.line_grammar import LineInterpretation
@@ -111,6 +112,7 @@ def _with_lexicon(field: FieldReading, lexicon: Lexicon) -> str:
     spaces = [-1, *(frame for character, frame in characters if character == " "), len(reading.scores)]
     shown = [frame for character, frame in characters if reading.grammar.read_as.get(character, character).strip()]
     spans = [span for span in pairwise(spaces) if any(span[0] < frame < span[1] for frame in shown)]
-    matches = (lexicon.match(reading.scores[math.floor(start) + 1 : math.ceil(end)]) for start, end in spans)
+    scores = torch.from_numpy(reading.scores)
+    matches = (lexicon.match(scores[math.floor(start) + 1 : math.ceil(end)]) for start, end in spans)
     words = zip(matches, field.shown(field.best).split(), strict=True)
     return " ".join(match[1] if match else word for match, word in words)

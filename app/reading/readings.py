@@ -1,11 +1,13 @@
 """What the pipeline found on a check, with every alternative still open."""
 
+import copy
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from torch import Tensor
 
 from checkreader import gtn
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DATE, LEGAL_AMOUNT, FieldKind
@@ -17,6 +19,7 @@ from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.field_graph import FieldGraph
 from checkreader.app.reading.inspection import Inspection
 from checkreader.app.reading.picture_lines import PlacedLine
+from checkreader.app.reading.pooling import UNTRAINED_JOIN
 from checkreader.app.reading.recognizers import Answer
 from checkreader.app.schema.documents import Document
 from checkreader.app.schema.records import OtherSlip
@@ -37,6 +40,11 @@ class ArcReading:
     candidate: FieldArc
     answers: Mapping[Recognizer, Answer | None] = field(default_factory=dict)
     probability: float = 1  # that this arc is the field
+
+    def at(self, probability: float) -> "ArcReading":
+        """Returns it with another probability, and with all that is already worked out."""
+        vars(other := copy.copy(self))["probability"] = probability
+        return other
 
     @cached_property
     def too_complex(self) -> bool:
@@ -61,12 +69,16 @@ class ArcReading:
 
         It is not renormalized: what they disagree on is lost to every value.
         """
-        total = sum(recognizer.weight for recognizer in self.interpretations)
-        return bool(total) * math.prod(
-            max(each.by_ink(output) if by_ink else each.probability(output), recognizer.floor)
-            ** (recognizer.weight / total)
-            for recognizer, each in self.interpretations.items()
+        return bool(self._votes) * math.prod(
+            max(each.by_ink(output) if by_ink else each.probability(output), floor) ** share
+            for each, share, floor in self._votes
         )
+
+    @cached_property
+    def _votes(self) -> list[tuple[Interpretation, float, float]]:
+        answers = [] if self.too_complex else list(filter(None, self.answers.values()))
+        total = sum(each.vote.weight for each in answers)
+        return [(each.interpretation, each.vote.weight / total, each.vote.floor) for each in answers]
 
 
 @dataclass(frozen=True)
@@ -186,6 +198,8 @@ class CheckReading:
     crowded: bool = False  # it has too many lines to be read
     field_graph: FieldGraph | None = None
     composed: gtn.Graph | None = None  # that graph as it was decoded
+    lost: Mapping[str, str] = field(default_factory=dict)  # the text of each field that has lost characters
+    join: Tensor = UNTRAINED_JOIN  # how the model joins figures and words
     inspection: Inspection = field(default_factory=Inspection)
     left_unread: str | None = None  # a warning that it, or a slip beside it, was not read
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from checkreader.app.grammars.field_kinds import BY_CUTS, BY_PLUGGED, MICR, FiguresKind, LineKind
-from checkreader.app.grammars.interpretation import FiguresInterpretation, Interpretation, Recognizer
+from checkreader.app.grammars.interpretation import FiguresInterpretation, Interpretation, Recognizer, Vote
 from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.micr_damage import with_damage
 from checkreader.app.reading.networks import Networks
@@ -33,6 +33,7 @@ class Request(NamedTuple):
 class Answer(NamedTuple):
     scores: ByCuts | BySweep
     interpretation: Interpretation
+    vote: Vote
 
 
 Scores = dict[Request, ByCuts | BySweep | None]  # None for an arc that proved too complex
@@ -71,15 +72,16 @@ def recognize(networks: Networks, requests: Sequence[Request], calls: Recognizer
 def compose(networks: Networks, scores: Scores) -> Answers:
     kinds = {request.arc.kind for request in scores}
     grammars = {kind: networks.grammar(kind) for kind in kinds if isinstance(kind, FiguresKind)}
-    learning = torch.is_grad_enabled()
+    learning, votes = torch.is_grad_enabled(), networks.pooling.table()
 
     def answer(request: Request) -> Answer | None:
         kind, scored = request.arc.kind, scores[request]
+        vote = votes[kind.pool, request.recognizer]
         with suppress(GraphTooLargeError), torch.set_grad_enabled(learning):  # each thread has its own setting
             if scored and isinstance(kind, LineKind):
-                return Answer(scored, kind.grammar().interpret(scored.scores))
+                return Answer(scored, kind.grammar().interpret(scored.scores), vote)
             if scored and isinstance(kind, FiguresKind):
-                return Answer(scored, FiguresInterpretation(scored.graph(), grammars[kind]))
+                return Answer(scored, FiguresInterpretation(scored.graph(), grammars[kind]), vote)
         return None
 
     return dict(zip(scores, in_threads(answer, list(scores)), strict=True))

@@ -57,7 +57,7 @@ def segment_zones(networks: Networks, page: Page, zones: Zones, least: float = _
     else:
         graph = FieldGraph(list(map(Choices.of_none, ON_A_CHECK)))
     wording = tuple(line.text for line in dict.fromkeys(piece.line for piece in zones.pieces) if line.text)
-    check = CheckReading({}, wording=wording, field_graph=graph)
+    check = CheckReading({}, wording=wording, field_graph=graph, join=networks.pooling.join())
     return decode(networks.roles, check, {})
 
 

@@ -11,6 +11,7 @@ _ORDER = (
     "model", "finder", "locator", "lenet", "sweep", "text", "grammars", "courtesy_amount", "digits",
     "fine", "reduce", "features", "context", "merge", "classes", "weight", "bias", "reads", "writes",
 )  # fmt: skip
+_GLOBAL_ROUNDS = {"candidates": "global-cuts", "sweep": "global-sweep"}
 
 
 def upgrade_checkpoint(network: dict[str, Tensor], optimizer: dict[str, Tensor]) -> dict[str, list[str]]:
@@ -33,4 +34,6 @@ def _place_of(name: str) -> list[int]:
 
 def last_round_of(stage: Path) -> Path:
     """Returns a stage's checkpoint. Earlier recipes ran some in rounds, as text-2 and text-3. The last counts."""
+    if (after := _GLOBAL_ROUNDS.get(stage.stem)) and stage.with_stem(after).exists():
+        stage = stage.with_stem(after)
     return max(stage.parent.glob(f"{stage.stem}-[2-6]{stage.suffix}"), default=stage)

@@ -4,6 +4,8 @@ from typing import Any
 
 # Journals and plans that name this model do not say that it was the default.
 FIRST_SHIPPED_MODEL = "checkreader-0.1-1a2f2d825829"
+# A file without these was calibrated with their untrained values, so it keeps those.
+NEVER_BORROWED = ("pooling",)
 _ALPHABET = ["\0", *map(chr, range(32, 127)), *"⁰¹²³⁴⁵⁶⁷⁸⁹⁄—₹⑆⑇⑈⑉"]
 _REGIONS = (
     "check", "courtesy_amount", "legal_amount", "date", "micr", "payee", "payer", "memo", "check_number", "signature",

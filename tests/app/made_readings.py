@@ -34,7 +34,7 @@ def field(kind, places, absent=0):
     else:
         interpretation = kind.grammar().interpret(scores.scores)
     arc = FieldArc.of_crop(kind, np.full((40, 4 * len(scores.scores)), 255, np.uint8))
-    answers = dict.fromkeys(kind.recognizers, Answer(scores, interpretation))
+    answers = {each: Answer(scores, interpretation, each.untrained) for each in kind.recognizers}
     return FieldReading(kind, [ArcReading(arc, answers, 1 - absent)], absent)
 
 

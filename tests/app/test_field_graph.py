@@ -13,7 +13,7 @@ from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, DATE, LEGAL_AM
 from checkreader.app.grammars.interpretation import FiguresInterpretation
 from checkreader.app.reading.field_arcs import Choices, FieldArc
 from checkreader.app.reading.field_graph import FieldGraph
-from checkreader.app.reading.readings import ArcReading, FieldReading
+from checkreader.app.reading.readings import ArcReading, CheckReading, FieldReading
 from checkreader.app.reading.recognition import BySweep
 from checkreader.app.reading.recognizers import Answer
 from checkreader.segmentation.box import Box
@@ -41,11 +41,15 @@ def field(kind, *arcs):
         readings.append(
             ArcReading(
                 arc(kind, *np.atleast_1d(piece).tolist()),
-                {kind.recognizers[0]: Answer(scores, interpretation)},
+                {kind.recognizers[0]: Answer(scores, interpretation, kind.recognizers[0].untrained)},
                 probability,
             )
         )
     return FieldReading(kind, readings, 1 - sum(each.probability for each in readings))
+
+
+def joined(figures, words):
+    return joint_amount(CheckReading({"courtesy_amount": figures, "legal_amount": words}))
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -68,13 +72,13 @@ def test_each_choice_has_its_share_of_the_paths_that_use_no_ink_twice(seed):
 def test_one_imprint_is_not_two_witnesses(piece_of_words, is_acceptable):
     figures = field(COURTESY_AMOUNT, (0, "$120.50", 0.45))
     words = field(LEGAL_AMOUNT, (piece_of_words, "120 DOLS 50 CTS", 0.55))
-    joint = joint_amount(figures, words)
+    joint = joined(figures, words)
     assert (joint.value, joint.acceptable) == ("120.50", is_acceptable)
 
 
 def test_a_copy_of_the_amount_does_not_stand_in_for_figures_that_differ():
     figures = field(COURTESY_AMOUNT, (0, "$720.50", 0.55), (1, "$120.50", 0.45))
-    assert not joint_amount(figures, field(LEGAL_AMOUNT, (2, "One hundred twenty and 50/100", 1))).acceptable
+    assert not joined(figures, field(LEGAL_AMOUNT, (2, "One hundred twenty and 50/100", 1))).acceptable
 
 
 @pytest.mark.parametrize(("figures", "is_acceptable"), [("2,476.15", True), ("476.15", False)])
@@ -82,4 +86,4 @@ def test_a_copy_of_the_amount_does_not_stand_in_for_figures_that_differ():
 def test_a_part_of_the_words_neither_confirms_nor_contradicts(figures, whole, is_acceptable):
     rest = "four hundred seventy-six and 15/100"
     words = field(LEGAL_AMOUNT, ((1, 2), f"Two thousand {rest}", whole), (2, rest, 1 - whole))
-    assert joint_amount(field(COURTESY_AMOUNT, (0, figures, 1)), words).acceptable == is_acceptable
+    assert joined(field(COURTESY_AMOUNT, (0, figures, 1)), words).acceptable == is_acceptable

@@ -68,7 +68,7 @@ def test_opinions_that_each_miss_another_letter_give_the_whole_name():
     name, answers = "Vennela Sudha Kopuganti", {}
     for recognizer, place in zip(TEXT.recognizers, (3, 10, 15, 22), strict=True):
         scores = BySweep(swept(name[:place], {"z": 1}, name[place + 1 :]))
-        answers[recognizer] = Answer(scores, text_grammar().interpret(scores.scores))
+        answers[recognizer] = Answer(scores, text_grammar().interpret(scores.scores), recognizer.untrained)
     field = FieldReading(TEXT, [ArcReading(FieldArc.of_crop(TEXT, np.full((40, 99), 255, np.uint8)), answers)], 0)
     assert field.shown(field.best) == name and field.confidence < 0.01
 

@@ -25,7 +25,6 @@ from checkreader.training.retrain.split import Split
 from checkreader.training.retrain.task import Learner, Verdict
 from checkreader.training.selective_backward import sweep_sparingly
 from checkreader.training.synth.dataset import write_dataset
-from checkreader.training.synth.rng import Rng
 from checkreader.training.targets import target
 
 
@@ -134,7 +133,7 @@ def test_the_value_finds_figures_in_a_strange_place_and_never_takes_them_for_wor
     model, labels = copy.deepcopy(parent), {"courtesy_amount": "1234.56", "legal_amount": "1234.56"}
     optimizer, shares = torch.optim.Adam(model.roles.parameters(), 3e-4), []
     for _ in range(2):
-        (check,) = graded(model, [segment_zones(model, located.page, zones, 1e-9)], [labels], Rng(), RecognizerCalls())
+        (check,) = graded(model, [segment_zones(model, located.page, zones, 1e-9)], [labels], RecognizerCalls())
         figures = check.best("courtesy_amount")
         assert figures.candidate.polygon.mean(0) == pytest.approx((160, 95), abs=30)
         assert check.best("legal_amount") is None

@@ -29,7 +29,7 @@ def test_the_recipe_shows_half_a_million_isolated_characters(library):
 @pytest.mark.parametrize("stage", RECIPE, ids=lambda stage: stage.name)
 def test_each_stage_lowers_its_loss(stage, library):
     torch.manual_seed(0)
-    model = load_model(device="cpu") if stage.name.startswith("global") or stage.reads_pages else Model()
+    model = load_model(device="cpu") if stage.reads_pages else Model()
     task = stage.task_for(model.requires_grad_(False), library, 0)
     optimizer, losses = Optimizer(task.network), []
     for _ in range(4):
@@ -69,7 +69,7 @@ def test_networks_trained_apart_make_one_model(library, tmp_path, monkeypatch, c
     Run(output, only=("locator", "finder", "sweep", "text", "detector", "inspector", "recurrent")).finish(library)
     with pytest.raises(CheckReaderError, match="--only legibility"):
         Run(output, only=("roles",)).finish(library)
-    Run(output, only=("lenet", "legibility")).finish(library)
+    Run(output, only=("lenet", "legibility", "field_legibility")).finish(library)
     assert not output.exists()
     Run(output, only=("roles", "edges", "slips")).finish(library)
     (record,) = Reader(output).read(check[0])

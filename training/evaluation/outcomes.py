@@ -121,5 +121,5 @@ def _confidence(result: FieldResult) -> float:
 def _features(check: CheckReading, options: Options) -> dict[str, list[float]]:
     uncalibrated = fields_read(field_results(check, options)[0])
     features = {name: [logit(each.confidence)] for name, each in uncalibrated.items() if each.value is not None}
-    joint = None if options.field else joint_amount(check.fields["courtesy_amount"], check.fields["legal_amount"])
+    joint = None if options.field else joint_amount(check)
     return features | ({"amount": joint.features} if joint and joint.acceptable else {})

@@ -33,7 +33,6 @@ from checkreader.training.synth.ink import Ink
 from checkreader.training.synth.rng import Rng
 
 _ROWS_PER_STEP, _ROW = 16, 16
-CHARACTERS_PER_STEP = _ROWS_PER_STEP * _ROW
 _FIELDS_PER_STEP = 16
 _WRONG_CANDIDATES_PER_FIELD = 12
 _SLOT = 56

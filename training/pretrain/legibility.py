@@ -1,4 +1,4 @@
-"""The legibility network learns from MICR lines with lost glyphs, and from where those were."""
+"""The legibility networks learn from lines with lost glyphs, and from where those were."""
 
 from functools import partial
 from itertools import count
@@ -13,18 +13,26 @@ from checkreader.segmentation.legibility import COLUMNS_PER_PLACE, VIEW_HEIGHT, 
 from checkreader.training.loop import Task
 from checkreader.training.material.library import Library
 from checkreader.training.stream import Stream
-from checkreader.training.synth.lost_glyphs import SoundLine, damaged_line, sound_line
+from checkreader.training.synth.lost_glyphs import SoundLine, damaged_line, sound_field, sound_line
 from checkreader.training.synth.rng import Rng
 
 _ROWS, _PLACES_PER_ROW = 4, 384  # lines are laid end to end, so unlike widths waste no padding
-_LINES_PER_STEP, _USES = 16, 8
+_LINES_PER_STEP, _FIELDS_PER_STEP, _USES = 16, 40, 8
 
 
 def legibility_task(network: Legibility, library: Library, seed: int) -> Task:
     stream = Stream(partial(sound_line, library), (seed, "legibility"), uses=_USES, memory=3000)
+    return _task(network, stream, _LINES_PER_STEP, seed)
 
+
+def field_legibility_task(network: Legibility, library: Library, seed: int) -> Task:
+    stream = Stream(partial(sound_field, library), (seed, "field legibility"), uses=_USES, memory=6000)
+    return _task(network, stream, _FIELDS_PER_STEP, seed)
+
+
+def _task(network: Legibility, stream: Stream[SoundLine], per_step: int, seed: int) -> Task:
     def loss(step: int) -> Tensor:
-        rng, lines = Rng(seed, "damage", step), stream.batch(step, _LINES_PER_STEP)
+        rng, lines = Rng(seed, "damage", step), stream.batch(step, per_step)
         views, lost = _batch(lines, rng)
         is_known = ~lost.isnan()
         return 10 * binary_cross_entropy_with_logits(network(views)[is_known], lost[is_known])

@@ -21,6 +21,7 @@ from checkreader.training.pretrain import (
     detector,
     edges,
     finder,
+    global_stage,
     inspector,
     legibility,
     locator,
@@ -28,8 +29,6 @@ from checkreader.training.pretrain import (
     roles,
     slips,
     sweep,
-    values,
-    whole_checks,
 )  # fmt: skip
 
 log = logging.getLogger(__name__)
@@ -45,6 +44,7 @@ class Stage:
     minutes: float  # about how long it takes on one core: its share of a time budget
     starts_from: str | None = None  # a stage of another network, whose weights it takes over where they fit
     reads_pages: bool = False  # it needs the whole model, as all earlier stages leave it
+    share_for_adam: float = 1  # of the learning rate
 
     def task_for(self, model: Model, library: Library, seed: int) -> Task:
         self.learner_in(model).requires_grad_(True)  # an earlier stage may have frozen it
@@ -52,7 +52,7 @@ class Stage:
 
     def learner_in(self, model: Model) -> torch.nn.Module:
         """Returns what its checkpoint holds the weights of."""
-        return whole_checks.field_graph_weights(model) if self.name == "global" else model.get_submodule(self.network)
+        return global_stage.learners_in(model) if self.name == "global" else model.get_submodule(self.network)
 
 
 RECIPE = (
@@ -61,17 +61,16 @@ RECIPE = (
     Stage("inspector", "inspector", inspector.inspector_task, 26000, 2.5e-3, minutes=120, starts_from="locator"),
     Stage("detector", "detector", detector.detector_task, steps=8500, learning_rate=3e-3, minutes=65),
     Stage("legibility", "legibility", legibility.legibility_task, steps=10000, learning_rate=4e-3, minutes=20),
+    Stage("field_legibility", "field_legibility", legibility.field_legibility_task, 6000, 3e-3, 15, "legibility"),
     Stage("characters", "lenet", characters.characters_task, steps=2000, learning_rate=3e-3, minutes=15),
     Stage("candidates", "lenet", characters.candidates_task, steps=4200, learning_rate=2e-3, minutes=40),
-    Stage("global-cuts", "lenet", values.cuts_task, steps=300, learning_rate=3e-4, minutes=5),
     Stage("sweep", "sweep", sweep.sweep_task, steps=14000, learning_rate=2e-3, minutes=150),
-    Stage("global-sweep", "sweep", values.sweep_task, steps=150, learning_rate=1e-4, minutes=5),
     Stage("text", "text", sweep.text_task, steps=26000, learning_rate=2e-3, minutes=330, starts_from="sweep"),
     Stage("recurrent", "recurrent", recurrent.recurrent_task, 10000, 1.2e-3, minutes=75, starts_from="text"),
     Stage("roles", "roles", roles.roles_task, steps=3000, learning_rate=3e-3, minutes=25, reads_pages=True),
     Stage("edges", "edges", edges.edges_task, steps=4000, learning_rate=5e-3, minutes=15, reads_pages=True),
     Stage("slips", "slips", slips.slips_task, steps=6000, learning_rate=4e-3, minutes=45, reads_pages=True),
-    Stage("global", "roles", whole_checks.crf_task, steps=240, learning_rate=6e-4, minutes=15, reads_pages=True),
+    Stage("global", "roles", global_stage.global_task, 2400, 5e-4, minutes=180, reads_pages=True, share_for_adam=0.4),
 )
 
 
@@ -127,7 +126,7 @@ class Run:
                 self._result_of(earlier.name).restore(earlier.learner_in(model).eval())
             train(
                 stage.task_for(model, library, self.seed),
-                Schedule(stage.steps, stage.learning_rate, pace * stage.minutes),
+                Schedule(stage.steps, stage.learning_rate, pace * stage.minutes, share_for_adam=stage.share_for_adam),
                 self.checkpoint(stage),
                 self.seed,
             )

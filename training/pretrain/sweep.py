@@ -1,6 +1,7 @@
 """The replicated networks learn from lines and their transcriptions."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -21,9 +22,11 @@ from checkreader.training.synth.text_crops import training_line
 
 _PARTS_PER_STEP = 2
 
+Transcribed = tuple[np.ndarray, str]
+
 
 def sweep_task(sweep: Sweep, library: Library, seed: int) -> Task:
-    def draw(rng: Rng) -> tuple[np.ndarray, str]:
+    def draw(rng: Rng) -> Transcribed:
         sample = training_field(library, rng)
         # Spaces say nothing about an amount, and the cuts cannot see them.
         return normalize_line(sample.image).astype(np.float16), sample.text.replace(" ", "")
@@ -31,29 +34,32 @@ def sweep_task(sweep: Sweep, library: Library, seed: int) -> Task:
     return _task(sweep, Stream(draw, (seed, "sweep"), uses=2, memory=4000), seed, part_size=28, boldness=0.7)
 
 
-def text_task(sweep: Sweep, library: Library, seed: int) -> Task:
-    def draw(rng: Rng) -> tuple[np.ndarray, str]:
-        sample = training_line(library, rng)
-        if sample.kind == "micr":  # its gaps are measured, not read
-            return normalize_line(sample.image, MICR_STRETCH).astype(np.float16), sample.text.replace(" ", "")
-        return normalize_line(sample.image).astype(np.float16), " ".join(sample.text.split())
+def text_line(library: Library, rng: Rng) -> Transcribed:
+    sample = training_line(library, rng)
+    if sample.kind == "micr":  # its gaps are measured, not read
+        return normalize_line(sample.image, MICR_STRETCH).astype(np.float16), sample.text.replace(" ", "")
+    return normalize_line(sample.image).astype(np.float16), " ".join(sample.text.split())
 
+
+def text_task(sweep: Sweep, library: Library, seed: int) -> Task:
     # The stroke detectors taken over from `sweep` serve as they are, and their gradient is a sixth of the work.
     sweep.features[0].requires_grad_(False)
-    return _task(sweep, Stream(draw, (seed, "text"), uses=3, memory=4000), seed, part_size=16, boldness=0.5)
+    stream = Stream(partial(text_line, library), (seed, "text"), uses=3, memory=4000)
+    return _task(sweep, stream, seed, part_size=16, boldness=0.5)
 
 
-def _task(sweep: Sweep, stream: Stream[tuple[np.ndarray, str]], seed: int, part_size: int, boldness: float) -> Task:
+def _task(sweep: Sweep, stream: Stream[Transcribed], seed: int, part_size: int, boldness: float) -> Task:
     def loss(step: int) -> Tensor:
-        losses = []
-        for part in range(step * _PARTS_PER_STEP, (step + 1) * _PARTS_PER_STEP):
-            rng, (lines, texts) = Rng(seed, "varied", part), zip(*stream.batch(part, part_size), strict=True)
-            losses.append(
-                transcription_losses(sweep.score([varied_line(line, rng, boldness) for line in lines]), texts)
-            )
-        return torch.cat(losses).mean()
+        parts = range(step * _PARTS_PER_STEP, (step + 1) * _PARTS_PER_STEP)
+        own = [lines_loss(sweep, stream.batch(part, part_size), Rng(seed, "varied", part), boldness) for part in parts]
+        return torch.stack(own).mean()
 
     return Task(sweep, loss)
+
+
+def lines_loss(sweep: Sweep, transcribed: Sequence[Transcribed], rng: Rng, boldness: float) -> Tensor:
+    lines, texts = zip(*transcribed, strict=True)
+    return transcription_losses(sweep.score([varied_line(line, rng, boldness) for line in lines]), texts).mean()
 
 
 def transcription_losses(scores: list[Tensor], texts: Sequence[str]) -> Tensor:

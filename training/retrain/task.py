@@ -33,8 +33,6 @@ from checkreader.training.synth.rng import Rng
 from checkreader.training.targets import field_labels
 
 _CHECKS_PER_BATCH, _CROPS_PER_BATCH = 4, 24
-# LeNet-5 costs several times what the sweep does, and has a quarter of the vote.
-_MOST_CUT_PER_BATCH = 5
 _WEIGHT_OF_REHEARSAL = 0.4
 # On a new form the labelled amount may be on an arc that reading would pass over.
 _LEAST_ARC = 1e-7
@@ -96,7 +94,7 @@ class Learner(nn.Module):
                 labels.append({name: own[name] for name in self._fields_to_teach(own, rng)})
                 rehearsed = rehearsed + loss / self._batch_size
         calls = RecognizerCalls(sweep_sparingly, score_windows_sparingly, lambda line: varied_line(line, rng))
-        grades = graded(self.model, list(checks.values()), labels, rng, calls, _MOST_CUT_PER_BATCH, hopeless)
+        grades = graded(self.model, list(checks.values()), labels, calls, hopeless)
         weights = [self._judge(number, check) for (_, number), check in zip(checks, grades, strict=True)]
         losses = (weight * check.loss() for weight, check in zip(weights, grades, strict=True) if weight)
         return sum((loss / self._batch_size for loss in losses), _WEIGHT_OF_REHEARSAL * rehearsed)
@@ -150,5 +148,5 @@ class Learner(nn.Module):
 
 def _parts_that_learn(kind: FieldKind | None) -> tuple[str, ...]:
     if isinstance(kind, LineKind):
-        return ("text", "recurrent")
-    return ("sweep", "recurrent", "lenet", "grammars", *(() if kind else ("text", "roles")))
+        return ("text", "recurrent", "pooling")
+    return ("sweep", "recurrent", "lenet", "grammars", "pooling", *(() if kind else ("text", "roles")))

@@ -94,8 +94,8 @@ def _cents_field(library: Library, rng: Rng) -> FieldSample:
     return figures_field(library, rng, rng.choice(CENTS_FORMS))
 
 
-def hard_field(library: Library, rng: Rng) -> tuple[FieldSample, bool]:
-    """Returns a crop, and whether it is asked about as figures."""
+def hard_field(library: Library, rng: Rng, of_figures: bool | None = None) -> tuple[FieldSample, bool]:
+    """Returns a crop, and whether it is asked about as figures. `of_figures` settles that."""
     scans = library.scans
     figures: dict[Draw, float] = {
         figures_field: 11, _cents_field: 9, digits_field: 16, decoy_field: 1.5, blank_field: 0.5,
@@ -106,5 +106,5 @@ def hard_field(library: Library, rng: Rng) -> tuple[FieldSample, bool]:
         text_crops.boxed_date_field: 4, text_crops.prose_field: 3, text_crops.name_field: 1.5, worn_micr_field: 3.5,
         scan_crops.scanned_line: 11 * bool(scans.lines),
     }  # fmt: skip
-    draw = rng.weighted(figures | lines)
+    draw = rng.weighted({None: figures | lines, True: figures, False: lines}[of_figures])
     return draw(library, rng), draw in figures

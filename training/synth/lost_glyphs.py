@@ -1,4 +1,4 @@
-"""MICR lines that have lost glyphs, and lines whose marks and wear hide none."""
+"""MICR lines, figures, dates and numbers that have lost glyphs, and lines whose marks and wear hide none."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,11 +10,13 @@ from checkreader.segmentation.box import Box
 from checkreader.training.material.library import Library
 from checkreader.training.synth.canvas import oval, placing, rim, solid
 from checkreader.training.synth.crops import scribble
+from checkreader.training.synth.figure_crops import digits_field, figures_field
 from checkreader.training.synth.ink import Ink
 from checkreader.training.synth.paper import scanned
 from checkreader.training.synth.rng import Rng
+from checkreader.training.synth.scan_crops import scanned_number
 from checkreader.training.synth.scenes import mapped
-from checkreader.training.synth.text_crops import micr_field
+from checkreader.training.synth.text_crops import boxed_date_field, date_field, micr_field, number_field
 
 _WIDEST_GLYPH = 0.86  # in heights
 # The share of a glyph's ink that a mishap takes. Between the two, the glyph may be called either.
@@ -74,6 +76,21 @@ def sound_line(library: Library, rng: Rng) -> SoundLine:
     return SoundLine(sample.image, ink, _glyphs_in(ink))
 
 
+def sound_field(library: Library, rng: Rng) -> SoundLine:
+    if library.scans.numbers and rng.chance(0.15):  # where its digits are is not known, so it stays sound
+        image = scanned_number(library, rng).image
+        return SoundLine(image, np.zeros(image.shape, np.bool_), [])
+    draw = rng.weighted({figures_field: 6, digits_field: 2, date_field: 3, boxed_date_field: 3, number_field: 4})
+    sample = draw(library, rng)
+    height, width = sample.image.shape
+    written = Ink(tuple(mark for mark in sample.ink.moved(scale=height).marks if mark.text.isalnum()))
+    ink, picture = written.render(width, height) > 0.25, Box(0, 0, width, height)
+    boxes = (Ink((mark,)).bounds.grown(mark.pen / 2, 0) for mark in written.marks if len(mark.points))
+    clipped = (box._replace(left=max(box.left, 0), right=min(box.right + 1, width)) for box in boxes)
+    glyphs = [box for box in clipped if box.overlap(picture) and ink[:, int(box.left) : int(box.right)].any()]
+    return SoundLine(sample.image, ink, sorted(glyphs))
+
+
 def damaged_line(line: SoundLine, rng: Rng) -> DamagedLine:
     pixels, spoiled = line.image / np.float32(255), np.zeros(line.image.shape, np.float32)
     pixels = _starved(pixels, rng) if rng.chance(0.2) else pixels
@@ -83,7 +100,7 @@ def damaged_line(line: SoundLine, rng: Rng) -> DamagedLine:
     for mishap in mishaps if line.glyphs else ():
         first = rng.randrange(len(line.glyphs))
         glyphs = line.glyphs[first : first + rng.weighted({1: 5, 2: 3, 3: 0.7})]
-        size = max(glyph.height for glyph in line.glyphs)
+        size = max(4, *(glyph.height for glyph in line.glyphs))
         middle = (glyphs[0].top + glyphs[0].bottom) / 2
         left, right = glyphs[0].left, min(glyphs[-1].right, glyphs[0].left + 3.2 * size)
         start = max(int(left - 3 * size), 0)
