@@ -19,7 +19,8 @@ COLUMNS = ("pictures", "accepted", "wrong and accepted", "check accepted at a wr
 
 
 def value_of(record: Record, name: str) -> str:
-    return (getattr(record.fields, name).value or "").replace(" ", "")
+    value = (getattr(record.fields, name).value or "").replace(" ", "")
+    return value.lstrip("0") if name == "check_number" else value  # as `evaluate` compares it
 
 
 def spot_in(field: Box, chance: random.Random) -> Box:

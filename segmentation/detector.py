@@ -11,7 +11,8 @@ from torch.nn.functional import interpolate, pixel_shuffle
 
 from checkreader.gtn.kernels import kernel
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import darkness, quantiles
+from checkreader.segmentation.darkness import darkness
+from checkreader.segmentation.line import quantiles
 from checkreader.segmentation.page_network import block
 
 # The channels of the maps. Only the core of a line counts as text, so that lines that touch stay apart.

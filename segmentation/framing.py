@@ -7,14 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import (
-    LINE_HEIGHT,
-    crop_scale,
-    darkness,
-    normalize_line,
-    quantiles,
-    without_wide_gaps,
-)
+from checkreader.segmentation.darkness import darkness
+from checkreader.segmentation.line import LINE_HEIGHT, crop_scale, normalize_line, quantiles, without_wide_gaps
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.pitch import at_pitch
 from checkreader.segmentation.writing import normalize_writing

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from checkreader.gtn.kernels import kernel
+from checkreader.segmentation.darkness import darkness
 from checkreader.segmentation.shrinking import shrunk
 
 LINE_HEIGHT = 40
@@ -14,7 +15,6 @@ MICR_STRETCH = 0.65  # E-13B is so wide that it reads as well narrowed, and soon
 _FAINTEST_INK = 0.12
 _FAINTEST_WRITING = 0.25
 _ENOUGH_FOR_QUANTILES = 2000
-_WIDER_THAN_A_STROKE = np.ones((13, 13), np.uint8)
 
 
 def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
@@ -22,21 +22,6 @@ def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
     if shrinking and width < image.shape[1] and image.dtype == np.uint8:
         return shrunk(np.ascontiguousarray(image), width, height)
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
-
-
-def darkness(grey: np.ndarray) -> np.ndarray:
-    """How much darker each pixel is than the paper around it, from 0 to 1."""
-    paper = cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _WIDER_THAN_A_STROKE), (9, 9))
-    return np.asarray(_darker_by(grey.ravel(), paper.ravel()).reshape(grey.shape))
-
-
-@kernel
-def _darker_by(grey: np.ndarray, paper: np.ndarray) -> np.ndarray:
-    ink = np.empty(len(grey), np.float32)
-    for pixel in range(len(grey)):
-        tone = np.float32(paper[pixel])
-        ink[pixel] = max(tone - np.float32(grey[pixel]), np.float32(0)) / max(tone, np.float32(32))
-    return ink
 
 
 def crop_scale(height: float) -> float:

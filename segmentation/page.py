@@ -8,7 +8,8 @@ import numpy as np
 
 from checkreader.gtn.kernels import kernel
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import darkness, quantiles
+from checkreader.segmentation.darkness import darkness
+from checkreader.segmentation.line import quantiles
 
 _PREVIEW_SIDE, _WINDOW_WIDTH = 900, 500
 _LARGEST_SKEW = 20

@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
 from checkreader.gtn.kernels import kernel
-from checkreader.segmentation.line import darkness, quantiles, resize
+from checkreader.segmentation.darkness import darkness
+from checkreader.segmentation.line import quantiles, resize
 
 CELL = 8
 RANGE_OF_VIEWS = (-1, 3)

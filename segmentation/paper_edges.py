@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import darkness
+from checkreader.segmentation.darkness import darkness
 from checkreader.segmentation.page import Page
 
 _OVER_WRITING = np.ones((9, 9), np.uint8)

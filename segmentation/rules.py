@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import darkness
+from checkreader.segmentation.darkness import darkness
 from checkreader.segmentation.page import Page
 
 _HEIGHT = 24  # of the writing, in pixels of the view

@@ -11,7 +11,7 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from checkreader.app.output.pictures import Slip
 from checkreader.app.schema.records import Record
-from checkreader.segmentation.line import darkness
+from checkreader.segmentation.darkness import darkness
 
 DPI = 200
 _GLYPHS_AN_INCH = 8

@@ -5,8 +5,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from checkreader.segmentation.darkness import darkness
 from checkreader.segmentation.inspector import strongest
-from checkreader.segmentation.line import darkness
 from checkreader.segmentation.page import Page
 
 _INK, _FAINT_INK, _THICKER_THAN_A_RULE = 0.15, 0.08, 4  # the last in pixels of the preview

@@ -56,7 +56,7 @@ def last_opinions(check: CheckReading) -> list[Request]:
     return [
         Request(arc.candidate, recognizer)
         for arc in _worth_more(check)
-        if len(arc.answers) > 1 and arc.candidate.kind not in settled and _sureness(arc) < _SURE_AFTER_TWO
+        if len(arc.answers) > 1 and arc.candidate.kind not in settled and _is_still_in_doubt(arc)
         for recognizer in arc.candidate.kind.recognizers[2:]
     ]
 
@@ -93,6 +93,12 @@ def _is_in_doubt(arc: ArcReading) -> bool:
     if not isinstance(kind, LineKind):
         return True
     return (kind.doubts_print or arc.candidate.by_hand > 0.5) and _sureness(arc) < _SURE_LINE
+
+
+def _is_still_in_doubt(arc: ArcReading) -> bool:
+    """No long name is sure, but more views seldom change one that two recognizers read alike."""
+    is_agreed = arc.candidate.kind.is_free_text and len({each.likeliest for each in arc.interpretations.values()}) == 1
+    return not is_agreed and _sureness(arc) < _SURE_AFTER_TWO
 
 
 def _sureness(arc: ArcReading) -> float:

@@ -12,7 +12,8 @@ from checkreader.app.reading.anchors import Anchor
 from checkreader.app.reading.picture_lines import LinesInView, PlacedLine
 from checkreader.recognizer.scorer import Scorer
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import darkness, quantiles
+from checkreader.segmentation.darkness import darkness
+from checkreader.segmentation.line import quantiles
 from checkreader.segmentation.page import Page, levelled_at
 
 EDGE_FEATURES = 53

@@ -12,8 +12,8 @@ from checkreader.app.reading.page_text import arc_of
 from checkreader.app.schema.wording import Wording
 from checkreader.segmentation.box import Box
 from checkreader.segmentation.cuts import TooComplexError
+from checkreader.segmentation.darkness import darkness
 from checkreader.segmentation.detector import DetectedLine
-from checkreader.segmentation.line import darkness
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.reading_order import reading_order
 

@@ -12,15 +12,17 @@ from checkreader.app.reading.field_arcs import FieldArc
 from checkreader.app.reading.inspection import Inspection
 from checkreader.app.reading.locating import Located
 from checkreader.app.reading.networks import Networks
-from checkreader.app.reading.overprints import cancelling_fit, is_repeated, level_views, overprints, signature_views
+from checkreader.app.reading.overprints import cancelling_fit, is_repeated, level_views, overprints, signature_crops
 from checkreader.app.reading.readings import EMPTY, CheckReading, FieldReading
 from checkreader.segmentation.inspector import DETECTIONS, strongest
+from checkreader.segmentation.line import normalize_line
 from checkreader.segmentation.page import Page
 from checkreader.segmentation.rules import bare_before_rule
+from checkreader.segmentation.writing import normalize_writing
 
 # A cancelling word is as likely as not at this fit, if the inspector cannot tell. Its logit counts this much.
 _EVEN_FIT, _WEIGHT_OF_THE_INSPECTOR, _LEAST_LOGIT = -2.7, 0.6, -1
-_EVEN_FIT_OF_A_SIGNATURE, _HOPELESS_FIT = -2.8, -4  # a short name may look much like VOID
+_EVEN_FIT_OF_A_SIGNATURE, _HOPELESS_FIT = -2.8, -4.5  # a short name may look much like VOID
 _PLAIN_STAMP = 1  # as a logit, above that of security paper: this one cancels, whatever pattern lies under it
 _ANY_CONTRAST, _LEAST_CONTRAST, _POOR_BY_CONTRAST = 2, 30, 0.9  # a flat picture is not even a poor one of a check
 _SURELY_POOR, _LEAST_SIGNATURE = 0.95, 0.03
@@ -59,10 +61,7 @@ def _cancellation(
     """Returns the logit that a stamp or a scrawl cancels the check, and whether one proved to be security paper's."""
     lean, is_patterned = _WEIGHT_OF_THE_INSPECTOR * seen["cancelled"].clamp(min=_LEAST_LOGIT), False
     is_plain = seen["cancelled"] - seen["pantograph"].clamp(min=0) > _PLAIN_STAMP
-    best = cancelling_fit(networks.text, signature_views(signatures, again=False))
-    if best > _HOPELESS_FIT:
-        best = max(best, cancelling_fit(networks.text, signature_views(signatures, again=True)))
-    best -= _EVEN_FIT_OF_A_SIGNATURE
+    best = _fit_of_signature(networks, signatures) - _EVEN_FIT_OF_A_SIGNATURE
     for points in overprints(page, np.maximum(maps["overprint"], maps["cancelled"])):
         fit = cancelling_fit(networks.text, list(level_views(page, points))) - _EVEN_FIT
         if fit + lean > 0 and not is_plain and is_repeated(page, points):
@@ -70,6 +69,15 @@ def _cancellation(
         else:
             best = max(best, fit)
     return best + lean, is_patterned
+
+
+def _fit_of_signature(networks: Networks, signatures: list[FieldArc]) -> float:
+    crops = signature_crops(signatures)
+    by_writing = list(map(normalize_writing, crops))
+    if (fit := cancelling_fit(networks.text, by_writing)) < _HOPELESS_FIT:
+        return fit
+    by_box = cancelling_fit(networks.text, list(map(normalize_line, crops)))
+    return max(fit, by_box, cancelling_fit(networks.recurrent, by_writing))
 
 
 def _has_broken_rule(page: Page, words: FieldReading) -> bool:

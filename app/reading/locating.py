@@ -7,8 +7,9 @@ import numpy as np
 from torch import Tensor
 
 from checkreader.app.reading.networks import Networks
+from checkreader.segmentation.darkness import darkness
 from checkreader.segmentation.inspector import DETECTIONS
-from checkreader.segmentation.line import darkness, quantiles
+from checkreader.segmentation.line import quantiles
 from checkreader.segmentation.locator import evidence_of_fields
 from checkreader.segmentation.page import Page, straighten
 from checkreader.segmentation.slips import Slip

@@ -16,7 +16,7 @@ from checkreader.segmentation.legibility import Legibility
 from checkreader.segmentation.line import crop_scale
 
 _LOOKED_OVER = (COURTESY_AMOUNT.name, DIGITS.name, DATE.name, "check_number")
-_LOST = 2.5  # as a logit. Lost characters are far rarer on checks than in training
+_LOST = 3  # as a logit. Lost characters are far rarer on checks than in training
 # In heights of the field: the room for a lost character at each end, and the width of one.
 _BESIDE, _A_CHARACTER = 0.6, 0.55
 

@@ -14,7 +14,9 @@ from checkreader.app.reading.recognition import recognize_by_sweep
 from checkreader.recognizer.alphabet import NOTHING, encode
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import crop_scale, darkness, normalize_line
+from checkreader.segmentation.darkness import darkness
+from checkreader.segmentation.framing import with_margins
+from checkreader.segmentation.line import crop_scale, normalize_line
 from checkreader.segmentation.page import Page
 
 _WORDS = ("VOID", "Void", "void", "VOIDED", "CANCELLED", "CANCELED", "Cancelled", "NON-NEGOTIABLE", "Non-Negotiable")
@@ -29,9 +31,9 @@ _TURNS, _HEIGHTS = (0, -4, 4), (1.1, 1.5, 2)
 _MOST_SCRAWLS, _LONGEST_SCRAWL = 2, 5.5  # the latter in its heights
 
 
-def cancelling_fit(text: Sweep, lines: Sequence[np.ndarray]) -> float:
+def cancelling_fit(network: Sweep, lines: Sequence[np.ndarray]) -> float:
     """Returns the log probability of a letter, on average, of the cancelling word that fits any of the lines best."""
-    return max((_fit(swept.scores) for swept in recognize_by_sweep(text, lines)), default=-math.inf)
+    return max((_fit(swept.scores) for swept in recognize_by_sweep(network, lines)), default=-math.inf)
 
 
 def overprints(page: Page, overprint: np.ndarray) -> Iterator[np.ndarray]:
@@ -61,15 +63,11 @@ def is_repeated(page: Page, points: np.ndarray) -> bool:
     return bool(places >= _FEWEST_REPEATS)
 
 
-def signature_views(signatures: Sequence[FieldArc], again: bool) -> list[np.ndarray]:
-    """Returns a first or a second view of each piece of handwriting that is short enough to be one word."""
-    margin, stretch = (0.3, 1.4) if again else (0.13, 1)
-    rows = [arc.rows[0] for arc in signatures if arc.by_hand > 0.5][:_MOST_SCRAWLS]
-    return [
-        normalize_line(page.crop(box.grown(0.3 * box.height, margin * box.height), crop_scale(box.height)), stretch)
-        for page, box in ((row.page, row.box) for row in rows)
-        if box.width < _LONGEST_SCRAWL * box.height
-    ]
+def signature_crops(signatures: Sequence[FieldArc]) -> list[np.ndarray]:
+    """Returns those that are short enough to be one word. A neat VOID passes for print, so print counts too."""
+    rows = [arc.rows[0] for arc in signatures[:_MOST_SCRAWLS]]
+    short = (row for row in rows if row.box.width < _LONGEST_SCRAWL * row.box.height)
+    return [row.page.crop(with_margins(row.box), crop_scale(row.box.height)) for row in short]
 
 
 def level_views(page: Page, points: np.ndarray) -> Iterator[np.ndarray]:

@@ -33,7 +33,7 @@ def test_clean_checks_raise_no_flag(desks):
     assert [set(desk.record.flags) - {"stale_date", "post_dated"} for desk in desks] == [set()] * 4
 
 
-# VOID in a tangle with the signature is seen only about every other time. The benchmark measures that.
+# VOID in a tangle with the signature is missed about one time in five. The benchmark measures that.
 @pytest.mark.parametrize("name", [name for name in MISHAPS if name != "VOID over the signature"])
 def test_each_mishap_raises_its_flag(reader, desks, name):
     (draw, flags), desk = MISHAPS[name], desk_for(desks, name)
@@ -41,6 +41,15 @@ def test_each_mishap_raises_its_flag(reader, desks, name):
     assert records
     for record in records:
         assert set(record.reasons) & set(flags) if flags else not set(record.flags) & set(FLAGS)
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_a_narrow_void_in_place_of_the_signature_cancels(reader, desks, number):
+    desk = desk_for(desks[number : number + 1], "narrow")
+    (x, y), half = desk.box("signature").corners.mean(0), 0.02 * desk.check.width
+    box = Box(x, y, x, y).grown(1.5 * half, half)
+    mask = lettering(desk, "VOID", True).resize((round(box.width), round(box.height)))
+    assert "void" in reader.read(inked(erased("signature")(desk), mask, box, "black"))[0].flags
 
 
 def test_a_washed_out_check_is_a_poor_image_though_it_can_be_read(reader, desks):

@@ -2,7 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from checkreader.segmentation.line import darkness, quantiles, resize
+from checkreader.segmentation.darkness import darkness
+from checkreader.segmentation.line import quantiles, resize
 
 
 @pytest.mark.parametrize("seed", range(12))

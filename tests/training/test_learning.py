@@ -8,6 +8,7 @@ import torch
 from checkreader import gtn
 from checkreader.app.grammars.field_kinds import COURTESY_AMOUNT, FIELD_KINDS
 from checkreader.app.models.model import load_model
+from checkreader.app.reading import early_exit
 from checkreader.app.reading.locating import locate
 from checkreader.app.reading.recognition import BySweep, recognize_by_sweep
 from checkreader.app.reading.recognizers import RecognizerCalls
@@ -45,12 +46,16 @@ def test_amounts_alone_move_every_part_of_the_chain(parent, examples, library, t
     monkeypatch.setattr(task, "_WEIGHT_OF_REHEARSAL", 0)
     monkeypatch.setattr(loop, "_has_fast_bfloat16", lambda device: in_bfloat16)
     monkeypatch.setattr("checkreader.training.optimizer._WEIGHT_DECAY", 0)
+    # These checks are plain, and further recognizers learn only where they are asked.
+    monkeypatch.setattr(early_exit, "_amounts_agree", lambda *_: False)
+    monkeypatch.setattr(early_exit, "_sureness", lambda arc: 0)
     learner = Learner(parent, amounts_alone(examples, tmp_path), library, seed=0)
     loop.train(loop.Task(learner, learner.task().loss, True), loop.Schedule(1, 1e-3), tmp_path / "checkpoint", 0)
     before, after = parent.state_dict(), learner.model.state_dict()
     for name in (
         "roles.embed.0.weight", "roles.fit", "lenet.features.0.weight", "sweep.features.0.0.weight",
         "text.features.0.0.weight", "grammars.courtesy_amount.reads", "grammars.courtesy_amount.writes",
+        "recurrent.onwards.weight_hh_l0", "pooling.votes", "pooling.amount",
     ):  # fmt: skip
         assert not torch.equal(before[name], after[name]), name
     assert torch.equal(before["grammars.digits.reads"], after["grammars.digits.reads"])

@@ -29,7 +29,7 @@ from checkreader.training.synth.hard_crops import hard_field
 from checkreader.training.synth.rng import Rng
 
 LEARNERS = ("lenet", "sweep", "text", "recurrent", "grammars", "pooling", "roles", "slips")
-_CHECKS, _CROPS_OF_FIGURES, _CROPS_OF_LINES, _TRANSCRIBED = 5, 48, 8, 16  # in a step, beside one whole page
+_CHECKS, _CROPS_OF_FIGURES, _CROPS_OF_LINES, _TRANSCRIBED = 9, 40, 4, 16  # in a step, beside one whole page
 _AMOUNTS = ("courtesy_amount", "legal_amount")
 # A value says nothing of letter case and spaces, or of where a name or a signature is. Transcriptions and boxes do.
 _WEIGHT_OF_TRANSCRIPTIONS, _WEIGHT_OF_BOXES = 0.5, 0.3
@@ -48,7 +48,7 @@ def learners_in(model: Model) -> nn.Module:
 
 def global_task(model: Model, library: Library, seed: int) -> Task:
     reader = inference_copy(model)  # it finds the lines and the outlines, and stays as it is
-    checks = Stream(partial(read_page, reader, library), (seed, "global checks"), uses=3, memory=400)
+    checks = Stream(partial(read_page, reader, library), (seed, "global checks"), uses=4, memory=600)
     pages = Stream(partial(rival_outlines, reader, library), (seed, "global pages"), uses=6, memory=60)
     figures = Stream(partial(_crop, library, True), (seed, "global figures"), uses=2, memory=6000)
     lines = Stream(partial(_crop, library, False), (seed, "global lines"), uses=2, memory=2000)

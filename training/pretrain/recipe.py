@@ -70,7 +70,7 @@ RECIPE = (
     Stage("roles", "roles", roles.roles_task, steps=3000, learning_rate=3e-3, minutes=25, reads_pages=True),
     Stage("edges", "edges", edges.edges_task, steps=4000, learning_rate=5e-3, minutes=15, reads_pages=True),
     Stage("slips", "slips", slips.slips_task, steps=6000, learning_rate=4e-3, minutes=45, reads_pages=True),
-    Stage("global", "roles", global_stage.global_task, 2400, 5e-4, minutes=180, reads_pages=True, share_for_adam=0.4),
+    Stage("global", "roles", global_stage.global_task, 2000, 2.5e-4, minutes=180, reads_pages=True, share_for_adam=0.4),
 )
 
 

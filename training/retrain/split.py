@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from checkreader.app.schema.errors import UsageError
-from checkreader.segmentation.line import darkness
+from checkreader.segmentation.darkness import darkness
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.data.examples import Example
 from checkreader.training.evaluation.curve_fitting import FEWEST_READINGS

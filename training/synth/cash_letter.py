@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from checkreader.segmentation.line import darkness
+from checkreader.segmentation.darkness import darkness
 
 _HEADER = "123456780123456780" + "20260105" * 2  # to, from, the business date and the date of writing
 _AS_KEYED = str.maketrans("⑈⑉", "/-", " ")

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from checkreader.segmentation.box import Box
-from checkreader.segmentation.line import LINE_HEIGHT, darkness, quantiles
+from checkreader.segmentation.darkness import darkness
+from checkreader.segmentation.line import LINE_HEIGHT, quantiles
 from checkreader.segmentation.writing import SIZE_OF_FIGURES, normalize_writing
 from checkreader.training.material.library import Library
 from checkreader.training.material.scans import Scan
