@@ -55,7 +55,10 @@ class GradedCheck:
 
     def rival(self, name: str) -> str | None:
         """Returns what the likeliest arc firmly says instead, unless another arc gives the label."""
-        return None if self.best(name, 3) else next((each.rival for _, each in self.losses(name)), None)
+        if self.best(name, 3) or not (read := self.losses(name)):
+            return None
+        arc, _ = read[0]
+        return next((each.rival for each in self._losses_of(arc) if each.rival and arc.pooled(each.rival) > 0.5), None)
 
     def loss(self, all_written: bool = False) -> Tensor:
         """A label that no arc explains teaches nothing, unless it is known to be written on the check."""

@@ -14,10 +14,16 @@ _ROW_OF = {row: number for number, row in enumerate(_ROWS)}
 _UNTRAINED_VOTES = torch.tensor([list(map(math.log, recognizer.untrained)) for _, recognizer in _ROWS])
 # The weights of figures and words, their floors, and what words that are absent or unread add to their floor.
 UNTRAINED_JOIN = torch.tensor([1, 1, 3e-4, 1e-4, 3e-3])
+_WEIGHT, _FLOOR = 0, 1
+_OF_A_VOTE, _OF_THE_JOIN = [_WEIGHT, _FLOOR], [_WEIGHT, _WEIGHT, _FLOOR, _FLOOR, _FLOOR]
 # A logarithm has to move by whole units at a learning rate that suits the networks' small weights.
-_GAIN_OF_WEIGHTS, _GAIN_OF_FLOORS = 40, 200
-_GAINS_OF_A_VOTE = torch.tensor([_GAIN_OF_WEIGHTS, _GAIN_OF_FLOORS])
-_GAINS_OF_THE_JOIN = _GAINS_OF_A_VOTE[[0, 0, 1, 1, 1]]
+_GAINS = torch.tensor([40.0, 200.0])
+# On checks that are all read right, the loss would raise weights and lower floors without end.
+_FURTHEST = torch.tensor([5.0, 300.0]).log()
+
+
+def _moves(parameters: Tensor, sorts: list[int]) -> Tensor:
+    return _FURTHEST[sorts] * (parameters.cpu() * (_GAINS / _FURTHEST)[sorts]).tanh()
 
 
 class Pooling(nn.Module):
@@ -40,7 +46,7 @@ class Pooling(nn.Module):
 
     def join(self) -> Tensor:
         """Returns the numbers of UNTRAINED_JOIN as they were learned."""
-        return UNTRAINED_JOIN * (_GAINS_OF_THE_JOIN * self.amount.cpu()).exp()
+        return UNTRAINED_JOIN * _moves(self.amount, _OF_THE_JOIN).exp()
 
     def _log_votes(self) -> Tensor:
-        return _UNTRAINED_VOTES + _GAINS_OF_A_VOTE * self.votes.cpu()
+        return _UNTRAINED_VOTES + _moves(self.votes, _OF_A_VOTE)

@@ -93,3 +93,9 @@ def test_the_global_stage_reaches_every_network_of_the_chain(library):
     }
     assert {name.partition(".")[0] for name in reached} == set(LEARNERS)
     assert {"pooling.votes", "pooling.amount", "roles.fit", "lenet.features.0.weight"} <= reached
+
+
+def test_no_length_of_training_gives_one_reading_a_veto():
+    pooling = Pooling()
+    pooling.amount.detach().copy_(torch.tensor([9, 9, -9, -9, -9]))
+    assert pooling.join().tolist() == pytest.approx([5, 5, 1e-6, 1e-4 / 300, 1e-5], 1e-3)
