@@ -17,6 +17,7 @@ from checkreader.app.reading.recognition import recognize_by_sweep
 from checkreader.app.schema.defaults import SHIPPED_MODEL
 from checkreader.app.schema.options import Options
 from checkreader.recognizer.alphabet import ALPHABET, encode
+from checkreader.recognizer.onnx_lstm import RuntimeLstm
 from checkreader.recognizer.sweep import Sweep
 from checkreader.segmentation.line import LINE_HEIGHT
 from checkreader.segmentation.page import Page
@@ -189,3 +190,18 @@ def test_lines_end_to_end_score_as_they_do_alone(network, prepared):
     with torch.no_grad():
         for line, together in zip(lines, recognize_by_sweep(sweep, lines), strict=True):
             torch.testing.assert_close(together.scores, recognize_by_sweep(sweep, [line])[0].scores, atol=1e-3, rtol=0)
+
+
+def test_a_model_from_before_the_votes_were_learned_keeps_those_that_it_was_calibrated_with(tmp_path):
+    older = load_model(device="cpu")
+    assert older.pooling.votes.any()
+    del older.pooling
+    older.save(tmp_path / "older.safetensors")
+    model = load_model(tmp_path / "older.safetensors", "cpu")
+    assert not (model.warning or model.pooling.votes.any() or model.pooling.amount.any())
+
+
+def test_the_runtime_s_lstm_is_torch_s():
+    torch.manual_seed(0)
+    lstm, frames = torch.nn.LSTM(12, 5).requires_grad_(False), torch.randn(9, 3, 12)
+    torch.testing.assert_close(RuntimeLstm(lstm)(frames)[0], lstm(frames)[0])
