@@ -16,7 +16,7 @@ _CLEARLY = 30
 _SUPPORTING_SHARE = 0.1
 _LEAST_IN_FIGURES, _LEAST_IN_WORDS = 0.02, 1e-4
 _PLAINLY, _NEXT_TO_NOTHING = 0.5, 3e-4
-_SHARE_OF_SURE_CENTS = 0.6
+_SHARE_OF_SURE_CENTS = 0.9
 _LEAST_WHOLE = 0.1  # the probability of an arc that overrules a part of itself
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from checkreader.app.grammars.notation import Rule, any_of, drop, keep, or_something_else, write
+from checkreader.app.grammars.notation import SOMETHING_ELSE, Rule, any_of, drop, keep, or_something_else, write
 from checkreader.app.schema.countries import COUNTRIES, OTHER_MONEY
 from checkreader.gtn import Graph
 from checkreader.recognizer.alphabet import CENT_DIGITS, CURRENCY_SIGNS, DENOMINATOR, DIGITS, EURO, FILLER
@@ -41,7 +41,9 @@ def amount_grammar() -> Graph:
     amount = (abbreviation.optional() + _whole_units() + write(".") + ((cents + after) | in_french)) | (
         write("0.") + ((drop(".") + either.times(2)) | fraction.costing(3)) + after  # .75
     )
-    return or_something_else(before + amount.optional())
+    # The stroke of 25 1/2 would otherwise pass for a 1, and the amount for 25112.
+    other_fraction = drop(DIGITS).times(1, 10) + drop("/") + drop("2348") + write(SOMETHING_ELSE)
+    return or_something_else(before + (amount.optional() | other_fraction))
 
 
 def _marks(wanted: Callable[[str], bool]) -> Rule:

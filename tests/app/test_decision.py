@@ -56,7 +56,8 @@ def test_words_do_not_explain_away_a_digit_that_is_likely_there(first, status):
     ("words", "by_hand", "two", "status"),
     [
         ("52/100", 1, 0.5, "referred"),
-        ("52/100", 1, 0.8, "accepted"),
+        ("52/100", 1, 0.8, "referred"),
+        ("52/100", 1, 0.95, "accepted"),
         ("52/100", 0, 0.5, "accepted"),
         ("fifty-two cents", 1, 0.5, "accepted"),
     ],
