@@ -471,8 +471,13 @@ def test_signing_out_and_expiry_reach_every_tab_and_download(serve, database, ta
     sign_in(books, "Clerk", "sesame")
     on_the_desk(desk, "21")
     expect(books.locator(".sum")).to_be_visible()
-    with database.writing() as connection:
-        connection.execute(update(tables.sign_ins).values(expires_at=time.time()))
+
+    def expire(route):  # no sooner, or a tab's own refresh may notice it before the click
+        with database.writing() as connection:
+            connection.execute(update(tables.sign_ins).values(expires_at=time.time()))
+        route.continue_()
+
+    books.route(lambda url: "/results?" in url, expire, times=1)
     with books.expect_download() as started:
         books.get_by_text("Download CSV").click()
         sign_in(books, "Clerk", "sesame")
