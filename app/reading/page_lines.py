@@ -25,6 +25,7 @@ _DETECTED_WIDTH, _MOST_DETECTED_PIXELS = 900, 1_100_000
 SQUEEZE_OF_PRINT = 0.8  # it reads as well narrowed, and sooner
 LEAST_CERTAINTY = 0.6  # under it are specks and lone characters, which are no field
 _WIDEST_LINE = 4000
+_LONGEST_SCRAP, _LIKELY_READ = 3, 0.5  # in characters, and the probability of all of them
 _HALF_A_CHARACTER = 0.45  # in heights of its line
 _IS_CHARACTER = ~np.isin(range(len(ALPHABET)), [NOTHING, *encode(ACCENTS)])
 
@@ -60,6 +61,11 @@ class Line:
     def sureness(self) -> np.ndarray:
         """The probability of each character."""
         return np.asarray(self.characters.max(1))
+
+    @property
+    def is_scrap(self) -> bool:
+        """Whether it is a few doubtful characters, which spell a code such as PHP by chance."""
+        return len(self.text) <= _LONGEST_SCRAP and bool(self.sureness.prod() < _LIKELY_READ)
 
     def place_of(self, frame: float) -> float:
         """Returns how far across the page a frame lies."""

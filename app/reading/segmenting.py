@@ -56,7 +56,8 @@ def segment_zones(networks: Networks, page: Page, zones: Zones, least: float = _
         graph = FieldGraph([choices_of(kind, scored, least) for kind in ON_A_CHECK])
     else:
         graph = FieldGraph(list(map(Choices.of_none, ON_A_CHECK)))
-    wording = tuple(line.text for line in dict.fromkeys(piece.line for piece in zones.pieces) if line.text)
+    lines = dict.fromkeys(piece.line for piece in zones.pieces)
+    wording = tuple(line.text for line in lines if line.text and not line.is_scrap)
     check = CheckReading({}, wording=wording, field_graph=graph, join=networks.pooling.join())
     return decode(networks.roles, check, {})
 

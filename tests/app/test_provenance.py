@@ -2,10 +2,14 @@
 
 import pytest
 from made_readings import decided
+from spelling import swept
 
 from checkreader.app.grammars.micr_parts import split_micr
+from checkreader.app.reading import segmenting
+from checkreader.app.reading.page_lines import Line, lines_on_slip
 from checkreader.app.schema.countries import COUNTRIES
 from checkreader.app.schema.wording import Wording
+from checkreader.segmentation.box import Box
 from checkreader.training.synth import countries as drawn
 from checkreader.training.synth.rng import Rng
 
@@ -176,3 +180,11 @@ def test_a_british_check():
 def test_a_long_phrase_may_have_one_slip_and_a_short_one_must_be_whole_words():
     lines = ["NEWZEALAND", "New Zeafand", "New Zaafand", "0MAN", "Woman", "Omen"]
     assert Wording(("new zealand", "oman")).lines_among(lines) == ["NEWZEALAND", "New Zeafand", "0MAN"]
+
+
+@pytest.mark.parametrize(("sharpness", "currency"), [(1, "PHP"), (0.3, "USD")])
+def test_a_few_doubtful_letters_name_no_currency(reader, check, monkeypatch, sharpness, currency):
+    code = Line(Box(5, 2, 35, 12), 0.8, 0, sharpness * swept("PHP"))
+    monkeypatch.setattr(segmenting, "lines_on_slip", lambda *given: [code, *lines_on_slip(*given)])
+    assert code.text == "PHP"
+    assert reader.read(check[0])[0].currency == currency
