@@ -3,7 +3,7 @@
 import copy
 import inspect
 import operator
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -20,7 +20,7 @@ _LARGEST_WEIGHT, _MIDDLE_BYTE, _LARGEST_BYTE = 63, 128, 255
 # A layer's outputs are taken to stay within this many deviations of what its batch normalization expects.
 _DEVIATIONS = 10
 # The runtime is ten times slower on fewer channels, so a first layer takes neighbouring columns for channels.
-_FEWEST_CHANNELS, _CHANNELS_OF_A_BLOCK = 4, 8
+_FEWEST_CHANNELS, _COLUMNS_OF_A_BLOCK = 4, 4
 _OPSET, _IR_VERSION = 17, 8
 
 
@@ -115,20 +115,18 @@ class _Translation:
         bias = np.rint(folded.bias.numpy() / steps).clip(-(2**30), 2**30).astype(np.int32)
         (down, across), (above, beside) = folded.stride, cast(tuple[int, int], folded.padding)
 
-        def convolved(name: str, weights: np.ndarray, repeats: int, across: int, beside: int) -> str:
+        def convolved(name: str, weights: np.ndarray, repeats: int, across: int, left: int, right: int) -> str:
             """A byte cannot fall under 0, and that is the rectifier."""
             inputs = name, np.float32(1), np.uint8(given.zero), weights, np.tile(factors, repeats), np.int8(0)
-            shape = {"strides": (down, across), "pads": [above, beside] * 2, "dilations": folded.dilation}
+            shape = {"strides": (down, across), "pads": [above, left, above, right], "dilations": folded.dilation}
             return self._add("QLinearConv", *inputs, np.float32(1), np.uint8(0), np.tile(bias, repeats), **shape)
 
         if folded.in_channels >= _FEWEST_CHANNELS:
-            return _Value(convolved(given.name, whole, 1, across, beside), bounds, in_bytes=True)
-        columns = _CHANNELS_OF_A_BLOCK // folded.in_channels
-        blocks, block_weights = (
-            self._regrouped(given.name, _CHANNELS_OF_A_BLOCK),
-            _for_blocks(whole, columns, across, beside),
-        )
-        name = convolved(blocks, block_weights, columns // across, 1, 1)
+            return _Value(convolved(given.name, whole, 1, across, beside, beside), bounds, in_bytes=True)
+        blocks = self._regrouped(given.name, _COLUMNS_OF_A_BLOCK * folded.in_channels)
+        by_block = _for_blocks(whole, _COLUMNS_OF_A_BLOCK, across, beside)
+        sees_next = int(by_block[..., 2].any())
+        name = convolved(blocks, by_block[..., : 2 + sees_next], _COLUMNS_OF_A_BLOCK // across, 1, 1, sees_next)
         return _Value(self._regrouped(name, folded.out_channels), bounds, in_bytes=True)
 
     def _regrouped(self, name: str, channels: int) -> str:
@@ -174,11 +172,16 @@ def _traced(network: nn.Module, method: str) -> tuple[list[str], fx.Node]:
 
     Torch's own tracer patches every module of the process while it works, which breaks a reader in another thread.
     """
-    tracer, network = fx.proxy.GraphAppendingTracer(fx.Graph()), copy.deepcopy(network)
-    for name, layer in network.named_modules():
-        if not any(layer.children()):
-            layer.forward = partial(lambda name, *given: tracer.create_proxy("call_module", name, given, {}), name)
-    names = list(inspect.signature(run := getattr(network, method)).parameters)
+    tracer = fx.proxy.GraphAppendingTracer(fx.Graph())
+
+    def stand_in(module: nn.Module, name: str) -> nn.Module:
+        other = copy.copy(module)
+        other._modules = {key: stand_in(each, f"{name}.{key}".lstrip(".")) for key, each in module.named_children()}
+        if not other._modules:
+            other.forward = lambda *given: tracer.create_proxy("call_module", name, given, {})
+        return other
+
+    names = list(inspect.signature(run := getattr(stand_in(network, ""), method)).parameters)
     inputs = [tracer.create_proxy("placeholder", name, (), {}) for name in names]
     return [each.node.name for each in inputs], run(*inputs).node
 

@@ -11,7 +11,6 @@ from checkreader.recognizer.alphabet import ALPHABET
 FRAME_WIDTH = 4
 _LINE_ROWS_AFTER_POOLING = 5
 _FRAMES_IN_SIGHT = 4  # of the first layers, to each side
-_FRAMES_PER_STEP = 32  # few distinct widths keep the convolution library's kernel cache warm
 
 
 def _layer(inputs: int, outputs: int, kernel: tuple[int, int], **shape: tuple[int, int]) -> nn.Sequential:
@@ -23,6 +22,7 @@ class Sweep(nn.Module):
     """Scores every class at every fourth column, seeing about three characters to each side."""
 
     reaches: tuple[int, ...] = (1, 2, 4, 8, 1)  # of the layers that look along the line, in frames
+    frames_per_step = 32  # few distinct widths keep torch's cache of convolution kernels warm
 
     def __init__(self, channels: Sequence[int] = (32, 64, 96), width: int = 192) -> None:
         super().__init__()
@@ -58,7 +58,8 @@ class Sweep(nn.Module):
         The lines are laid end to end, so unlike widths waste no padding.
         """
         starts = np.cumsum([_FRAMES_IN_SIGHT, *(_frames_of(line) + max(self.reaches) for line in lines)])
-        inside = np.zeros(-(-starts[-1] // _FRAMES_PER_STEP) * _FRAMES_PER_STEP, np.float32)
+        frames = starts[-1] - max(self.reaches) + _FRAMES_IN_SIGHT
+        inside = np.zeros(frames + -frames % self.frames_per_step, np.float32)
         row = np.zeros((lines[0].shape[0], inside.size * FRAME_WIDTH), np.float32)
         places = [slice(start, start + _frames_of(line)) for start, line in zip(starts, lines, strict=False)]
         for place, line in zip(places, lines, strict=True):

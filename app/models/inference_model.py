@@ -46,6 +46,7 @@ def for_inference(model: Model) -> Model:
                 network.cpu()
     for weights in model.grammars.values():
         weights.forward = cache(weights.forward)
+    setattr(model.pooling, "table", cache(model.pooling.table))  # noqa: B010
     return model
 
 
@@ -58,6 +59,8 @@ def quantize(networks: nn.Module) -> None:
                 for layers in network.modules():
                     if isinstance(layers, nn.Sequential):
                         layers.to("meta")  # frees the floats, which every reader would keep
+        if isinstance(network, Sweep):
+            network.frames_per_step = 1  # the runtime takes any width as quickly
 
 
 @torch.no_grad()
