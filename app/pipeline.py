@@ -28,7 +28,7 @@ from checkreader.app.inputs import Item
 from checkreader.app.models.model import Model
 from checkreader.app.reading.decoding import decode
 from checkreader.app.reading.document_zones import zones_of
-from checkreader.app.reading.early_exit import ROUNDS, Round, without
+from checkreader.app.reading.early_exit import ROUNDS, Round, cuts, without
 from checkreader.app.reading.endorsement import ENDORSING_WORDS, endorsing_lines, is_endorsed
 from checkreader.app.reading.failures import failures_as_input_errors, pixels_in
 from checkreader.app.reading.inspecting import inspect_slip
@@ -169,6 +169,7 @@ def warm_up(model: Model, options: Options) -> None:
     only = field_kind(options.field)
     for kind in [only] if only else [kind for kind in (*ON_A_CHECK, TEXT) if kind.recognizers]:
         ((crop,),) = read_images(model, [sample], kind)
+        (crop,) = read_fields(model, [crop], [cuts])  # so plain a sample would never need them
         crop.fields[kind.name].probability("")
     if not only:
         read_images(model, [sample])

@@ -19,6 +19,26 @@ tell_of_compiling()
 double(1), double(1.5)
 """
 
+KERNELS_AFTER_WARMING_UP = """
+import gc
+from numba.core.dispatcher import Dispatcher
+from checkreader.app import pipeline
+from checkreader.app.inputs import items
+from checkreader.app.models.inference_model import for_inference
+from checkreader.app.models.model import load_model
+from checkreader.app.reading.early_exit import ROUNDS, cuts
+from checkreader.app.schema.options import Options
+
+def compiled():
+    return sum(len(each.signatures) for each in gc.get_objects() if issubclass(type(each), Dispatcher))
+
+pipeline.warm_up(model := for_inference(load_model(device="cpu")), Options())
+print(compiled())
+pipeline.ROUNDS = (*ROUNDS, cuts)  # as for a check in doubt
+pipeline.read_item(model, next(items("examples")), Options())
+print(compiled())
+"""
+
 
 def test_help_imports_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "checkreader", "read", "--help"]
@@ -39,3 +59,10 @@ def test_only_the_first_run_says_that_it_compiles_and_only_once(tmp_path):
     (script := tmp_path / "script.py").write_text(TWO_KERNELS)
     said = [subprocess.run([sys.executable, script], capture_output=True, text=True).stderr for _ in range(2)]
     assert said == [f"{NOTICE}\n", ""]
+
+
+@pytest.mark.slow
+def test_warming_up_leaves_no_kernel_to_compile(examples):
+    command = [sys.executable, "-c", KERNELS_AFTER_WARMING_UP]
+    before, after = subprocess.run(command, capture_output=True, cwd=examples.parent, check=True).stdout.split()
+    assert int(before) == int(after) > 0
