@@ -1,4 +1,7 @@
+import gc
+import logging
 import os
+from collections import Counter
 from pathlib import Path
 
 import cv2
@@ -12,6 +15,7 @@ from checkreader import Reader
 from checkreader.cli import cli
 from checkreader.training.data.datasets import Dataset
 from checkreader.training.material.library import load_library
+from checkreader.training.retrain import gate
 
 # The tests run in two processes, whose idle threads would spin on each other's cores.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -20,6 +24,18 @@ torch.set_num_threads(1)
 # The first call of a kernel compiles it, so no example has a deadline.
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """Puts the files with the most slow tests first, so that neither process is left alone with one at the end."""
+    slow = Counter(item.path for item in items if item.get_closest_marker("slow"))
+    items.sort(key=lambda item: -slow[item.path])
+
+
+def pytest_collection_finish():
+    """Walking through all that is imported, again and again, took a tenth of the tests' time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
@@ -45,9 +61,17 @@ def check(examples):
 
 
 @pytest.fixture
-def run():
+def run(monkeypatch):
     """Runs a command, letting any exception that it does not handle fail the test."""
+    monkeypatch.setattr(logging.root, "handlers", [*logging.root.handlers])  # `serve` logs to a stream that then closes
     return lambda *arguments: CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def small_exam(monkeypatch):
+    """Has training compare its model with the parent on few generated pictures."""
+    monkeypatch.setattr(gate, "_GENERATED_CROPS", 12)
+    monkeypatch.setattr(gate, "_GENERATED_CHECKS", 2)
 
 
 @pytest.fixture

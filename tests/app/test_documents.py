@@ -113,7 +113,7 @@ def test_the_commands_take_a_document(run, workers_here, tmp_path):
 
 
 @pytest.mark.slow
-def test_values_alone_teach_captions_that_the_definition_lacks(run, tmp_path):
+def test_values_alone_teach_captions_that_the_definition_lacks(run, small_exam, tmp_path):
     draw = runpy.run_path(str(EXAMPLE / "draw.py"))["draw_dataset"]
     draw(tmp_path / "mine", 24)
     draw(tmp_path / "others", 10, seed=1)

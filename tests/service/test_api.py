@@ -124,9 +124,7 @@ def test_killed_workers_are_replaced_and_no_request_fails(server, four):
     assert "checkreader_workers_lost 4.0" in server.get("/metrics").text
 
 
-def test_the_whole_loop_outlasts_a_kill_and_ends_with_a_clean_stop(run, four, tmp_path, monkeypatch):
-    monkeypatch.setattr("checkreader.training.retrain.gate._GENERATED_CROPS", 12)
-    monkeypatch.setattr("checkreader.training.retrain.gate._GENERATED_CHECKS", 2)
+def test_the_whole_loop_outlasts_a_kill_and_ends_with_a_clean_stop(run, four, tmp_path, small_exam):
     with real_server(tmp_path, "--workers", 1, "--review-share", 1) as server:
         queued = server.post("/v1/checks?queue=true", files=four).json()
         for item_id, record in zip(queued["item_ids"], queued["checks"], strict=True):

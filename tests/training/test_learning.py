@@ -46,6 +46,7 @@ def test_amounts_alone_move_every_part_of_the_chain(parent, examples, library, t
     monkeypatch.setattr(task, "_WEIGHT_OF_REHEARSAL", 0)
     monkeypatch.setattr(loop, "_has_fast_bfloat16", lambda device: in_bfloat16)
     monkeypatch.setattr("checkreader.training.optimizer._WEIGHT_DECAY", 0)
+    monkeypatch.setattr(task, "_CHECKS_PER_BATCH", 1)  # bfloat16 is ten times slower where it is emulated
     # These checks are plain, and further recognizers learn only where they are asked.
     monkeypatch.setattr(early_exit, "_amounts_agree", lambda *_: False)
     monkeypatch.setattr(early_exit, "_sureness", lambda arc: 0)

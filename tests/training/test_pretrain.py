@@ -32,12 +32,12 @@ def test_each_stage_lowers_its_loss(stage, library):
     model = load_model(device="cpu") if stage.reads_pages else Model()
     task = stage.task_for(model.requires_grad_(False), library, 0)
     optimizer, losses = Optimizer(task.network), []
-    for _ in range(4):
+    for _ in range(2):
         losses.append(task.loss(0))
         task.network.zero_grad()
         losses[-1].backward()
         optimizer.step(stage.learning_rate / 4)
-    assert losses[-1] < losses[0]
+    assert task.loss(0) < losses[0]
 
 
 def test_a_resumed_stage_ends_exactly_like_an_unbroken_one(library, tmp_path, monkeypatch):

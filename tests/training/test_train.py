@@ -38,13 +38,7 @@ loop._set_gradients = lambda task, step, *rest: (
 )
 cli()
 """
-pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(autouse=True)
-def small_exam(monkeypatch):
-    monkeypatch.setattr(gate, "_GENERATED_CROPS", 12)
-    monkeypatch.setattr(gate, "_GENERATED_CHECKS", 2)
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("small_exam")]
 
 
 @pytest.fixture(scope="module")
