@@ -18,6 +18,7 @@ _LEAST_IN_FIGURES, _LEAST_IN_WORDS = 0.02, 1e-4
 _PLAINLY, _NEXT_TO_NOTHING = 0.5, 3e-4
 _SHARE_OF_SURE_CENTS = 0.9
 _LEAST_WHOLE = 0.1  # the probability of an arc that overrules a part of itself
+_LEAST_RAISED = 0.03  # that of an arc that may be the true figures, beside a copy
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def joint_amount(check: CheckReading) -> JointAmount | None:
     unsupported = _is_overruled(figures, value) or in_figures < max(
         _SUPPORTING_SHARE * _likeliest(figures), _LEAST_IN_FIGURES
     )
-    unsupported |= sum(share for other, share in figures.values.items() if _has_digit_added(other, value)) > in_figures
+    unsupported |= _may_be_raised(figures, value)
     unsupported |= has_words and _has_cents_in_one_hand(words, value) and _doubts_cents(figures, value)
     unsupported |= not has_words and figures.text.isdecimal()  # a bare number may be any number on the check
     unsupported |= "courtesy_amount" in check.lost and (in_words < _PLAINLY or words.may_go_on)
@@ -118,8 +119,22 @@ def _best_for(field: FieldReading, value: str) -> ArcReading | None:
     return field.candidates[shares.index(max(shares))] if shares else None
 
 
+def _may_be_raised(figures: FieldReading, value: str) -> bool:
+    """Whether the figures, or other ink that may be them, show the amount with a digit added.
+
+    That is how a check is raised, so neither the words nor a copy of the amount may explain a digit away.
+    """
+    raised = [other for other in figures.values if _has_digit_added(other, value)]
+    if not raised or not (own := _best_for(figures, value)):
+        return False
+    return sum(map(figures.probability, raised)) > figures.probability(value) or any(
+        arc.probability > _LEAST_RAISED and max(map(arc.pooled, raised)) > _PLAINLY
+        for arc in figures.candidates
+        if not arc.candidate.shares_ink_with(own.candidate)
+    )
+
+
 def _has_digit_added(longer: str, value: str) -> bool:
-    """That is how a check is raised, so the words may settle a digit but never explain one away."""
     return any(longer[:place] + longer[place + 1 :] == value for place in range(len(longer)))
 
 

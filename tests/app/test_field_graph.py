@@ -81,6 +81,15 @@ def test_a_copy_of_the_amount_does_not_stand_in_for_figures_that_differ():
     assert not joined(figures, field(LEGAL_AMOUNT, (2, "One hundred twenty and 50/100", 1))).acceptable
 
 
+@pytest.mark.parametrize(
+    ("other", "chance", "is_acceptable"), [("$1,720.50", 0.1, False), ("$1,720.50", 0.01, True), ("$35.00", 0.1, True)]
+)
+def test_a_likelier_copy_does_not_hide_figures_with_a_digit_added(other, chance, is_acceptable):
+    figures = field(COURTESY_AMOUNT, (0, other, chance), (1, "$120.50", 1 - chance))
+    words = field(LEGAL_AMOUNT, (2, "One hundred twenty and 50/100", 1))
+    assert joined(figures, words).acceptable == is_acceptable
+
+
 @pytest.mark.parametrize(("figures", "is_acceptable"), [("2,476.15", True), ("476.15", False)])
 @pytest.mark.parametrize("whole", [0.3, 0.7])
 def test_a_part_of_the_words_neither_confirms_nor_contradicts(figures, whole, is_acceptable):

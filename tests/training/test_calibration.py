@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from checkreader import Reader
-from checkreader.app.decision.calibration import Curve, error_bound
+from checkreader.app.decision.calibration import Calibration, Curve, error_bound
 from checkreader.app.models.model import load_model
 from checkreader.training.data.examples import Example
-from checkreader.training.evaluation.curve_fitting import fit_out_of_fold, support, unfair_sample_warning
+from checkreader.training.evaluation.curve_fitting import calibrate, fit_out_of_fold, support, unfair_sample_warning
 from checkreader.training.evaluation.outcomes import Outcome, Outcomes
 
 
@@ -25,6 +25,17 @@ def test_overconfident_scores_become_probabilities():
     step = curve.step(0.05)
     assert step.wrong == (~right[confidences >= step.threshold]).sum()
     assert error_bound(step.wrong, step.accepted) <= 0.05
+
+
+def test_a_few_wrong_labels_cast_no_doubt_on_other_amounts_and_still_count_as_errors():
+    random = np.random.default_rng(0)
+    scores = random.uniform(-4, 14, 4000)
+    right = (random.random(4000) < 1 / (1 + np.exp(-scores))) & (random.random(4000) > 0.005)
+    found = {name: list(map(observed, range(4000), scores, right)) for name in ("amount", "date")}
+    calibrate(calibration := Calibration(), Outcomes("model", "amount", 4000, by_name=found))
+    amount, plain = calibration.curves["amount"], calibration.curves["date"]
+    assert plain.weights[0] < 0.85 and amount.weights == pytest.approx([1], abs=0.1)
+    assert amount.steps[-1].wrong > 0
 
 
 def test_a_form_is_judged_by_a_curve_that_never_saw_it():

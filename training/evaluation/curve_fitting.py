@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from torch.nn.functional import logsigmoid, pad
 
 from checkreader.app.decision.calibration import Calibration, Curve, Step, error_bound
 from checkreader.training.evaluation.outcomes import Outcome, Outcomes
@@ -16,6 +17,9 @@ FEWEST_READINGS = 50
 _FOLDS = 5
 _THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.92, 0.94, 0.96, 0.97, 0.98, 0.99, 0.993, 0.996, 0.998, 0.999, 0.9995)
 _PULL_TO_THE_START = 1.0
+# The share of errors that leave no doubt to see, as a wrong label or a neatly changed digit does. A fit that tried to
+# explain them would doubt every amount. They still count against each threshold.
+_HIDDEN_ERRORS = {"amount": 0.005}
 _SUSPICIOUSLY_FEW_ACCEPTED = 0.1
 
 
@@ -23,20 +27,21 @@ def calibrate(calibration: Calibration, outcomes: Outcomes) -> list[str]:
     """Refits every curve that has enough readings, and names them. Their outcomes get out-of-fold confidences."""
     names = [name for name, found in outcomes.by_name.items() if _readings(found) >= FEWEST_READINGS]
     for name in names:
-        curve, confidences = fit_out_of_fold(outcomes.by_name[name], calibration.curve(key := outcomes.curve_of(name)))
+        start = calibration.curve(key := outcomes.curve_of(name))
+        curve, confidences = fit_out_of_fold(outcomes.by_name[name], start, _HIDDEN_ERRORS.get(key, 0))
         calibration.curves[key], threshold = curve, curve.step(calibration.max_error).threshold
         for each, confidence in zip(outcomes.by_name[name], confidences.tolist(), strict=True):
             each.confidence, each.accepted = confidence, confidence >= threshold
     return names
 
 
-def fit_out_of_fold(outcomes: list[Outcome], start: Curve) -> tuple[Curve, np.ndarray]:
+def fit_out_of_fold(outcomes: list[Outcome], start: Curve, hidden_errors: float = 0) -> tuple[Curve, np.ndarray]:
     """The curve of all the outcomes, and each one's confidence by a curve that never saw its form."""
     pairs = list(zip(outcomes, _folds([each.example.form for each in outcomes]), strict=True))
-    curves = [_fit([each for each, own in pairs if own != fold], start) for fold in range(_FOLDS)]
+    curves = [_fit([each for each, own in pairs if own != fold], start, hidden_errors) for fold in range(_FOLDS)]
     confidences = np.array([curves[fold].confidence(each.features) if each.features else 0 for each, fold in pairs])
     wrong = np.array([not each.right for each in outcomes])
-    curve = _fit(outcomes, start)
+    curve = _fit(outcomes, start, hidden_errors)
     curve.steps = [
         Step(threshold=least, accepted=int((confidences >= least).sum()), wrong=int(wrong[confidences >= least].sum()))
         for least in _THRESHOLDS
@@ -56,21 +61,22 @@ def _folds(forms: list[str]) -> list[int]:
     return [folds[form] for form in forms]
 
 
-def _fit(outcomes: list[Outcome], start: Curve) -> Curve:
+def _fit(outcomes: list[Outcome], start: Curve, hidden_errors: float) -> Curve:
     """Logistic regression, pulled towards the starting curve so that few or faultless readings cannot run it off."""
     if not (read := [each for each in outcomes if each.features]):
         return start.model_copy()
     features = torch.tensor([[1, *each.features] for each in read], dtype=torch.float64)
-    right = torch.tensor([each.right for each in read], dtype=torch.float64)
+    right, hidden = torch.tensor([each.right for each in read]), features.new_tensor(hidden_errors).log()
     before = torch.tensor([start.bias, *start.weights], dtype=torch.float64)
-    before = torch.nn.functional.pad(before, (0, features.shape[1] - len(before)))
+    before = pad(before, (0, features.shape[1] - len(before)))
     weights = before.clone().requires_grad_()
     optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
-        total = torch.nn.functional.binary_cross_entropy_with_logits(features @ weights, right, reduction="sum")
-        total = total + _PULL_TO_THE_START * (weights - before).square().sum()
+        odds = features @ weights
+        fits = logsigmoid(odds).where(right, logsigmoid(-odds).logaddexp(hidden + logsigmoid(odds)))
+        total = _PULL_TO_THE_START * (weights - before).square().sum() - fits.sum()
         total.backward()
         return total
 
