@@ -1,5 +1,4 @@
 import gc
-import logging
 import os
 from collections import Counter
 from pathlib import Path
@@ -61,9 +60,8 @@ def check(examples):
 
 
 @pytest.fixture
-def run(monkeypatch):
+def run():
     """Runs a command, letting any exception that it does not handle fail the test."""
-    monkeypatch.setattr(logging.root, "handlers", [*logging.root.handlers])  # `serve` logs to a stream that then closes
     return lambda *arguments: CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
 
 
